@@ -1,0 +1,35 @@
+// Package cpuify turns kernels as the frontend imports them into code that a CPU can run.
+//
+// In comes a module whose kernels are one thread loop with barriers. Out goes one in which every kernel has a method
+// and one or more versions: under distribute they are barrier-free vector code, and under fiber and omp they are
+// still per-thread code.
+package cpuify
+
+import (
+	"gpu2cpu/internal/diag"
+	"gpu2cpu/internal/target"
+	"gpu2cpu/parallel"
+)
+
+// Options steer the pipeline. The zero value is ready to use.
+type Options struct {
+	// Method is the method for every kernel. If it is empty, each gets distribute where that can run it, else fiber.
+	Method  parallel.Method
+	Machine target.Machine
+	// Lanes overrides the number of threads in a vector, which otherwise follows the machine.
+	Lanes int
+	// Launches says how the host code launches each kernel, by its symbol.
+	Launches map[string]parallel.Launches
+	// StrictSpaces makes it an error for pointers into different memory spaces to meet.
+	StrictSpaces bool
+	// FastMath allows floating-point reductions to be reordered.
+	FastMath bool
+	// Disabled names optimisations to leave out.
+	Disabled []string
+	// Verify checks the IR after every pass.
+	Verify bool
+	// Remark, if set, hears each decision.
+	Remark func(diag.Remark)
+	// AfterPass, if set, is called each time a pass has run on a function. The module is valid then, and holds f.
+	AfterPass func(pass string, m *parallel.Module, f *parallel.Func)
+}

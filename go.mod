@@ -1,0 +1,3 @@
+module gpu2cpu
+
+go 1.26

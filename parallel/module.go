@@ -1,0 +1,165 @@
+// Package parallel is gpu2cpu's intermediate representation: SSA values in nested regions, with parallel loops over
+// blocks and threads and barriers inside them.
+//
+// The frontend builds a Module from CUDA, cpuify rewrites it, and emit turns it into LLVM. A kernel starts as
+//
+//	kernel @saxpy(%n: i32, %y: ptr) {
+//	  parallel blocks {
+//	    parallel threads {
+//	      ...
+//	    }
+//	  }
+//	}
+//
+// and the same ops, with vector types, describe it once its thread loops are gone. Every op is defined for all
+// operands except where its comment says otherwise: arithmetic never traps and there is no poison.
+package parallel
+
+import "fmt"
+
+// Pos is a place in a source file. The zero Pos is unknown.
+type Pos struct {
+	File      string
+	Line, Col int
+}
+
+func (p Pos) String() string {
+	switch {
+	case p.Line == 0:
+		return p.File
+	case p.Col == 0:
+		return fmt.Sprintf("%s:%d", p.File, p.Line)
+	}
+	return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Col)
+}
+
+// Module is the device code of one source file.
+type Module struct {
+	Globals []*Global
+	Funcs   []*Func
+}
+
+// Space is a CUDA memory space.
+type Space string
+
+// The memory spaces. A generic pointer may point into any of the others.
+const (
+	GlobalSpace   Space = "global"
+	SharedSpace   Space = "shared"
+	ConstantSpace Space = "constant"
+	PrivateSpace  Space = "private"
+	GenericSpace  Space = "generic"
+)
+
+// Global is a variable in global, constant or shared memory. Each block has its own instance of a shared one.
+type Global struct {
+	Name  string
+	Space Space
+	Size  int64
+	Align int64
+	// Init holds the first bytes of the initial value; the rest is zero. Shared variables have none.
+	Init []byte
+	// Relocs lists the addresses in the initial value, by rising offset. Init is zero there.
+	Relocs []Reloc
+	// Dynamic marks the module's one extern __shared__ array, whose size each launch gives.
+	Dynamic bool
+	// Managed marks a variable that the host uses directly.
+	Managed bool
+	// Internal marks a variable that the host cannot name, such as a string literal or a virtual table.
+	Internal bool
+	Pos      Pos
+}
+
+// Reloc puts the address of a global or function, plus Addend, into the 8 bytes at Offset.
+type Reloc struct {
+	Offset int64
+	Symbol string
+	Addend int64
+}
+
+// Func is a kernel or a device function. Its parameters are its body's arguments, and the body yields its results.
+type Func struct {
+	Name    string
+	Params  []Param
+	Results []Type
+	Body    *Region
+	Kernel  *Kernel // nil for a device function
+	Pos     Pos
+}
+
+// Param describes a parameter beyond its type.
+type Param struct {
+	Name string // as in the source, or empty
+	// Size and Align are set for a struct that a kernel takes by value. The parameter is then a pointer to those
+	// bytes, which the kernel must not write. An i1 parameter takes one byte in a launch.
+	Size, Align int64
+}
+
+// Method is a way to run a block's threads on a CPU.
+type Method string
+
+// The methods. A kernel as imported has none yet.
+const (
+	// Distribute has one worker run the block as barrier-free vector loops.
+	Distribute Method = "distribute"
+	// Fiber runs the body of the thread loop once per thread, as user-level fibers.
+	Fiber Method = "fiber"
+	// OMP runs the body of the thread loop once per thread, as an OpenMP team.
+	OMP Method = "omp"
+)
+
+// Kernel holds what only kernels have. Several functions may be versions of one kernel, for different block shapes:
+// they have the same Symbol, and a launch takes the first in the module that accepts its shape.
+type Kernel struct {
+	Symbol     string // the name that the host launches it by
+	MaxThreads int    // from __launch_bounds__, or 0
+	Block      [3]int // the only block shape that this version accepts, or zeros
+	XMultiple  int    // if not 0, this version needs blockDim.x to be a multiple of it
+	Method     Method
+}
+
+// The limits of CUDA's execution model.
+const (
+	WarpSize        = 32
+	MaxBlockThreads = 1024
+)
+
+// Accepts reports whether this version can run blocks of the given shape.
+func (k *Kernel) Accepts(block [3]int) bool {
+	return (k.Block == [3]int{} || k.Block == block) && block[0]%max(k.XMultiple, 1) == 0
+}
+
+// NewFunc returns a function with no parameters and an empty body.
+func NewFunc(name string) *Func { return &Func{Name: name, Body: &Region{}} }
+
+// AddParam appends a parameter and returns its value.
+func (f *Func) AddParam(t Type, p Param) *Value {
+	f.Params = append(f.Params, p)
+	return f.Body.AddArg(t)
+}
+
+// Func returns the function with the given name, or nil.
+func (m *Module) Func(name string) *Func {
+	for _, f := range m.Funcs {
+		if f.Name == name {
+			return f
+		}
+	}
+	return nil
+}
+
+// Global returns the variable with the given name, or nil.
+func (m *Module) Global(name string) *Global {
+	for _, g := range m.Globals {
+		if g.Name == name {
+			return g
+		}
+	}
+	return nil
+}
+
+// Launches is what a file's host code shows about the block shapes of one kernel.
+type Launches struct {
+	Shapes [][3]int // the constant shapes, in the order found
+	Others bool     // whether it is also launched with a shape that is not constant
+}
