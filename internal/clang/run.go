@@ -1,0 +1,67 @@
+package clang
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// Error is a run of a compiler that failed.
+type Error struct {
+	Program string
+	// Output is what it wrote to standard error, which is already in the form that users expect.
+	Output string
+	// Crashed tells a fault of the compiler from a fault in its input.
+	Crashed bool
+	Status  string
+}
+
+func (e *Error) Error() string {
+	output := strings.TrimRight(e.Output, "\n")
+	if output != "" && !e.Crashed {
+		return output
+	}
+	return strings.TrimLeft(fmt.Sprintf("%s\nerror: %s failed (%s)", output, e.Program, e.Status), "\n")
+}
+
+// Run runs clang as a C++ compiler, as clang++ does; pass `-x c` for C. If it fails the error is an *Error, which
+// holds the text of stderr, or the error of ctx.
+func (c *Compiler) Run(ctx context.Context, stdin []byte, args ...string) (stdout, stderr []byte, err error) {
+	return RunTool(ctx, c.Path, stdin, append([]string{"--driver-mode=g++", "-fno-crash-diagnostics"}, args...)...)
+}
+
+// RunTool runs any compiler or linker as Run does. When ctx ends, so do the program and its children.
+func RunTool(ctx context.Context, path string, stdin []byte, args ...string) (stdout, stderr []byte, err error) {
+	var out, diagnostics bytes.Buffer
+	cmd := exec.CommandContext(ctx, path, args...)
+	if stdin != nil {
+		cmd.Stdin = bytes.NewReader(stdin)
+	}
+	cmd.Stdout, cmd.Stderr = &out, &diagnostics
+	// A process group of its own reaches the linker that clang starts; Pdeathsig covers our own sudden death.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	cmd.WaitDelay = 5 * time.Second
+
+	err = cmd.Run()
+	var exit *exec.ExitError
+	switch {
+	case err == nil:
+	case ctx.Err() != nil:
+		err = ctx.Err()
+	case errors.As(err, &exit):
+		err = &Error{
+			Program: filepath.Base(path),
+			Output:  diagnostics.String(),
+			Crashed: exit.ExitCode() != 1,
+			Status:  exit.String(),
+		}
+	}
+	return out.Bytes(), diagnostics.Bytes(), err
+}
