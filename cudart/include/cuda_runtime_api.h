@@ -1,0 +1,39 @@
+// The CUDA runtime API, in plain C. What gpu2cpu does not implement is not declared.
+#ifndef __CUDA_RUNTIME_API_H__
+#define __CUDA_RUNTIME_API_H__
+
+#define CUDART_VERSION 12000
+#define __CUDART_API_VERSION 12000
+
+#include "driver_types.h"
+#include "driver_functions.h"
+#include "surface_types.h"
+#include "texture_types.h"
+
+#ifdef __cplusplus
+#define __GPU2CPU_DEFAULT(value) = value
+extern "C" {
+#else
+#define __GPU2CPU_DEFAULT(value)
+#endif
+
+#include "gpu2cpu/api/device.h"
+#include "gpu2cpu/api/memory.h"
+#include "gpu2cpu/api/stream.h"
+#include "gpu2cpu/api/graph.h"
+#include "gpu2cpu/api/texture.h"
+
+// What clang turns kernel<<<...>>>() into.
+unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t sharedMem __GPU2CPU_DEFAULT(0),
+                                     cudaStream_t stream __GPU2CPU_DEFAULT(0));
+cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* sharedMem, void* stream);
+#ifdef __CUDA_ARCH__
+// The device pass checks launches against this one, and emits no call.
+cudaError_t cudaConfigureCall(dim3 grid, dim3 block, size_t sharedMem = 0, cudaStream_t stream = 0);
+#endif
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

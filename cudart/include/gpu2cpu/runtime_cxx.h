@@ -1,0 +1,216 @@
+// The C++ overloads of the runtime API: typed pointers, symbols by reference, kernels by name.
+#pragma once
+#include "../channel_descriptor.h"
+#include "../cuda_runtime_api.h"
+
+#ifdef __cplusplus
+extern "C++" {
+
+template <class T>
+cudaError_t cudaMalloc(T** pointer, size_t size) {
+  return ::cudaMalloc((void**)(void*)pointer, size);
+}
+template <class T>
+cudaError_t cudaMallocManaged(T** pointer, size_t size, unsigned flags = cudaMemAttachGlobal) {
+  return ::cudaMallocManaged((void**)(void*)pointer, size, flags);
+}
+template <class T>
+cudaError_t cudaMallocPitch(T** pointer, size_t* pitch, size_t width, size_t height) {
+  return ::cudaMallocPitch((void**)(void*)pointer, pitch, width, height);
+}
+template <class T>
+cudaError_t cudaHostAlloc(T** pointer, size_t size, unsigned flags) {
+  return ::cudaHostAlloc((void**)(void*)pointer, size, flags);
+}
+template <class T>
+cudaError_t cudaMallocHost(T** pointer, size_t size, unsigned flags = 0) {
+  return ::cudaHostAlloc((void**)(void*)pointer, size, flags);
+}
+template <class T>
+cudaError_t cudaHostGetDevicePointer(T** device, void* host, unsigned flags) {
+  return ::cudaHostGetDevicePointer((void**)(void*)device, host, flags);
+}
+template <class T>
+cudaError_t cudaMallocAsync(T** pointer, size_t size, cudaStream_t stream) {
+  return ::cudaMallocAsync((void**)(void*)pointer, size, stream);
+}
+template <class T>
+cudaError_t cudaMallocFromPoolAsync(T** pointer, size_t size, cudaMemPool_t pool, cudaStream_t stream) {
+  return ::cudaMallocFromPoolAsync((void**)(void*)pointer, size, pool, stream);
+}
+template <class T>
+cudaError_t cudaMallocAsync(T** pointer, size_t size, cudaMemPool_t pool, cudaStream_t stream) {
+  return ::cudaMallocFromPoolAsync((void**)(void*)pointer, size, pool, stream);
+}
+template <class T>
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, T* pointer, size_t size = 0,
+                                     unsigned flags = cudaMemAttachSingle) {
+  return ::cudaStreamAttachMemAsync(stream, (void*)pointer, size, flags);
+}
+
+// CUDA 13 names a place in these two by a cudaMemLocation.
+inline cudaError_t cudaMemAdvise(const void* pointer, size_t size, cudaMemoryAdvise advice,
+                                 cudaMemLocation where) {
+  return ::cudaMemAdvise(pointer, size, advice,
+                         where.type == cudaMemLocationTypeDevice ? where.id : cudaCpuDeviceId);
+}
+inline cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t size, cudaMemLocation where,
+                                        unsigned /*flags*/, cudaStream_t stream = 0) {
+  return ::cudaMemPrefetchAsync(pointer, size,
+                                where.type == cudaMemLocationTypeDevice ? where.id : cudaCpuDeviceId, stream);
+}
+
+inline cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags) {
+  return ::cudaEventCreateWithFlags(event, flags);
+}
+
+template <class T>
+cudaError_t cudaGetSymbolAddress(void** pointer, const T& symbol) {
+  return ::cudaGetSymbolAddress(pointer, (const void*)&symbol);
+}
+template <class T>
+cudaError_t cudaGetSymbolSize(size_t* size, const T& symbol) {
+  return ::cudaGetSymbolSize(size, (const void*)&symbol);
+}
+template <class T>
+cudaError_t cudaMemcpyToSymbol(const T& symbol, const void* src, size_t count, size_t offset = 0,
+                               cudaMemcpyKind kind = cudaMemcpyHostToDevice) {
+  return ::cudaMemcpyToSymbol((const void*)&symbol, src, count, offset, kind);
+}
+template <class T>
+cudaError_t cudaMemcpyToSymbolAsync(const T& symbol, const void* src, size_t count, size_t offset = 0,
+                                    cudaMemcpyKind kind = cudaMemcpyHostToDevice, cudaStream_t stream = 0) {
+  return ::cudaMemcpyToSymbolAsync((const void*)&symbol, src, count, offset, kind, stream);
+}
+template <class T>
+cudaError_t cudaMemcpyFromSymbol(void* dst, const T& symbol, size_t count, size_t offset = 0,
+                                 cudaMemcpyKind kind = cudaMemcpyDeviceToHost) {
+  return ::cudaMemcpyFromSymbol(dst, (const void*)&symbol, count, offset, kind);
+}
+template <class T>
+cudaError_t cudaMemcpyFromSymbolAsync(void* dst, const T& symbol, size_t count, size_t offset = 0,
+                                      cudaMemcpyKind kind = cudaMemcpyDeviceToHost, cudaStream_t stream = 0) {
+  return ::cudaMemcpyFromSymbolAsync(dst, (const void*)&symbol, count, offset, kind, stream);
+}
+
+template <class T>
+cudaError_t cudaLaunchKernel(T* func, dim3 grid, dim3 block, void** args, size_t sharedMem = 0,
+                             cudaStream_t stream = 0) {
+  return ::cudaLaunchKernel((const void*)func, grid, block, args, sharedMem, stream);
+}
+template <class T>
+cudaError_t cudaLaunchCooperativeKernel(T* func, dim3 grid, dim3 block, void** args, size_t sharedMem = 0,
+                                        cudaStream_t stream = 0) {
+  return ::cudaLaunchCooperativeKernel((const void*)func, grid, block, args, sharedMem, stream);
+}
+#if __cplusplus >= 201103L
+template <class... Parameters, class... Arguments>
+cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),
+                               Arguments&&... arguments) {
+  return [&](Parameters... converted) {
+    void* args[] = {(void*)&converted..., nullptr};
+    return ::cudaLaunchKernelExC(config, (const void*)kernel, args);
+  }(static_cast<Arguments&&>(arguments)...);
+}
+#endif
+template <class T>
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, T* func) {
+  return ::cudaFuncGetAttributes(attributes, (const void*)func);
+}
+template <class T>
+cudaError_t cudaFuncSetAttribute(T* func, cudaFuncAttribute attribute, int value) {
+  return ::cudaFuncSetAttribute((const void*)func, attribute, value);
+}
+template <class T>
+cudaError_t cudaFuncSetCacheConfig(T* func, cudaFuncCache config) {
+  return ::cudaFuncSetCacheConfig((const void*)func, config);
+}
+template <class T>
+cudaError_t cudaFuncSetSharedMemConfig(T* func, cudaSharedMemConfig config) {
+  return ::cudaFuncSetSharedMemConfig((const void*)func, config);
+}
+
+template <class T>
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, T func, int blockSize,
+                                                          size_t sharedMem) {
+  return ::cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, (const void*)func, blockSize,
+                                                                  sharedMem, 0);
+}
+template <class T>
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, T func, int blockSize,
+                                                                   size_t sharedMem, unsigned flags) {
+  return ::cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, (const void*)func, blockSize,
+                                                                  sharedMem, flags);
+}
+template <class T>
+cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* sharedMem, T* func, int blocks, int blockSize) {
+  return ::cudaOccupancyAvailableDynamicSMemPerBlock(sharedMem, (const void*)func, blocks, blockSize);
+}
+
+// Picks the largest block size that keeps the most threads resident.
+template <class SharedBytes, class T>
+cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(int* minGridSize, int* blockSize, T func,
+                                                                    SharedBytes sharedBytes,
+                                                                    int blockSizeLimit = 0,
+                                                                    unsigned flags = 0) {
+  if (!minGridSize || !blockSize) return cudaErrorInvalidValue;
+  cudaFuncAttributes attributes;
+  int processors = 0, bestThreads = 0;
+  if (cudaError_t error = ::cudaFuncGetAttributes(&attributes, (const void*)func)) return error;
+  if (cudaError_t error = cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0))
+    return error;
+  int size = attributes.maxThreadsPerBlock;
+  if (blockSizeLimit > 0 && blockSizeLimit < size) size = blockSizeLimit;
+  *minGridSize = *blockSize = 0;
+  for (; size > 0; size = (size - 1) / 32 * 32) {
+    int blocks = 0;
+    if (cudaError_t error = ::cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+            &blocks, (const void*)func, size, sharedBytes(size), flags))
+      return error;
+    if (blocks * size <= bestThreads) continue;
+    bestThreads = blocks * size;
+    *minGridSize = blocks * processors;
+    *blockSize = size;
+  }
+  return cudaSuccess;
+}
+template <class SharedBytes, class T>
+cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMem(int* minGridSize, int* blockSize, T func,
+                                                           SharedBytes sharedBytes, int blockSizeLimit = 0) {
+  return cudaOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(minGridSize, blockSize, func, sharedBytes,
+                                                                 blockSizeLimit);
+}
+template <class T>
+cudaError_t cudaOccupancyMaxPotentialBlockSizeWithFlags(int* minGridSize, int* blockSize, T func,
+                                                        size_t sharedMem = 0, int blockSizeLimit = 0,
+                                                        unsigned flags = 0) {
+  struct Fixed {
+    size_t bytes;
+    size_t operator()(int) const { return bytes; }
+  } fixed = {sharedMem};
+  return cudaOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(minGridSize, blockSize, func, fixed,
+                                                                 blockSizeLimit, flags);
+}
+template <class T>
+cudaError_t cudaOccupancyMaxPotentialBlockSize(int* minGridSize, int* blockSize, T func, size_t sharedMem = 0,
+                                               int blockSizeLimit = 0) {
+  return cudaOccupancyMaxPotentialBlockSizeWithFlags(minGridSize, blockSize, func, sharedMem, blockSizeLimit);
+}
+
+// The forms that these two had before CUDA 12.
+inline cudaError_t cudaGraphInstantiate(cudaGraphExec_t* exec, cudaGraph_t graph, cudaGraphNode_t* errorNode,
+                                        char* log, size_t logSize) {
+  if (errorNode) *errorNode = 0;
+  if (log && logSize) *log = 0;
+  return ::cudaGraphInstantiateWithFlags(exec, graph, 0);
+}
+inline cudaError_t cudaGraphExecUpdate(cudaGraphExec_t exec, cudaGraph_t graph, cudaGraphNode_t* errorNode,
+                                       cudaGraphExecUpdateResult* result) {
+  cudaGraphExecUpdateResultInfo info = {cudaGraphExecUpdateError, 0, 0};
+  cudaError_t error = ::cudaGraphExecUpdate(exec, graph, &info);
+  if (errorNode) *errorNode = info.errorNode;
+  if (result) *result = info.result;
+  return error;
+}
+}
+#endif

@@ -1,0 +1,2 @@
+// The old path of the NVTX header.
+#include "nvtx3/nvToolsExt.h"
