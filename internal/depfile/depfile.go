@@ -1,0 +1,52 @@
+// Package depfile reads and writes the dependency rules that compilers give to make and ninja.
+package depfile
+
+import "strings"
+
+// Parse returns the prerequisites of the one rule in text, whose target holds no colon.
+func Parse(text string) []string {
+	_, text, _ = strings.Cut(text, ":")
+	var paths []string
+	var path strings.Builder
+	flush := func() {
+		if path.Len() > 0 {
+			paths = append(paths, path.String())
+			path.Reset()
+		}
+	}
+	for i := 0; i < len(text); i++ {
+		switch rest := text[i:]; {
+		case strings.HasPrefix(rest, "\\\n"), rest[0] == ' ', rest[0] == '\n':
+			flush()
+		case strings.HasPrefix(rest, `\ `), strings.HasPrefix(rest, `\#`), strings.HasPrefix(rest, "$$"):
+			i++
+			path.WriteByte(text[i])
+		default:
+			path.WriteByte(text[i])
+		}
+	}
+	flush()
+	return paths
+}
+
+var escaper = strings.NewReplacer(" ", `\ `, "#", `\#`, "$", "$$", ":", `\:`)
+
+// Escape returns path as a rule spells it.
+func Escape(path string) string { return escaper.Replace(path) }
+
+// Format returns a rule. The target is taken as it is, so that it may name several files or a make variable. With
+// phony set, each prerequisite but the first gets an empty rule, and make goes on when a header is deleted.
+func Format(target string, prerequisites []string, phony bool) []byte {
+	var b strings.Builder
+	b.WriteString(target + ":")
+	for _, path := range prerequisites {
+		b.WriteString(" \\\n  " + Escape(path))
+	}
+	b.WriteString("\n")
+	for i, path := range prerequisites {
+		if phony && i > 0 {
+			b.WriteString("\n" + Escape(path) + ":\n")
+		}
+	}
+	return []byte(b.String())
+}
