@@ -1,0 +1,181 @@
+package interp
+
+import (
+	"encoding/binary"
+
+	"gpu2cpu/parallel"
+)
+
+// An object sits in the middle of its own window of addresses, so wide that no 32-bit index reaches a neighbour.
+const (
+	windowBits   = 42
+	windowMiddle = 1 << (windowBits - 1)
+)
+
+type object struct {
+	name string
+	data []byte
+	live bool
+}
+
+// memory holds the object in each window. The window of the null pointer is not listed.
+type memory struct {
+	objects []object
+	vacant  []int
+}
+
+func window(address uint64) int { return int(address>>windowBits) - 1 }
+
+func (m *memory) add(name string, data []byte) uint64 {
+	at := len(m.objects)
+	if last := len(m.vacant) - 1; last >= 0 {
+		at, m.vacant = m.vacant[last], m.vacant[:last]
+	} else {
+		m.objects = append(m.objects, object{})
+	}
+	m.objects[at] = object{name, data, true}
+	return uint64(at+1)<<windowBits + windowMiddle
+}
+
+func (m *memory) remove(address uint64) {
+	m.objects[window(address)] = object{}
+	m.vacant = append(m.vacant, window(address))
+}
+
+// bytesAt returns the bytes that an access touches, or fails.
+func (m *Machine) bytesAt(address, size, align uint64) []byte {
+	at := window(address)
+	if at < 0 || at >= len(m.memory.objects) || !m.memory.objects[at].live {
+		m.fail(BadAccess, "%s of %d bytes at %#x, where there is nothing", m.current.Code, size, address)
+	}
+	o, offset := &m.memory.objects[at], address&ones(windowBits)-windowMiddle
+	if length := uint64(len(o.data)); offset > length || size > length-offset {
+		m.fail(BadAccess, "%s of %d bytes at offset %d of %s, which has %d",
+			m.current.Code, size, int64(offset), o.name, length)
+	}
+	if address&(align-1) != 0 {
+		m.fail(BadAccess, "%s at offset %d of %s, which is not a multiple of %d", m.current.Code, offset, o.name, align)
+	}
+	return o.data[offset : offset+size]
+}
+
+func (m *Machine) placeSymbols() {
+	for _, f := range m.module.Funcs {
+		if f.Kernel == nil {
+			m.symbols[f.Name] = m.memory.add(f.Name, nil)
+			m.callees[m.symbols[f.Name]] = f
+		}
+	}
+	contents := make([][]byte, len(m.module.Globals))
+	for i, g := range m.module.Globals {
+		contents[i] = make([]byte, g.Size)
+		copy(contents[i], g.Init)
+		m.symbols[g.Name] = m.memory.add(g.Name, contents[i])
+	}
+	for i, g := range m.module.Globals {
+		for _, r := range g.Relocs {
+			binary.LittleEndian.PutUint64(contents[i][r.Offset:], m.symbols[r.Symbol]+uint64(r.Addend))
+		}
+	}
+}
+
+// resetBlockMemory makes shared memory and the scratchpad undefined.
+func (m *Machine) resetBlockMemory() {
+	m.junk(m.memory.objects[window(m.scratch)].data)
+	for _, g := range m.module.Globals {
+		if g.Space == parallel.SharedSpace {
+			o := &m.memory.objects[window(m.symbols[g.Name])]
+			if g.Dynamic {
+				o.data = make([]byte, m.launch.SharedBytes)
+			}
+			m.junk(o.data)
+		}
+	}
+}
+
+// junk fills data with arbitrary bytes and returns it.
+func (m *Machine) junk(data []byte) []byte {
+	const period = 251 // a prime, so that no two nearby elements look alike
+	filled := min(len(data), period)
+	for i := range filled {
+		data[i] = byte(m.random.Uint32())
+	}
+	for filled < len(data) {
+		filled += copy(data[filled:], data[:filled])
+	}
+	return data
+}
+
+// transfer runs a load or a store, lowest lane first.
+func (t *thread) transfer(in *instruction) {
+	if in.Flags.Has(parallel.Volatile) && t.member != nil {
+		t.wait(converging, in)
+	}
+	value, addresses := in.args[min(1, len(in.args)-1)], in.args[0]
+	if in.Code == parallel.OpLoad {
+		value = in.results[0]
+		clear(t.words(value))
+	}
+	size := uint64(value.ElemSize())
+	align := size
+	if in.Align != 0 {
+		align = min(size, uint64(in.Align))
+	}
+	masked, mask := in.Mask() != nil, in.args[len(in.args)-1]
+	for i := range value.lanes() {
+		if masked && !t.truth(mask.lane(i)) {
+			continue
+		}
+		address := t.get(addresses.lane(i))
+		if !addresses.IsVector() {
+			address += uint64(i) * size
+		}
+		if cell := t.bytesAt(address, size, align); in.Code == parallel.OpLoad {
+			read(t.words(value.lane(i)), cell)
+		} else {
+			write(cell, t.words(value.lane(i)))
+		}
+	}
+}
+
+func read(words []uint64, cell []byte) {
+	clear(words)
+	for i, b := range cell {
+		words[i/8] |= uint64(b) << (i % 8 * 8)
+	}
+}
+
+func write(cell []byte, words []uint64) {
+	for i := range cell {
+		cell[i] = byte(words[i/8] >> (i % 8 * 8))
+	}
+}
+
+// bulk runs a copy or a fill.
+func (t *thread) bulk(in *instruction) {
+	size := t.get(in.args[2])
+	if size == 0 {
+		return
+	}
+	to := t.bytesAt(t.get(in.args[0]), size, 1)
+	if in.Code == parallel.OpCopy {
+		copy(to, t.bytesAt(t.get(in.args[1]), size, 1))
+		return
+	}
+	for i := range to {
+		to[i] = byte(t.get(in.args[1]))
+	}
+}
+
+func (t *thread) atomic(in *instruction) {
+	old := in.results[0]
+	size := uint64(old.ElemSize())
+	cell := t.bytesAt(t.get(in.args[0]), size, size)
+	read(t.words(old), cell)
+	switch {
+	case in.Code == parallel.OpAtomic:
+		write(cell, []uint64{combine(in.Kind, old.Type, t.get(old), t.get(in.args[1]))})
+	case t.get(old) == t.get(in.args[1]):
+		write(cell, t.words(in.args[2]))
+	}
+}

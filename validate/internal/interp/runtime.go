@@ -1,0 +1,41 @@
+package interp
+
+import "strings"
+
+// maxMalloc is CUDA's default size for the device heap.
+const maxMalloc = 8 << 20
+
+// callRuntime stands in for the C functions that device code may call.
+func (t *thread) callRuntime(in *instruction) {
+	var result uint64
+	switch strings.TrimPrefix(in.Symbol, "__gpu2cpu_rt_") {
+	case "malloc":
+		if size := t.get(in.args[0]); size <= maxMalloc {
+			result = t.memory.add("a block from malloc", t.junk(make([]byte, size)))
+		}
+	case "free":
+		if address := t.get(in.args[0]); address != 0 {
+			t.bytesAt(address, 0, 1)
+			t.memory.remove(address)
+		}
+	case "clock":
+		result = uint64(t.steps)
+	case "vprintf":
+		format := strings.ReplaceAll(t.stringAt(t.get(in.args[0])), "%%", "")
+		result = uint64(strings.Count(format, "%"))
+	case "report_assert":
+	default:
+		t.fail(NotModelled, "a call of %s", in.Symbol)
+	}
+	if len(in.results) > 0 {
+		t.set(in.results[0], result&ones(in.results[0].Bits))
+	}
+}
+
+func (m *Machine) stringAt(address uint64) string {
+	var text []byte
+	for ; m.bytesAt(address, 1, 1)[0] != 0; address++ {
+		text = append(text, m.bytesAt(address, 1, 1)...)
+	}
+	return string(text)
+}
