@@ -1,0 +1,130 @@
+package random
+
+import "slices"
+
+const warpSize = 32
+
+func (e *evaluator) barrier(active threads) {
+	if len(active) != e.live {
+		e.object("%d of %d threads reach a barrier", len(active), e.live)
+	}
+	e.epoch++
+}
+
+func (e *evaluator) vote(x *expr, active threads) []uint64 {
+	yes, no := e.split(x.args[0], active)
+	e.barrier(active)
+	result := uint64(len(yes))
+	switch x.name {
+	case "__syncthreads_and":
+		result = truth(len(no) == 0)
+	case "__syncthreads_or":
+		result = truth(len(yes) > 0)
+	}
+	return slices.Repeat([]uint64{result}, len(active))
+}
+
+// meet returns the threads that each of the active ones meets at a warp operation, by thread.
+func (e *evaluator) meet(mask *expr, active threads) []threads {
+	masks := make([]uint64, len(e.exited))
+	for _, t := range active {
+		if masks[t] = e.value(mask, t); masks[t]>>(t%warpSize)&1 == 0 {
+			e.object("a lane is not in its own mask")
+		}
+	}
+	groups := make([]threads, len(e.exited))
+	for _, t := range active {
+		if groups[t] != nil {
+			continue
+		}
+		var group threads
+		for other := t &^ (warpSize - 1); other < min(t|(warpSize-1)+1, len(masks)); other++ {
+			if masks[t]>>(other%warpSize)&1 != 0 && !e.exited[other] {
+				group = append(group, other)
+			}
+		}
+		for _, other := range group {
+			if groups[other] = group; masks[other] != masks[t] {
+				e.object("a lane in the mask does not arrive")
+			}
+		}
+	}
+	return groups
+}
+
+// syncWarp orders the accesses of each warp whose every lane takes part.
+func (e *evaluator) syncWarp(mask *expr, active threads) {
+	for t, group := range e.meet(mask, active) {
+		if t%warpSize == 0 && len(group) == min(warpSize, len(e.exited)-t) {
+			e.warpEpochs[t/warpSize]++
+		}
+	}
+}
+
+func (e *evaluator) warp(x *expr, active threads) []uint64 {
+	groups, passed := e.meet(x.args[0], active), make([]uint64, len(e.exited))
+	for _, t := range active {
+		passed[t] = e.value(x.args[1], t)
+	}
+	results := make([]uint64, len(active))
+	for i, t := range active {
+		if len(x.args) == 2 {
+			results[i] = combineLanes(x, t, groups[t], passed)
+			continue
+		}
+		source := t - t%warpSize + sourceLane(x.name, t%warpSize, int(e.value(x.args[2], t)%warpSize), int(x.bits))
+		if !slices.Contains(groups[t], source) {
+			source = t
+		}
+		results[i] = passed[source]
+	}
+	return results
+}
+
+func sourceLane(shuffle string, lane, operand, width int) int {
+	first := lane - lane%width
+	source := first + operand%width
+	switch shuffle {
+	case "__shfl_up_sync":
+		if source = lane - operand; source < first {
+			return lane
+		}
+	case "__shfl_down_sync":
+		source = lane + operand
+	case "__shfl_xor_sync":
+		source = lane ^ operand
+	}
+	if source >= first+width {
+		return lane
+	}
+	return source
+}
+
+var warpReductions = map[string]string{
+	"__reduce_add_sync": "+", "__reduce_min_sync": "min", "__reduce_max_sync": "max", "__reduce_xor_sync": "^",
+}
+
+func combineLanes(x *expr, t int, group threads, passed []uint64) uint64 {
+	if operator, ok := warpReductions[x.name]; ok {
+		total := passed[group[0]]
+		for _, other := range group[1:] {
+			total, _ = arithmetic(operator, total, passed[other], x.typ)
+		}
+		return total
+	}
+	var present, yes, same uint64
+	for _, other := range group {
+		present |= 1 << (other % warpSize)
+		yes |= truth(passed[other] != 0) << (other % warpSize)
+		same |= truth(passed[other] == passed[t]) << (other % warpSize)
+	}
+	switch x.name {
+	case "__any_sync":
+		return truth(yes != 0)
+	case "__all_sync":
+		return truth(yes == present)
+	case "__match_any_sync":
+		return same
+	}
+	return yes
+}

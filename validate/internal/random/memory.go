@@ -1,0 +1,158 @@
+package random
+
+import (
+	"math"
+	"slices"
+)
+
+// storage is the memory of one array; for a private array, that of every thread in turn.
+type storage struct {
+	*array
+	data    []byte
+	defined []bool // by byte; nil in global memory
+	grain   int    // the bytes that one history covers
+	history []history
+}
+
+// place is the cell that an access touches.
+type place struct {
+	*storage
+	offset int
+	typ    scalar
+}
+
+// allocate makes the memory for a new block.
+func (e *evaluator) allocate() {
+	for _, a := range e.arrays {
+		if a.alias != nil {
+			e.stores[a.id] = e.stores[a.alias.id]
+			continue
+		}
+		if a.isParameter() && e.blockID > 0 {
+			continue
+		}
+		s, size := &storage{array: a, grain: a.elem.size()}, a.count*a.elem.size()
+		switch a.space {
+		case inputSpace, globalSpace:
+			s.data = e.buffer(a).Initial()
+		case privateSpace:
+			size *= volume(e.block)
+			fallthrough
+		default:
+			s.data, s.defined = make([]byte, size), make([]bool, size)
+		}
+		if a.punned {
+			s.grain = 1
+		}
+		if a.space != inputSpace && a.space != privateSpace {
+			s.history = make([]history, size/s.grain)
+		}
+		e.stores[a.id] = s
+	}
+}
+
+func (e *evaluator) advance(address, by, elemSize uint64) uint64 {
+	moved := address + by*elemSize
+	if address == 0 || moved>>32 != address>>32 || by+1<<20 > 1<<21 {
+		e.object("a pointer leaves its array")
+	}
+	if a := e.arrays[address>>32-1]; int(uint32(moved)) > a.count*a.elem.size() {
+		e.object("a pointer leaves its array")
+	}
+	return moved
+}
+
+func (e *evaluator) locate(x *expr, t int) place {
+	base, index := e.value(x.args[0], t), e.value(x.args[1], t)
+	if index >= x.bits {
+		x.guarded, index = true, uint64(uint32(index))%x.bits
+	}
+	end := e.advance(base, index+1, uint64(x.typ.size()))
+	p := place{e.stores[end>>32-1], int(uint32(end)) - x.typ.size(), x.typ}
+	if p.space == privateSpace {
+		p.offset += t * p.count * p.elem.size()
+	}
+	return p
+}
+
+func (p place) bytes() []byte { return p.data[p.offset : p.offset+p.typ.size()] }
+
+func decode(cell []byte, typ scalar) uint64 {
+	var x uint64
+	for i, b := range cell {
+		x |= uint64(b) << (8 * i)
+	}
+	if typ == f32 {
+		return math.Float64bits(float64(math.Float32frombits(uint32(x))))
+	}
+	return wrap(x, typ)
+}
+
+func encode(cell []byte, x uint64, typ scalar) {
+	if typ == f32 {
+		x = uint64(math.Float32bits(float32(float(x))))
+	}
+	for i := range cell {
+		cell[i] = byte(x >> (8 * i))
+	}
+}
+
+func (e *evaluator) contents(p place) uint64 {
+	if p.defined != nil && slices.Contains(p.defined[p.offset:p.offset+p.typ.size()], false) {
+		e.object("%s is read before it is written", p.name)
+	}
+	return decode(p.bytes(), p.typ)
+}
+
+func (e *evaluator) load(p place, t int) uint64 {
+	e.record(p, t, access{name: "load"})
+	return e.contents(p)
+}
+
+func (e *evaluator) store(p place, t int, x uint64) {
+	e.record(p, t, access{name: "store", typ: p.typ, value: x})
+	if p.space == inputSpace {
+		e.object("%s is read-only", p.name)
+	}
+	encode(p.bytes(), x, p.typ)
+	for i := 0; p.defined != nil && i < p.typ.size(); i++ {
+		p.defined[p.offset+i] = true
+	}
+}
+
+var atomicOperators = map[string]string{
+	"atomicAdd": "+", "atomicSub": "-", "atomicMin": "min", "atomicMax": "max",
+	"atomicAnd": "&", "atomicOr": "|", "atomicXor": "^",
+}
+
+func (e *evaluator) atomic(s *stmt, t int) {
+	p := e.locate(s.target, t)
+	switch {
+	case s.kind == ticketStmt:
+		// Who gets which ticket is open, but their sum is not, as long as only this statement hands them out.
+		ticket := e.combine(p, t, access{name: "ticket", site: s}, "+", 1)
+		e.combine(e.locate(s.value, t), t, access{name: "atomicAdd"}, "+", convert(ticket, p.typ, s.value.typ))
+	case s.variable == nil:
+		e.combine(p, t, access{name: s.name}, atomicOperators[s.name], e.value(s.value, t))
+	default:
+		x, old := e.value(s.value, t), e.load(p, t)
+		if s.name != "atomicExch" {
+			x, _ = arithmetic(atomicOperators[s.name], old, x, p.typ)
+		}
+		e.store(p, t, e.finite(x, p.typ))
+		e.values[t][s.variable.id] = old
+	}
+}
+
+// combine runs an atomic whose order does not matter among those of its kind.
+func (e *evaluator) combine(p place, t int, kind access, operator string, x uint64) (old uint64) {
+	e.record(p, t, kind)
+	old = e.contents(p)
+	isSmallWhole := func(x float64) bool { return x == math.Trunc(x) && math.Abs(x) < 1<<22 }
+	if p.typ.isFloat() && (!isSmallWhole(float(old)) || !isSmallWhole(float(x)) || float(x) < 0) {
+		e.object("a sum of floats depends on its order")
+	}
+	result, _ := arithmetic(operator, old, x, p.typ)
+	encode(p.bytes(), result, p.typ)
+	return old
+}

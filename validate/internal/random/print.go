@@ -1,0 +1,247 @@
+package random
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// Prelude goes once before the Source of any number of cases.
+const Prelude = `typedef signed char i8; typedef short i16; typedef int i32; typedef long long i64;
+typedef unsigned char u8; typedef unsigned short u16; typedef unsigned u32; typedef unsigned long long u64;
+typedef float f32; typedef double f64;
+extern __shared__ u64 dynamic_shared[];
+template <class T> __device__ T quotient(T a, T b) { return b == 0 ? a : T(-1) < 0 && b == T(-1) ? T(0 - u64(a)) : a / b; }
+template <class T> __device__ T modulo(T a, T b) { return b == 0 || (T(-1) < 0 && b == T(-1)) ? 0 : a % b; }
+template <class T> __device__ i32 to_int(T x) { return x > -0x1p30 && x < 0x1p30 ? i32(x) : 0; }
+`
+
+type printer struct {
+	strings.Builder
+	depth int
+}
+
+func (p *printer) line(format string, args ...any) {
+	fmt.Fprintf(p, "%*s%s\n", 2*p.depth, "", fmt.Sprintf(format, args...))
+}
+
+func (k *Kernel) source(name string, arrays []*array, variables []*variable) string {
+	var params, locals []string
+	for _, a := range arrays {
+		switch a.space {
+		case inputSpace, globalSpace:
+			params = append(params, fmt.Sprintf("%s* %s", a.elem, a.name))
+		case sharedSpace:
+			locals = append(locals, fmt.Sprintf("alignas(8) __shared__ %s %s[%d];", a.elem, a.name, a.count))
+		case dynamicSpace:
+			locals = append(locals, fmt.Sprintf("%s* %s = (%[1]s*)dynamic_shared;", a.elem, a.name))
+		case privateSpace:
+			locals = append(locals, fmt.Sprintf("alignas(8) %s %s[%d];", a.elem, a.name, a.count))
+		}
+	}
+	var scalars []string
+	for _, v := range variables {
+		switch {
+		case v.argument != nil:
+			params = append(params, fmt.Sprintf("%s %s", v.typ, v.name))
+		case v.typ == pointer:
+			scalars = append(scalars, fmt.Sprintf("%s* %s = 0;", v.target, v.name))
+		default:
+			scalars = append(scalars, fmt.Sprintf("%s %s = 0;", v.typ, v.name))
+		}
+	}
+	p := &printer{}
+	p.line(`extern "C" __global__ void %s(%s) {`, name, strings.Join(params, ", "))
+	for _, local := range append(locals, strings.Join(scalars, " ")) {
+		p.line("  %s", local)
+	}
+	p.block(k.body)
+	p.line("}")
+	return p.String()
+}
+
+func (p *printer) block(body []*stmt) {
+	p.depth++
+	for _, s := range body {
+		p.statement(s)
+	}
+	p.depth--
+}
+
+func (p *printer) statement(s *stmt) {
+	switch s.kind {
+	case ifStmt:
+		p.line("if (%s) {", s.value)
+		p.block(s.arms[0])
+		if len(s.arms[1]) > 0 {
+			p.line("} else {")
+			p.block(s.arms[1])
+		}
+		p.line("}")
+	case loopStmt:
+		if len(s.arms[1]) > 0 {
+			p.line("for (; %s; %s) {", s.value, s.arms[1][0].simple())
+		} else {
+			p.line("while (%s) {", s.value)
+		}
+		p.block(s.arms[0])
+		p.line("}")
+	case doStmt:
+		p.line("do {")
+		p.block(s.arms[0])
+		p.line("} while (%s);", s.value)
+	case switchStmt:
+		p.line("switch (%s) {", s.value)
+		for i, arm := range s.arms {
+			if i < len(s.arms)-1 {
+				p.line("case %d:;", i)
+			} else {
+				p.line("default:;")
+			}
+			p.block(arm)
+		}
+		p.line("}")
+	default:
+		p.line("%s;", s.simple())
+	}
+}
+
+var fixedText = map[stmtKind]string{
+	breakStmt: "break", continueStmt: "continue", returnStmt: "return", barrierStmt: "__syncthreads()",
+}
+
+// simple spells a statement that holds no others.
+func (s *stmt) simple() string {
+	switch s.kind {
+	case assignStmt:
+		return fmt.Sprintf("%s = %s", s.variable.name, s.value)
+	case storeStmt:
+		return fmt.Sprintf("%s = %s", s.target, s.value)
+	case atomicStmt:
+		if s.variable != nil {
+			return fmt.Sprintf("%s = %s(&%s, %s)", s.variable.name, s.name, s.target, s.value)
+		}
+		return fmt.Sprintf("%s(&%s, %s)", s.name, s.target, s.value)
+	case ticketStmt:
+		return fmt.Sprintf("atomicAdd(&%s, (%s)atomicAdd(&%s, (%s)1))", s.value, s.value.typ, s.target, s.target.typ)
+	case syncWarpStmt:
+		return fmt.Sprintf("__syncwarp(%s)", s.value)
+	}
+	return fixedText[s.kind]
+}
+
+func spell(x uint64, typ scalar) string {
+	switch {
+	case typ.isFloat():
+		return strconv.FormatFloat(float(x), 'g', -1, 64)
+	case typ.isSigned():
+		return strconv.FormatInt(int64(x), 10)
+	}
+	return strconv.FormatUint(x, 10)
+}
+
+func (e *expr) String() string {
+	switch e.op {
+	case opConstant:
+		return literal(e.bits, e.typ)
+	case opVariable:
+		return e.variable.name
+	case opArray:
+		return e.array.name
+	case opBuiltin:
+		return [...]string{"threadIdx.", "blockIdx.", "blockDim.", "gridDim."}[e.bits/3] + "xyz"[e.bits%3:][:1]
+	case opCast:
+		if e.guarded {
+			return fmt.Sprintf("to_int(%s)", e.args[0])
+		}
+		return fmt.Sprintf("(%s)%s", e.typ, e.args[0].operand())
+	case opSelect:
+		return fmt.Sprintf("%s ? %s : %s", e.args[0].operand(), e.args[1].operand(), e.args[2].operand())
+	case opElement:
+		return e.element()
+	case opAdvance:
+		return e.infix("+")
+	case opCompare, opLogical:
+		return e.infix(e.name)
+	case opArithmetic:
+		return e.arithmetic()
+	case opWarp:
+		if e.bits != 0 {
+			return fmt.Sprintf("%s(%s, %s, %s, %d)", e.name, e.args[0], e.args[1], e.args[2], e.bits)
+		}
+	}
+	return e.call(e.name)
+}
+
+func literal(x uint64, typ scalar) string {
+	switch text := spell(x, typ); {
+	case typ == i32 && int64(x) != math.MinInt32:
+		return text
+	case typ == u32:
+		return text + "u"
+	case typ == u64:
+		return text + "ull"
+	case typ == i64 && int64(x) == math.MinInt64:
+		return fmt.Sprintf("(i64)%#x", x)
+	default:
+		return fmt.Sprintf("(%s)%s", typ, text)
+	}
+}
+
+// operand spells e so that it binds as tightly as a cast.
+func (e *expr) operand() string {
+	switch e.op {
+	case opSelect, opAdvance, opCompare, opLogical, opArithmetic:
+		return "(" + e.String() + ")"
+	}
+	return e.String()
+}
+
+func (e *expr) infix(operator string) string {
+	return fmt.Sprintf("%s %s %s", e.args[0].operand(), operator, e.args[1].operand())
+}
+
+func (e *expr) call(function string) string {
+	args := make([]string, len(e.args))
+	for i, arg := range e.args {
+		args[i] = arg.String()
+	}
+	return fmt.Sprintf("%s(%s)", function, strings.Join(args, ", "))
+}
+
+func (e *expr) element() string {
+	base := e.args[0].operand()
+	if a := e.args[0].array; a != nil && a.elem != e.typ {
+		base = fmt.Sprintf("((%s*)%s)", e.typ, base)
+	}
+	if e.guarded {
+		return fmt.Sprintf("%s[(u32)%s %% %d]", base, e.args[1].operand(), e.bits)
+	}
+	return fmt.Sprintf("%s[%s]", base, e.args[1])
+}
+
+func (e *expr) arithmetic() string {
+	switch {
+	case e.name == "min" || e.name == "max":
+		return e.call(e.name)
+	case !e.guarded:
+		return e.infix(e.name)
+	case e.typ == f32:
+		return e.call("__fmul_rn")
+	case e.typ == f64:
+		return e.call("__dmul_rn")
+	case e.name == "/":
+		return e.call(fmt.Sprintf("quotient<%s>", e.typ))
+	case e.name == "%":
+		return e.call(fmt.Sprintf("modulo<%s>", e.typ))
+	}
+	left, right := e.args[0].operand(), e.args[1].operand()
+	if e.name == "<<" || e.name == ">>" {
+		right = fmt.Sprintf("(%s & %d)", right, 8*e.typ.size()-1)
+	}
+	if e.name == ">>" || !e.typ.isSigned() {
+		return fmt.Sprintf("%s %s %s", left, e.name, right)
+	}
+	return fmt.Sprintf("(%s)((%s)%s %s %s)", e.typ, e.typ.unsigned(), left, e.name, right)
+}

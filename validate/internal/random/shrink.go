@@ -1,0 +1,194 @@
+package random
+
+import "slices"
+
+// edit replaces a statement or an expression, or changes the launch.
+type edit struct {
+	stmt        *stmt
+	stmts       []*stmt
+	expr, with  *expr
+	grid, block [3]int
+}
+
+type editor struct {
+	stmts map[*stmt][]*stmt
+	exprs map[*expr]*expr
+}
+
+// edited returns a copy of k with the edits made and no guards.
+func (k *Kernel) edited(edits ...edit) *Kernel {
+	clone, e := *k, editor{map[*stmt][]*stmt{}, map[*expr]*expr{}}
+	for _, change := range slices.Backward(edits) {
+		switch {
+		case change.stmt != nil:
+			e.stmts[change.stmt] = change.stmts
+		case change.expr != nil:
+			e.exprs[change.expr] = change.with
+		case change.grid[0] > 0:
+			clone.grid = change.grid
+		default:
+			clone.block = change.block
+		}
+	}
+	clone.body = e.block(k.body)
+	return &clone
+}
+
+func (e editor) block(body []*stmt) []*stmt {
+	var result []*stmt
+	for _, s := range body {
+		if replacement, ok := e.stmts[s]; ok {
+			result = append(result, e.block(replacement)...)
+			continue
+		}
+		clone := *s
+		clone.target, clone.value, clone.arms = e.expr(s.target), e.expr(s.value), nil
+		for _, arm := range s.arms {
+			clone.arms = append(clone.arms, e.block(arm))
+		}
+		result = append(result, &clone)
+	}
+	return result
+}
+
+func (e editor) expr(x *expr) *expr {
+	if x == nil {
+		return nil
+	}
+	if replacement, ok := e.exprs[x]; ok {
+		return e.expr(replacement)
+	}
+	clone := *x
+	clone.guarded, clone.args = false, make([]*expr, len(x.args))
+	for i, arg := range x.args {
+		clone.args[i] = e.expr(arg)
+	}
+	return &clone
+}
+
+// Shrink returns the smallest variant of k that it can find which still fails. The function says which of several
+// valid variants fail; they come in batches since compiling many costs little more than compiling one.
+// It may return nil to end the search.
+func (k *Kernel) Shrink(fails func([]*Kernel) []bool) *Kernel {
+	for {
+		smaller := k.tryEdits(k.statementEdits(), fails)
+		if smaller == nil {
+			smaller = k.tryEdits(k.expressionEdits(), fails)
+		}
+		if smaller == nil {
+			return k
+		}
+		k = smaller
+	}
+}
+
+// tryEdits finds the edits that keep the failure one at a time, and then as many as keep it together.
+func (k *Kernel) tryEdits(edits []edit, fails func([]*Kernel) []bool) *Kernel {
+	var singles, combinations [][]edit
+	for _, e := range edits {
+		singles = append(singles, []edit{e})
+	}
+	var together []edit
+	harmless := k.failing(singles, fails)
+	for _, single := range harmless {
+		if more := slices.Concat(together, single); k.variant(more) != nil {
+			together, combinations = more, append(combinations, more)
+		}
+	}
+	var best *Kernel
+	for _, set := range append(harmless, k.failing(combinations, fails)...) {
+		if variant := k.variant(set); best == nil || variant.size() < best.size() {
+			best = variant
+		}
+	}
+	return best
+}
+
+func (k *Kernel) failing(sets [][]edit, fails func([]*Kernel) []bool) [][]edit {
+	var variants []*Kernel
+	var valid, failing [][]edit
+	for _, set := range sets {
+		if variant := k.variant(set); variant != nil {
+			variants, valid = append(variants, variant), append(valid, set)
+		}
+	}
+	if len(variants) > 0 {
+		for i, failed := range fails(variants) {
+			if failed {
+				failing = append(failing, valid[i])
+			}
+		}
+	}
+	return failing
+}
+
+// variant returns the edited kernel if it is valid and smaller, else nil.
+func (k *Kernel) variant(edits []edit) *Kernel {
+	if v := k.edited(edits...); v.size() < k.size() && jumpsHaveTargets(v.body, false, false) && v.evaluate() == nil {
+		return v
+	}
+	return nil
+}
+
+func jumpsHaveTargets(body []*stmt, inLoop, inSwitch bool) bool {
+	for _, s := range body {
+		if s.kind == continueStmt && !inLoop || s.kind == breakStmt && !inLoop && !inSwitch {
+			return false
+		}
+		for _, arm := range s.arms {
+			if !jumpsHaveTargets(arm, inLoop || s.isLoop(), inSwitch || s.kind == switchStmt) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// size is what shrinking reduces.
+func (k *Kernel) size() int {
+	size := volume(k.grid) + volume(k.block)/8
+	count := func(e *expr) { size += 2 - int(truth(e.op == opConstant)) }
+	walk(k.body, func(s *stmt) {
+		size += 4
+		s.target.walk(count)
+		s.value.walk(count)
+	})
+	return size
+}
+
+func (k *Kernel) statementEdits() []edit {
+	edits := []edit{{grid: [3]int{1, 1, 1}}, {block: [3]int{k.block[0], 1, 1}}}
+	edits = append(edits, edit{block: [3]int{(k.block[0] + 1) / 2, k.block[1], k.block[2]}})
+	walk(k.body, func(s *stmt) {
+		edits = append(edits, edit{stmt: s})
+		for _, arm := range s.arms {
+			if len(arm) > 0 {
+				edits = append(edits, edit{stmt: s, stmts: arm})
+			}
+		}
+	})
+	return edits
+}
+
+func (k *Kernel) expressionEdits() []edit {
+	var edits []edit
+	simplify := func(e *expr) {
+		if e.typ != pointer && e.op != opConstant {
+			edits = append(edits, edit{expr: e, with: constant(e.typ, 1)})
+		}
+		for _, arg := range e.args {
+			if arg.typ == e.typ {
+				edits = append(edits, edit{expr: e, with: arg})
+			}
+		}
+	}
+	walk(k.body, func(s *stmt) {
+		if s.target != nil {
+			s.target.args[1].walk(simplify)
+		}
+		if s.kind != ticketStmt {
+			s.value.walk(simplify)
+		}
+	})
+	return edits
+}
