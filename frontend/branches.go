@@ -1,0 +1,96 @@
+package frontend
+
+import (
+	"slices"
+
+	"gpu2cpu/frontend/internal/llvm"
+	"gpu2cpu/frontend/internal/structure"
+	"gpu2cpu/parallel"
+)
+
+// The CUDA errors that a trap can fail a launch with.
+const (
+	errorAssert        = 710
+	errorLaunchFailure = 719
+)
+
+func trap(b *parallel.Builder, cudaError int64) {
+	b.Op(parallel.OpTrap, parallel.Attrs{Number: cudaError}, nil)
+}
+
+// successors returns the distinct blocks that a block may go to. The last is the one to take if no other applies.
+func (f *funcImporter) successors(block *llvm.Block) []int {
+	end := block.Terminator()
+	labels := end.Labels
+	switch end.Op {
+	case "ret":
+		return []int{structure.Return}
+	case "switch":
+		labels = slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return label == end.Labels[0] })
+		labels = append(labels, end.Labels[0])
+	}
+	var succs []int
+	seen := map[int]bool{}
+	for _, label := range labels {
+		if succ := f.blockIndex[label]; !seen[succ] && f.source.Blocks[succ].Instrs[0].Op != "unreachable" {
+			succs, seen[succ] = append(succs, succ), true
+		}
+	}
+	return succs
+}
+
+// edges imports a block's terminator.
+func (f *funcImporter) edges(block *llvm.Block) []structure.Edge {
+	end, succs := block.Terminator(), f.successors(block)
+	switch end.Op {
+	case "ret":
+		return []structure.Edge{{Taken: parallel.Bool(true), Args: f.operands(end.Args)}}
+	case "br", "switch", "unreachable":
+	default:
+		f.unsupported("the LLVM instruction " + end.Op)
+	}
+	if len(succs) == 0 {
+		if last := f.Region().Terminator(); last == nil || last.Code != parallel.OpTrap {
+			trap(f.Builder, errorLaunchFailure)
+		}
+		return nil
+	}
+	edges := make([]structure.Edge, len(succs))
+	for i, taken := range f.branchConditions(end, succs) {
+		edges[i].Taken = taken
+		for _, phi := range phis(f.source.Blocks[succs[i]]) {
+			edges[i].Args = append(edges[i].Args, f.operand(f.phiArgs[phiEdge{phi, block.Name}])...)
+		}
+	}
+	return edges
+}
+
+// branchConditions returns, for each successor, whether a branch or switch goes there.
+func (f *funcImporter) branchConditions(end *llvm.Instr, succs []int) []*parallel.Value {
+	if len(succs) == 1 {
+		return scalars{parallel.Bool(true)}
+	}
+	selector := f.scalar(end.Args[0])
+	if end.Op == "br" {
+		return scalars{selector, structure.Negate(f.Builder, selector)}
+	}
+	matches := map[int]*parallel.Value{}
+	for i := 1; i < len(end.Args); i++ {
+		succ := f.blockIndex[end.Labels[i]]
+		matches[succ] = f.either(matches[succ], f.ICmp(parallel.EQ, selector, f.scalar(end.Args[i])))
+	}
+	var conditions scalars
+	var anyOther *parallel.Value
+	for _, succ := range succs[:len(succs)-1] {
+		conditions, anyOther = append(conditions, matches[succ]), f.either(anyOther, matches[succ])
+	}
+	return append(conditions, structure.Negate(f.Builder, anyOther))
+}
+
+// either returns x | y, or y if x is nil.
+func (f *funcImporter) either(x, y *parallel.Value) *parallel.Value {
+	if x == nil {
+		return y
+	}
+	return f.Binary(parallel.OpOr, x, y)
+}

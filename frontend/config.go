@@ -1,0 +1,111 @@
+package frontend
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gpu2cpu/internal/clang"
+	"gpu2cpu/internal/target"
+)
+
+// Config says how to compile a file.
+type Config struct {
+	Clang      *clang.Compiler
+	Machine    target.Machine
+	IncludeDir string // where gpu2cpu's CUDA headers are
+	Std        string // such as c++17, the default
+	CUDAArch   int    // such as 80, the default; it only sets __CUDA_ARCH__
+	FastMath   bool
+	NoFMA      bool     // never fuse a multiplication with an addition
+	Args       []string // the user's -I, -D, -U, -include and the like
+	DevicePCH  string   // cuda_runtime.h, precompiled with DeviceArgs, or empty
+}
+
+// Clang always compiles for this GPU, whose features all have a translation.
+const (
+	nominalArch = 80
+	nominalGPU  = "sm_80"
+	nominalPTX  = "+ptx70"
+)
+
+// DeviceArgs returns clang's arguments for the device pass, without input, output or action.
+func (c Config) DeviceArgs() []string {
+	args := []string{
+		"--cuda-device-only", "-Xclang", "-target-feature", "-Xclang", nominalPTX, "-O1",
+		"-gline-tables-only", "-fdebug-compilation-dir=.", "-fno-discard-value-names",
+		// What C++ leaves undefined but CUDA programs rely on.
+		"-fno-strict-aliasing", "-fno-strict-float-cast-overflow", "-fno-strict-return", "-fno-finite-loops",
+		"-fno-jump-tables", "-fno-stack-protector", "-ffp-contract=fast",
+	}
+	if c.NoFMA {
+		args = append(args, "-ffp-contract=off")
+	}
+	if c.FastMath {
+		args = append(args, "-freciprocal-math")
+	}
+	if c.CUDAArch != 0 && c.CUDAArch != nominalArch {
+		args = append(args, "-U__CUDA_ARCH__", fmt.Sprintf("-D__CUDA_ARCH__=%d0", c.CUDAArch))
+	}
+	return c.withCommonArgs(args)
+}
+
+// HostArgs returns clang's arguments for the host pass, without input, output or action.
+func (c Config) HostArgs() []string {
+	// Without a toolkit's version, clang launches through an interface that CUDA has dropped.
+	return c.withCommonArgs([]string{"--cuda-host-only", "-Xclang", "-target-sdk-version=12.0"})
+}
+
+func (c Config) withCommonArgs(pass []string) []string {
+	args := []string{
+		"-x", "cuda", "-std=" + cmp.Or(c.Std, "c++17"), "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent",
+		"--cuda-gpu-arch=" + nominalGPU, "-Wno-unknown-cuda-version", "-Wno-pass-failed",
+		// What nvcc accepts.
+		"-Wno-c++11-narrowing", "-Wno-register", "-Wno-reserved-user-defined-literal", "-Wno-vla-cxx-extension",
+		"-Wno-missing-template-arg-list-after-template-kw", "-Wno-unknown-warning-option",
+		"-isystem", c.IncludeDir, "-include", filepath.Join(c.IncludeDir, "cuda_runtime.h"),
+	}
+	if c.Machine.Arch != "" {
+		args = append(args, "--target="+c.Machine.Triple())
+	}
+	if c.FastMath {
+		args = append(args, "-D__USE_FAST_MATH__")
+	}
+	return slices.Concat(args, pass, c.Args)
+}
+
+func (c Config) pchArgs() []string {
+	if c.DevicePCH == "" {
+		return nil
+	}
+	return []string{"-include-pch", c.DevicePCH}
+}
+
+// optimiserArgs returns the arguments that have clang tidy LLVM text from its standard input.
+//
+// Small loops are unrolled fully, as by nvcc, so that small private arrays become values. Otherwise loops and branches
+// keep their shape, for the vectoriser to work on.
+func (c Config) optimiserArgs() []string {
+	args := []string{
+		"-cc1", "-triple", "nvptx64-nvidia-cuda", "-target-cpu", nominalGPU, "-target-feature", nominalPTX,
+		"-O1", "-funroll-loops", "-w", "-emit-llvm", "-x", "ir", "-", "-o", "-",
+	}
+	for _, option := range []string{
+		"-unroll-allow-partial=false", "-unroll-runtime=false", "-unroll-allow-peeling=false",
+		"-unroll-max-upperbound=0", "-sink-common-insts=false", "-hoist-common-insts=false",
+		"-switch-to-lookup=false", "-disable-loop-idiom-all", "-replexitval=never",
+	} {
+		args = append(args, "-mllvm", option)
+	}
+	return args
+}
+
+// asOperand keeps a path from being read as an option or a response file.
+func asOperand(path string) string {
+	if strings.HasPrefix(path, "-") || strings.HasPrefix(path, "@") {
+		return "./" + path
+	}
+	return path
+}

@@ -1,0 +1,161 @@
+package frontend
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gpu2cpu/frontend/internal/llvm"
+	"gpu2cpu/parallel"
+)
+
+var (
+	mathKinds = parallel.MathKinds()
+	// renamedMath lists the intrinsics that are a math op of another name.
+	renamedMath = map[string]parallel.Kind{
+		"minnum": parallel.FMin, "maxnum": parallel.FMax, "minimumnum": parallel.FMin, "maximumnum": parallel.FMax,
+		"nearbyint": "rint", "roundeven": "rint",
+	}
+	// roundingsToInt say how the intrinsics that give an integer round.
+	roundingsToInt = map[string]parallel.Kind{"lround": "round", "llround": "round", "lrint": "rint", "llrint": "rint"}
+)
+
+// floatIntrinsic imports one lane of an intrinsic whose first operand is a float, or returns nil.
+func (f *funcImporter) floatIntrinsic(in *llvm.Instr, name string, args scalars) *parallel.Value {
+	t := in.Args[0].Type
+	x := f.widen(args[0], t)
+	if kind, ok := roundingsToInt[name]; ok {
+		return f.Convert(parallel.OpFPToSI, f.Math(kind, x), f.scalarType(in.Type))
+	}
+	switch name {
+	case "fptosi.sat":
+		return f.Convert(parallel.OpFPToSI, x, f.scalarType(in.Type))
+	case "fptoui.sat":
+		return f.Convert(parallel.OpFPToUI, x, f.scalarType(in.Type))
+	case "is.fpclass":
+		return f.isInClass(f.bitsOf(args[0]), t.Scalar(), args[1].Bits())
+	case "ldexp":
+		return f.roundTo(f.ldexp(x, f.resize(parallel.OpSExt, args[1], 32)), t)
+	case "powi":
+		power := f.Math("pow", f.toDouble(x), f.Convert(parallel.OpSIToFP, args[1], parallel.F64))
+		return f.roundTo(power, t)
+	case "fmuladd":
+		return f.inFloat(t, args, f.mulAdd)
+	case "minimum", "maximum":
+		return f.inFloat(t, args, func(args scalars) *parallel.Value { return f.extremum(name == "minimum", args[0], args[1]) })
+	}
+	kind := cmp.Or(renamedMath[name], parallel.Kind(name))
+	if !slices.Contains(mathKinds, kind) {
+		return nil
+	}
+	return f.inFloat(t, args, func(args scalars) *parallel.Value {
+		if kind == parallel.FMA && isNarrowFloat(t) {
+			return f.Math(kind, f.toDouble(args[0]), f.toDouble(args[1]), f.toDouble(args[2]))
+		}
+		return f.Math(kind, args...)
+	})
+}
+
+func (f *funcImporter) toDouble(x *parallel.Value) *parallel.Value {
+	return f.Convert(parallel.OpFPExt, x, parallel.F64)
+}
+
+// extremum is the minimum or maximum that passes NaN on and puts -0 below +0.
+func (f *funcImporter) extremum(minimum bool, x, y *parallel.Value) *parallel.Value {
+	before, tie := parallel.Kind("ogt"), parallel.OpAnd
+	if minimum {
+		before, tie = "olt", parallel.OpOr
+	}
+	tied := f.reinterpret(f.Binary(tie, f.bitsOf(x), f.bitsOf(y)), x.Type)
+	ordered := f.Select(f.fcmp("oeq", x, y), tied, f.Select(f.fcmp(before, x, y), x, y))
+	return f.Select(f.fcmp("uno", x, y), parallel.ConstFloat(x.Type, math.NaN()), ordered)
+}
+
+// floatFormat is the layout of a floating-point type.
+type floatFormat struct{ width, fractionBits int64 }
+
+func formatOf(width int) floatFormat {
+	return floatFormat{int64(width), map[int]int64{16: 10, 32: 23, 64: 52}[width]}
+}
+
+func (format floatFormat) bias() int64     { return 1<<(format.width-format.fractionBits-2) - 1 }
+func (format floatFormat) infinity() int64 { return (2*format.bias() + 1) << format.fractionBits }
+func (format floatFormat) largest() int64  { return 1<<(format.width-1) - 1 }
+
+// isInClass imports llvm.is.fpclass. Each class is a range of magnitudes, and of one sign unless it is a NaN.
+func (f *funcImporter) isInClass(bits *parallel.Value, t *llvm.Type, classes uint64) *parallel.Value {
+	format := formatOf(t.Bits)
+	if t.Kind == llvm.BFloat {
+		format.fractionBits = 7
+	}
+	normal, infinity := int64(1)<<format.fractionBits, format.infinity()
+	quiet := infinity + normal/2
+	magnitude := f.with(parallel.OpAnd, bits, format.largest())
+	found := parallel.Bool(false)
+	for _, class := range []struct {
+		negative, positive uint // the bits of classes that ask for it
+		low, high          int64
+	}{
+		{0, 0, infinity + 1, quiet - 1}, {1, 1, quiet, format.largest()}, {2, 9, infinity, infinity},
+		{3, 8, normal, infinity - 1}, {4, 7, 1, normal - 1}, {5, 6, 0, 0},
+	} {
+		tested, low := magnitude, class.low
+		switch negative, positive := classes>>class.negative&1 != 0, classes>>class.positive&1 != 0; {
+		case !negative && !positive:
+			continue
+		case !negative:
+			tested = bits
+		case !positive:
+			tested, low = bits, low|^format.largest()
+		}
+		found = f.either(found, f.ICmp(parallel.ULE, f.with(parallel.OpSub, tested, low), like(bits, class.high-class.low)))
+	}
+	return found
+}
+
+// powerOfTwo returns 2 to the power of an i32 from -1022 to 1023, as an f64.
+func (f *funcImporter) powerOfTwo(exponent *parallel.Value) *parallel.Value {
+	return f.reinterpret(f.placeBits(f.with(parallel.OpAdd, exponent, 1023), 52, 64), parallel.F64)
+}
+
+func (f *funcImporter) clamp(x *parallel.Value, low, high int64) *parallel.Value {
+	return f.with(parallel.OpSMin, f.with(parallel.OpSMax, x, low), high)
+}
+
+// ldexp scales x by a power of two, giving an f64 that has been rounded at most once.
+func (f *funcImporter) ldexp(x, exponent *parallel.Value) *parallel.Value {
+	if x.Type == parallel.F32 {
+		return f.Binary(parallel.OpFMul, f.toDouble(x), f.powerOfTwo(f.clamp(exponent, -500, 500)))
+	}
+	// It takes three factors to span the range. The largest comes last, so that only it can make a number subnormal
+	// that does not end as zero.
+	var factors [3]*parallel.Value
+	for i := range factors {
+		part := f.clamp(exponent, -1022, 1023)
+		factors[2-i], exponent = f.powerOfTwo(part), f.Binary(parallel.OpSub, exponent, part)
+	}
+	for _, factor := range factors {
+		x = f.Binary(parallel.OpFMul, x, factor)
+	}
+	return x
+}
+
+func (f *funcImporter) frexp(x *parallel.Value) (fraction, exponent *parallel.Value) {
+	format := formatOf(x.Type.Bits)
+	field := func(x *parallel.Value) *parallel.Value { return f.with(parallel.OpAnd, f.bitsOf(x), format.infinity()) }
+	zero := parallel.Const(parallel.Int(x.Type.Bits), 0)
+	subnormal := f.ICmp(parallel.EQ, field(x), zero)
+	normal := f.Select(subnormal, f.Binary(parallel.OpFMul, x, parallel.ConstFloat(x.Type, 0x1p64)), x)
+
+	bias := f.Select(subnormal, like(zero, format.bias()-1+64), like(zero, format.bias()-1))
+	exponent = f.Binary(parallel.OpSub, f.with(parallel.OpLShr, field(normal), format.fractionBits), bias)
+	bits := f.with(parallel.OpOr, f.with(parallel.OpAnd, f.bitsOf(normal), ^format.infinity()), (format.bias()-1)<<format.fractionBits)
+	special := f.fcmp("ueq", f.Binary(parallel.OpFAdd, x, x), x) // zero, infinite or NaN
+	return f.Select(special, x, f.reinterpret(bits, x.Type)), f.Select(special, zero, exponent)
+}
+
+func (f *funcImporter) modf(x *parallel.Value) (fraction, whole *parallel.Value) {
+	whole = f.Math("trunc", x)
+	fraction = f.Select(f.fcmp("oeq", x, whole), parallel.Const(x.Type, 0), f.Binary(parallel.OpFSub, x, whole))
+	return f.Math("copysign", fraction, x), whole
+}

@@ -1,0 +1,70 @@
+// Package frontend turns CUDA into the parallel IR.
+//
+// Clang parses a file's device code and tidies it as LLVM; this package reads that text, rebuilds structured control
+// flow and maps intrinsics onto ops. Out comes a module in which every kernel is one thread loop in one block loop,
+// all values are scalars, the only control flow is if and while, and the only device functions are those that are
+// recursive or have their address taken.
+package frontend
+
+import (
+	"context"
+	"slices"
+
+	"gpu2cpu/frontend/internal/llvm"
+	"gpu2cpu/internal/clang"
+	"gpu2cpu/internal/diag"
+	"gpu2cpu/parallel"
+)
+
+// Device compiles the device code of a file. The extra arguments go to the clang that parses it, and what that clang
+// warns about is returned even if there is an error.
+func Device(ctx context.Context, cfg Config, path string, extraArgs ...string) (m *parallel.Module, warnings string, err error) {
+	text, warnings, err := optimisedLLVM(ctx, cfg, path, extraArgs)
+	if err != nil {
+		return nil, warnings, err
+	}
+	m, err = Import(text, cfg)
+	return m, warnings, err
+}
+
+// optimisedLLVM runs clang twice, since its optimiser must not see the code before prepare has.
+func optimisedLLVM(ctx context.Context, cfg Config, path string, extraArgs []string) (text []byte, warnings string, err error) {
+	action := []string{"-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", "-o", "-", asOperand(path)}
+	text, stderr, err := cfg.Clang.Run(ctx, nil, slices.Concat(cfg.DeviceArgs(), cfg.pchArgs(), extraArgs, action)...)
+	if err != nil {
+		return nil, "", err
+	}
+	if text, err = prepare(text, cfg); err == nil {
+		text, _, err = clang.RunTool(ctx, cfg.Clang.Path, text, cfg.optimiserArgs()...)
+	}
+	return text, string(stderr), err
+}
+
+// Import translates the LLVM text of device code. What it cannot translate is a *diag.Error at the user's line.
+func Import(llvmText []byte, cfg Config) (m *parallel.Module, err error) {
+	source, err := parse(llvmText)
+	if err != nil {
+		return nil, err
+	}
+	defer recoverDiagnostic(&err)
+	return importModule(source, cfg), nil
+}
+
+func parse(llvmText []byte) (*llvm.Module, error) {
+	source, err := llvm.Parse(llvmText)
+	if err != nil {
+		return nil, diag.Errorf(parallel.Pos{}, "cannot read clang's output: %v", err)
+	}
+	return source, nil
+}
+
+// recoverDiagnostic ends an import that met something unsupported, which panics with a *diag.Error.
+func recoverDiagnostic(err *error) {
+	switch fault := recover().(type) {
+	case nil:
+	case *diag.Error:
+		*err = fault
+	default:
+		panic(fault)
+	}
+}

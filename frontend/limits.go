@@ -1,0 +1,57 @@
+package frontend
+
+import (
+	"github.com/ianlancetaylor/demangle"
+
+	"gpu2cpu/frontend/internal/llvm"
+	"gpu2cpu/internal/diag"
+)
+
+const (
+	// maxInlinedSize bounds the instructions of a function, before optimisation, once all of its calls are inlined.
+	maxInlinedSize = 5_000_000
+	// maxScalars bounds the integers, floats and pointers in one value that is not in memory.
+	maxScalars = 1 << 16
+)
+
+// checkInlinedSize refuses a module in which inlining would take too much time and memory.
+func checkInlinedSize(source *llvm.Module, positions *locator) {
+	funcs := byName(source.Funcs, func(f *llvm.Func) string { return f.Name })
+	sizes := map[*llvm.Func]int{}
+	var measure func(*llvm.Func) int
+	measure = func(f *llvm.Func) int {
+		if size, known := sizes[f]; known || f == nil {
+			return size
+		}
+		sizes[f] = 0 // a recursive call stays a call
+		size := 0
+		for _, block := range f.Blocks {
+			size += len(block.Instrs)
+			for _, in := range block.Instrs {
+				if in.Callee != nil && in.Callee.Kind == llvm.Symbol {
+					size += measure(funcs[in.Callee.Name])
+				}
+			}
+		}
+		if size > maxInlinedSize {
+			panic(diag.Errorf(positions.ofFunc(f), "%s has more than %d instructions once its calls are inlined, which is the limit",
+				readable(f.Name), maxInlinedSize))
+		}
+		sizes[f] = size
+		return size
+	}
+	for _, f := range source.Funcs {
+		measure(f)
+	}
+}
+
+// readable quotes a symbol as the source spells it.
+func readable(symbol string) string { return "'" + demangle.Filter(symbol) + "'" }
+
+func byName[T any](items []T, name func(T) string) map[string]T {
+	index := make(map[string]T, len(items))
+	for _, item := range items {
+		index[name(item)] = item
+	}
+	return index
+}

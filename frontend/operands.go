@@ -1,0 +1,172 @@
+package frontend
+
+import (
+	"fmt"
+	"iter"
+	"math"
+	"math/big"
+	"slices"
+
+	"gpu2cpu/frontend/internal/llvm"
+	"gpu2cpu/parallel"
+)
+
+// scalarType returns what holds one integer, float or pointer, or one lane of a vector.
+func (f *funcImporter) scalarType(t *llvm.Type) parallel.Type {
+	switch t = t.Scalar(); {
+	case t.Kind == llvm.Pointer:
+		return parallel.Ptr
+	case t.Kind == llvm.Float:
+		return parallel.Type{Class: parallel.Float, Bits: t.Bits}
+	case t.Kind != llvm.Int && !isNarrowFloat(t) || t.Bits > parallel.MaxIntBits:
+		f.unsupported("the type " + t.String())
+	}
+	return parallel.Int(t.Bits)
+}
+
+// layout visits the byte offset and the type of each scalar in a value.
+func (f *funcImporter) layout(t *llvm.Type) iter.Seq2[int64, parallel.Type] {
+	if t.Scalars > maxScalars {
+		f.unsupported(fmt.Sprintf("passing or returning a value with more than %d members", maxScalars))
+	}
+	return func(yield func(int64, parallel.Type) bool) { f.visitScalars(t, 0, yield) }
+}
+
+func (f *funcImporter) visitScalars(t *llvm.Type, offset int64, yield func(int64, parallel.Type) bool) bool {
+	if t.Scalars == 0 {
+		return true
+	}
+	members := t.Len + int64(len(t.Fields))
+	for i := range members {
+		if member, at := t.Member(i); !f.visitScalars(member, offset+at, yield) {
+			return false
+		}
+	}
+	return members > 0 || yield(offset, f.scalarType(t))
+}
+
+func (f *funcImporter) scalarTypes(t *llvm.Type) []parallel.Type {
+	var types []parallel.Type
+	for _, scalar := range f.layout(t) {
+		types = append(types, scalar)
+	}
+	return types
+}
+
+// scalar imports an operand that is neither a vector nor an aggregate.
+func (f *funcImporter) scalar(v *llvm.Value) *parallel.Value { return f.operand(v)[0] }
+
+func (f *funcImporter) operands(values []*llvm.Value) scalars {
+	var all scalars
+	for _, v := range values {
+		all = append(all, f.operand(v)...)
+	}
+	return all
+}
+
+// operand imports a value. The caller must not change the slice.
+func (f *funcImporter) operand(v *llvm.Value) scalars {
+	switch v.Kind {
+	case llvm.Local:
+		return f.values[v.Name]
+	case llvm.Symbol:
+		return scalars{f.Value(parallel.OpAddr, parallel.Attrs{Symbol: f.module.refer(v.Name, f.Pos)}, parallel.Ptr)}
+	case llvm.Number:
+		return scalars{f.number(f.scalarType(v.Type), v.Bits)}
+	case llvm.Aggregate:
+		return f.operands(v.Elems)
+	case llvm.Splat:
+		return slices.Repeat(f.operand(v.Elems[0]), int(v.Type.Len))
+	case llvm.Expr:
+		return f.instr(v.Expr)
+	case llvm.Zero, llvm.Undef, llvm.Bytes:
+		return f.filled(v)
+	}
+	f.unsupported("the LLVM constant " + v.Name)
+	return nil
+}
+
+func (f *funcImporter) filled(v *llvm.Value) scalars {
+	var values scalars
+	for offset, t := range f.layout(v.Type) {
+		switch v.Kind {
+		case llvm.Undef:
+			values = append(values, parallel.Undef(t))
+		case llvm.Bytes:
+			values = append(values, parallel.Const(t, uint64(v.Name[offset])))
+		default:
+			values = append(values, parallel.Const(t, 0))
+		}
+	}
+	return values
+}
+
+// number returns a constant, computing it from two halves if a literal cannot hold it.
+func (f *funcImporter) number(t parallel.Type, bits *big.Int) *parallel.Value {
+	if t.Bits <= 64 {
+		return parallel.Const(t, bits.Uint64())
+	}
+	low := new(big.Int).And(bits, new(big.Int).SetUint64(math.MaxUint64)).Uint64()
+	high := new(big.Int).Rsh(bits, 64).Uint64()
+	extension := parallel.Const(parallel.Int(t.Bits-64), uint64(int64(low)>>63)).Bits()
+	if high == extension {
+		return parallel.Const(t, low)
+	}
+	return f.Binary(parallel.OpXor, parallel.Const(t, low), f.with(parallel.OpShl, parallel.Const(t, high^extension), 64))
+}
+
+// with applies an integer op to x and a constant.
+func (f *funcImporter) with(code parallel.Opcode, x *parallel.Value, n int64) *parallel.Value {
+	return f.Binary(code, x, like(x, n))
+}
+
+// like returns an integer constant of x's type.
+func like(x *parallel.Value, n int64) *parallel.Value { return parallel.ConstInt(x.Type, n) }
+
+// resize truncates an integer, or extends it with OpZExt or OpSExt.
+func (f *funcImporter) resize(extend parallel.Opcode, x *parallel.Value, bits int) *parallel.Value {
+	to := parallel.Int(bits)
+	if n, ok := x.Int(); ok && extend == parallel.OpSExt {
+		return parallel.ConstInt(to, n)
+	}
+	if bits < x.Type.Bits {
+		return f.Convert(parallel.OpTrunc, x, to)
+	}
+	return f.Convert(extend, x, to)
+}
+
+// reinterpret returns the value of another type that has the same bits.
+func (f *funcImporter) reinterpret(x *parallel.Value, to parallel.Type) *parallel.Value {
+	switch {
+	case x.Type == to:
+		return x
+	case x.Type == parallel.Ptr:
+		return f.reinterpret(f.Convert(parallel.OpPtrToInt, x, parallel.I64), to)
+	case to == parallel.Ptr:
+		return f.Convert(parallel.OpIntToPtr, f.reinterpret(x, parallel.I64), to)
+	}
+	return f.Convert(parallel.OpBitcast, x, to)
+}
+
+func (f *funcImporter) bitsOf(x *parallel.Value) *parallel.Value {
+	return f.reinterpret(x, parallel.Int(x.Type.Bits))
+}
+
+// eachLane applies a function of scalars to each lane of some operands. A scalar operand serves every lane.
+func (f *funcImporter) eachLane(operands []*llvm.Value, apply func(args scalars) *parallel.Value) scalars {
+	lanes := 0
+	imported := make([]scalars, len(operands))
+	for i, v := range operands {
+		imported[i] = f.operand(v)
+		lanes = max(lanes, len(imported[i]))
+	}
+	results := make(scalars, lanes)
+	for lane := range results {
+		args := make(scalars, len(imported))
+		for i, values := range imported {
+			args[i] = values[lane%len(values)]
+		}
+		results[lane] = apply(args)
+	}
+	return results
+}

@@ -1,0 +1,62 @@
+package frontend
+
+import (
+	"strings"
+
+	"gpu2cpu/frontend/internal/llvm"
+	"gpu2cpu/parallel"
+)
+
+// primitiveOps maps the first word of a primitive's name to its opcode. The rest of the name is the op's kind, and
+// then, for some, a type.
+var primitiveOps = map[string]struct {
+	code  parallel.Opcode
+	typed bool
+}{
+	"barrier": {parallel.OpBarrier, false}, "warp": {parallel.OpWarp, false}, "fence": {parallel.OpFence, false},
+	"atomic": {parallel.OpAtomic, true}, "cas": {parallel.OpCAS, true}, "math": {parallel.OpMath, true},
+}
+
+// primitive imports a call of __gpu2cpu_<name>, which gpu2cpu/primitives.h declares.
+func (f *funcImporter) primitive(in *llvm.Instr, name string) scalars {
+	family, kind, _ := strings.Cut(name, "_")
+	if op, ok := primitiveOps[family]; ok {
+		if op.typed {
+			kind = kind[:max(strings.LastIndex(kind, "_"), 0)]
+		}
+		return f.Op(op.code, parallel.Attrs{Kind: parallel.Kind(kind)}, f.scalarTypes(in.Type), f.operands(in.Args)...).Results()
+	}
+	switch {
+	case family == "rt":
+		return f.runtime(kind, f.scalarTypes(in.Type), f.operands(in.Args)...)
+	case name == "thread_id":
+		return scalars{f.threadID()}
+	case name == "trap":
+		cudaError, constant := constantInt(in.Args[0])
+		if !constant {
+			f.unsupported("a trap whose error is not a constant")
+		}
+		trap(f.Builder, cudaError)
+	case name == "unsupported":
+		what, ok := f.module.constantString(in.Args[0])
+		if !ok {
+			what = "this feature"
+		}
+		f.unsupported(what)
+	default:
+		panic(undefined(f.Pos, "function", in.Callee.Name))
+	}
+	return nil
+}
+
+func (f *funcImporter) threadID() *parallel.Value {
+	return f.Value(parallel.OpThreadID, parallel.Attrs{}, parallel.I32)
+}
+
+func (f *funcImporter) laneID() *parallel.Value {
+	return f.with(parallel.OpAnd, f.threadID(), parallel.WarpSize-1)
+}
+
+func (f *funcImporter) warp(kind parallel.Kind, args ...*parallel.Value) *parallel.Value {
+	return f.Value(parallel.OpWarp, parallel.Attrs{Kind: kind}, parallel.I32, args...)
+}

@@ -1,0 +1,8 @@
+package frontend
+
+import "gpu2cpu/frontend/internal/llvm"
+
+func (f *funcImporter) inlinePTX(*llvm.Instr) scalars {
+	f.unsupported("inline PTX")
+	return nil
+}
