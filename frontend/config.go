@@ -38,7 +38,7 @@ func (c Config) DeviceArgs() []string {
 		"-gline-tables-only", "-fdebug-compilation-dir=.", "-fno-discard-value-names",
 		// What C++ leaves undefined but CUDA programs rely on.
 		"-fno-strict-aliasing", "-fno-strict-float-cast-overflow", "-fno-strict-return", "-fno-finite-loops",
-		"-fno-jump-tables", "-fno-stack-protector", "-ffp-contract=fast",
+		"-fno-jump-tables", "-ffp-contract=fast",
 	}
 	if c.NoFMA {
 		args = append(args, "-ffp-contract=off")
