@@ -38,6 +38,7 @@ func (c Config) DeviceArgs() []string {
 		"-gline-tables-only", "-fdebug-compilation-dir=.", "-fno-discard-value-names",
 		// What C++ leaves undefined but CUDA programs rely on.
 		"-fno-strict-aliasing", "-fno-strict-float-cast-overflow", "-fno-strict-return", "-fno-finite-loops",
+		"-Xclang", "-no-enable-noundef-analysis", // a lane may pass a shuffle a variable that it never set
 		"-fno-jump-tables", "-ffp-contract=fast",
 	}
 	if c.NoFMA {
@@ -94,7 +95,8 @@ func (c Config) optimiserArgs() []string {
 	}
 	for _, option := range []string{
 		"-unroll-allow-partial=false", "-unroll-runtime=false", "-unroll-allow-peeling=false",
-		"-unroll-max-upperbound=0", "-sink-common-insts=false", "-hoist-common-insts=false",
+		"-unroll-threshold=400", "-unroll-max-upperbound=0",
+		"-sink-common-insts=false", "-hoist-common-insts=false",
 		"-switch-to-lookup=false", "-disable-loop-idiom-all", "-replexitval=never",
 	} {
 		args = append(args, "-mllvm", option)

@@ -3,6 +3,7 @@ package frontend
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 
 	"gpu2cpu/frontend/internal/llvm"
@@ -13,6 +14,7 @@ import (
 //   - All extern __shared__ arrays get one name. They are one buffer, and LLVM takes two names never to alias.
 //   - Parameters lose noalias, with which LLVM would move accesses through a __restrict__ pointer across barriers.
 //   - Every function is inlined wherever that is possible, __noinline__ or not.
+//   - Pure primitives stop being convergent, as clang makes every device function, so that calls of them can merge.
 //   - #pragma unroll unrolls a loop fully or not at all.
 func prepare(text []byte, cfg Config) (prepared []byte, err error) {
 	source, err := parse(text)
@@ -23,14 +25,17 @@ func prepare(text []byte, cfg Config) (prepared []byte, err error) {
 	checkInlinedSize(source, newLocator(source, cfg))
 
 	shared := newSharedMerger(source)
+	definitions := slices.DeleteFunc(slices.Clone(source.Funcs), func(f *llvm.Func) bool { return f.Blocks == nil })
 	var out bytes.Buffer
 	out.Grow(len(text))
 	for line := range strings.Lines(string(text)) {
 		switch {
 		case strings.HasPrefix(line, "define "):
-			line = forceInline(strings.ReplaceAll(line, " noalias ", " "))
+			line, definitions = prepareDefinition(line, definitions[0]), definitions[1:]
+		case strings.HasPrefix(line, "declare "):
+			line = threadIDFacts.Replace(line)
 		case strings.HasPrefix(line, "attributes "):
-			line = inliningObstacles.Replace(line)
+			line = prepareAttributes(line)
 		case strings.HasPrefix(line, "!"):
 			line = unrollHints.Replace(line)
 		default:
@@ -46,17 +51,35 @@ var (
 	unrollHints       = strings.NewReplacer(
 		`!{!"llvm.loop.unroll.enable"`, `!{!"llvm.loop.unroll.full"`,
 		`!{!"llvm.loop.unroll.count"`, `!{!"ignored.unroll.count"`)
+	threadIDFacts = strings.NewReplacer(
+		"i32 @__gpu2cpu_thread_id()", "range(i32 0, 1024) i32 @__gpu2cpu_thread_id() speculatable")
 	attributeGroup = regexp.MustCompile(` #\d+ `)
 	symbolOrString = regexp.MustCompile(`@[-\w$.]+|@?"[^"]*"`)
 )
 
-func forceInline(definition string) string {
-	groups := attributeGroup.FindAllStringIndex(definition, -1)
-	if groups == nil {
-		return definition
+func prepareDefinition(line string, f *llvm.Func) string {
+	line = strings.ReplaceAll(line, " noalias ", " ")
+	if f.Kernel {
+		return line
 	}
-	at := groups[len(groups)-1][0]
-	return definition[:at] + " alwaysinline" + definition[at:]
+	if rest, ok := strings.CutPrefix(line, "define dso_local "); ok {
+		line = "define internal " + rest // so that it goes once it is inlined
+	}
+	if groups := attributeGroup.FindAllStringIndex(line, -1); groups != nil {
+		at := groups[len(groups)-1][0]
+		line = line[:at] + " alwaysinline" + line[at:]
+	}
+	return line
+}
+
+func prepareAttributes(line string) string {
+	if strings.Contains(line, " memory(none)") {
+		line = strings.Replace(line, " convergent", "", 1)
+	}
+	if line = inliningObstacles.Replace(line); strings.HasSuffix(line, "{ }\n") {
+		return strings.Replace(line, "{ }", "{ nounwind }", 1) // a group cannot be empty
+	}
+	return line
 }
 
 // sharedMerger renames the extern __shared__ arrays to the one with the strictest alignment.
