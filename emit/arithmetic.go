@@ -1,0 +1,130 @@
+package emit
+
+import (
+	"github.com/llir/llvm/ir/enum"
+
+	"gpu2cpu/emit/internal/ll"
+	"gpu2cpu/parallel"
+)
+
+var integerPredicates = map[parallel.Kind]enum.IPred{
+	parallel.EQ: enum.IPredEQ, parallel.NE: enum.IPredNE,
+	parallel.SLT: enum.IPredSLT, parallel.SLE: enum.IPredSLE, parallel.SGT: enum.IPredSGT, parallel.SGE: enum.IPredSGE,
+	parallel.ULT: enum.IPredULT, parallel.ULE: enum.IPredULE, parallel.UGT: enum.IPredUGT, parallel.UGE: enum.IPredUGE,
+}
+
+var floatPredicates = map[parallel.Kind]enum.FPred{
+	"oeq": enum.FPredOEQ, "one": enum.FPredONE, "olt": enum.FPredOLT, "ole": enum.FPredOLE,
+	"ogt": enum.FPredOGT, "oge": enum.FPredOGE, "ord": enum.FPredORD,
+	"ueq": enum.FPredUEQ, "une": enum.FPredUNE, "ult": enum.FPredULT, "ule": enum.FPredULE,
+	"ugt": enum.FPredUGT, "uge": enum.FPredUGE, "uno": enum.FPredUNO,
+}
+
+// binary returns LLVM's instruction of the same name, with no guard. NSW and NUW are not passed on: the IR promises
+// the wrapped result, where LLVM would give poison.
+func (f *function) binary(code parallel.Opcode, x, y ll.Value) ll.Value {
+	switch code {
+	case parallel.OpAdd:
+		return f.NewAdd(x, y)
+	case parallel.OpSub:
+		return f.NewSub(x, y)
+	case parallel.OpMul:
+		return f.NewMul(x, y)
+	case parallel.OpSDiv:
+		return f.NewSDiv(x, y)
+	case parallel.OpUDiv:
+		return f.NewUDiv(x, y)
+	case parallel.OpSRem:
+		return f.NewSRem(x, y)
+	case parallel.OpURem:
+		return f.NewURem(x, y)
+	case parallel.OpAnd:
+		return f.NewAnd(x, y)
+	case parallel.OpOr:
+		return f.NewOr(x, y)
+	case parallel.OpXor:
+		return f.NewXor(x, y)
+	case parallel.OpShl:
+		return f.NewShl(x, y)
+	case parallel.OpLShr:
+		return f.NewLShr(x, y)
+	case parallel.OpAShr:
+		return f.NewAShr(x, y)
+	case parallel.OpFAdd:
+		return f.NewFAdd(x, y)
+	case parallel.OpFSub:
+		return f.NewFSub(x, y)
+	case parallel.OpFMul:
+		return f.NewFMul(x, y)
+	case parallel.OpFDiv:
+		return f.NewFDiv(x, y)
+	}
+	return f.Intrinsic(code.String(), x, y) // smin and its kin
+}
+
+// knownInt returns the constant in every lane of v, if there is one.
+func (f *function) knownInt(v *parallel.Value) (int64, bool) {
+	if splat := v.DefinedBy(parallel.OpSplat); splat != nil {
+		v = splat.Arg(0)
+	}
+	if dim := v.DefinedBy(parallel.OpBlockDim); dim != nil {
+		n := f.knownBlockDim(dim.Kind.Axis())
+		return int64(n), n != 0
+	}
+	return v.Int()
+}
+
+func (f *function) divide(op *parallel.Op) ll.Value {
+	t, x, y := op.Result().Type, f.arg(op, 0), f.arg(op, 1)
+	signed := op.Code == parallel.OpSDiv || op.Code == parallel.OpSRem
+	remainder := op.Code == parallel.OpSRem || op.Code == parallel.OpURem
+	divisor, known := f.knownInt(op.Arg(1))
+	switch {
+	case t.Bits == 1 && remainder:
+		return ll.Int(t, 0)
+	case t.Bits == 1:
+		return x
+	case known && divisor != 0 && (divisor != -1 || !signed):
+		return f.binary(op.Code, x, y)
+	}
+	traps := f.ICmp(enum.IPredEQ, y, ll.Int(t, 0))
+	if signed {
+		traps = f.NewOr(traps, f.NewAnd(f.ICmp(enum.IPredEQ, x, ll.SignedMin(t)), f.ICmp(enum.IPredEQ, y, ll.Int(t, -1))))
+	}
+	y = f.NewSelect(traps, ll.Int(t, 1), y)
+	if t.Lanes < 2 || t.Bits > 32 {
+		return f.binary(op.Code, x, y)
+	}
+	quotient := f.divideAsFloats(x, y, signed)
+	if remainder {
+		return f.NewSub(x, f.NewMul(quotient, y))
+	}
+	return quotient
+}
+
+// divideAsFloats stands in for the vector division that no target has. The significand is wider than the integers,
+// so a quotient that is not whole cannot round up to one that is.
+func (f *function) divideAsFloats(x, y ll.Value, signed bool) ll.Value {
+	t := ll.TypeOf(x)
+	float := ll.Type(parallel.F64.Vector(t.Lanes))
+	if t.Bits <= 16 {
+		float = ll.Type(parallel.F32.Vector(t.Lanes))
+	}
+	if signed {
+		return f.NewFPToSI(f.NewFDiv(f.NewSIToFP(x, float), f.NewSIToFP(y, float)), x.Type())
+	}
+	return f.NewFPToUI(f.NewFDiv(f.NewUIToFP(x, float), f.NewUIToFP(y, float)), x.Type())
+}
+
+// shift uses the forms that LLVM matches to AVX2's variable shifts, which behave as the IR's do.
+func (f *function) shift(op *parallel.Op) ll.Value {
+	t, x, amount := op.Result().Type, f.arg(op, 0), f.arg(op, 1)
+	last := int64(t.Bits - 1)
+	if n, known := f.knownInt(op.Arg(1)); known && 0 <= n && n <= last {
+		return f.binary(op.Code, x, amount)
+	}
+	if op.Code == parallel.OpAShr {
+		return f.NewAShr(x, f.Intrinsic("umin", amount, ll.Int(t, last)))
+	}
+	return f.NewSelect(f.ICmp(enum.IPredULE, amount, ll.Int(t, last)), f.binary(op.Code, x, amount), ll.Int(t, 0))
+}

@@ -1,0 +1,134 @@
+package emit
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/llir/llvm/ir/metadata"
+
+	"gpu2cpu/emit/internal/ll"
+	"gpu2cpu/parallel"
+)
+
+// The offsets of the fields of gpu2cpu_context.
+const (
+	contextThreadIdx = 0
+	contextBlockIdx  = 12
+	contextBlockDim  = 24
+	contextGridDim   = 36
+	contextArgs      = 48
+	contextShared    = 56
+	contextScratch   = 64
+)
+
+// builtIns says where each of CUDA's built-in variables is, and the half-open range that it lies in.
+var builtIns = map[parallel.Opcode]struct{ offset, least, limit int64 }{
+	parallel.OpThreadIdx: {contextThreadIdx, 0, parallel.MaxBlockThreads},
+	parallel.OpBlockIdx:  {contextBlockIdx, 0, math.MaxInt32},
+	parallel.OpBlockDim:  {contextBlockDim, 1, parallel.MaxBlockThreads + 1},
+	parallel.OpGridDim:   {contextGridDim, 1, math.MaxInt32 + 1},
+}
+
+func (f *function) context() ll.Value { return f.out.Params[0] }
+
+// field reads the context once, at the function's entry, with a fact that holds of the value.
+func (f *function) field(t parallel.Type, offset int64, factName string, fact metadata.MDNode) ll.Value {
+	if f.fields[offset] == nil {
+		f.fields[offset] = f.AtEntry(func() ll.Value {
+			load := f.Load(t, f.Field(f.context(), offset), t.ElemSize())
+			ll.Attach(load, factName, fact)
+			return load
+		})
+	}
+	return f.fields[offset]
+}
+
+func (f *function) pointerField(offset, align int64) ll.Value {
+	return f.field(parallel.Ptr, offset, "align", f.e.fact([2]int64{align}, ll.I64(align)))
+}
+
+// fact returns the one metadata tuple for a key.
+func (e *emitter) fact(key [2]int64, fields ...metadata.Field) *metadata.Tuple {
+	if e.facts[key] == nil {
+		e.facts[key] = e.out.Tuple(fields...)
+	}
+	return e.facts[key]
+}
+
+func (f *function) builtIn(code parallel.Opcode, axis int) ll.Value {
+	if n := f.knownBlockDim(axis); code == parallel.OpBlockDim && n != 0 {
+		return ll.I32(n)
+	}
+	if code == parallel.OpBlockIdx && f.distributed() {
+		return f.blockIdx[axis]
+	}
+	v := builtIns[code]
+	within := f.e.fact([2]int64{v.least, v.limit}, ll.I32(v.least), ll.I32(v.limit))
+	return f.field(parallel.I32, v.offset+4*int64(axis), "range", within)
+}
+
+// knownBlockDim returns the only size that blocks can have along an axis, or 0.
+func (f *function) knownBlockDim(axis int) int {
+	if f.in.Kernel == nil {
+		return 0
+	}
+	return f.in.Kernel.Block[axis]
+}
+
+func (f *function) threadID() ll.Value {
+	id := f.builtIn(parallel.OpThreadIdx, 2)
+	for axis := 1; axis >= 0; axis-- {
+		id = f.NewAdd(f.NewMul(id, f.builtIn(parallel.OpBlockDim, axis)), f.builtIn(parallel.OpThreadIdx, axis))
+	}
+	return id
+}
+
+func (f *function) setThread(op *parallel.Op) {
+	for axis := range int64(3) {
+		f.Store(f.Field(f.context(), contextThreadIdx+4*axis), f.arg(op, int(axis)), 4)
+		f.Store(f.Field(f.context(), contextBlockIdx+4*axis), f.blockIdx[axis], 4)
+	}
+}
+
+// loadParameters reads a kernel's arguments from the launch.
+func (f *function) loadParameters() {
+	for i, param := range f.in.Body.Args() {
+		if len(param.Uses()) == 0 {
+			continue
+		}
+		f.values[param] = f.AtEntry(func() ll.Value {
+			address := f.Load(parallel.Ptr, f.Field(f.pointerField(contextArgs, 8), 8*int64(i)), 8)
+			switch {
+			case isStruct(f.in.Params[i]):
+				return address
+			case param.Type == parallel.I1:
+				return f.Unsigned(f.Load(parallel.I8, address, 1), 1)
+			}
+			return f.Load(param.Type, address, 1)
+		})
+	}
+}
+
+func (f *function) address(op *parallel.Op) ll.Value {
+	if g := f.e.globals[op.Symbol]; g != nil && g.Space == parallel.SharedSpace {
+		return f.sharedAddress(g)
+	}
+	if cell := f.e.cells[op.Symbol]; cell != nil {
+		return f.AtEntry(func() ll.Value { return f.Load(parallel.Ptr, cell, 8) })
+	}
+	if address := f.e.addresses[op.Symbol]; address != nil {
+		return address
+	}
+	return f.unsupported(op, "taking the address of a kernel in device code")
+}
+
+func (f *function) sharedAddress(g *parallel.Global) ll.Value {
+	return f.Field(f.pointerField(contextShared, arenaAlign), f.shared.offset(g))
+}
+
+func (f *function) scratch(op *parallel.Op) ll.Value {
+	if op.Align > arenaAlign {
+		return f.unsupported(op, fmt.Sprintf("a variable aligned to more than %d bytes across a barrier", arenaAlign))
+	}
+	return f.Field(f.pointerField(contextScratch, arenaAlign), op.Number)
+}

@@ -1,0 +1,127 @@
+package emit
+
+import (
+	"math"
+
+	"github.com/llir/llvm/ir/enum"
+	"github.com/llir/llvm/ir/types"
+
+	"gpu2cpu/emit/internal/ll"
+	"gpu2cpu/internal/target"
+	"gpu2cpu/parallel"
+)
+
+func (f *function) convert(code parallel.Opcode, x ll.Value, to parallel.Type) ll.Value {
+	switch code {
+	case parallel.OpTrunc, parallel.OpZExt:
+		return f.Unsigned(x, to.Bits)
+	case parallel.OpSExt:
+		return f.NewSExt(x, ll.Type(to))
+	case parallel.OpFPTrunc:
+		return f.NewFPTrunc(x, ll.Type(to))
+	case parallel.OpFPExt:
+		return f.NewFPExt(x, ll.Type(to))
+	case parallel.OpFPToSI, parallel.OpFPToUI:
+		return f.floatToInt(code, x, to)
+	case parallel.OpSIToFP:
+		return f.NewSIToFP(x, ll.Type(to))
+	case parallel.OpUIToFP:
+		return f.NewUIToFP(x, ll.Type(to))
+	}
+	return f.Reinterpret(x, to)
+}
+
+func (f *function) floatToInt(code parallel.Opcode, x ll.Value, to parallel.Type) ll.Value {
+	from := ll.TypeOf(x)
+	var result ll.Value
+	var nanGivesZero bool
+	if f.e.Machine.Arch == target.ARM64 && to.Bits%32 == 0 && to.Bits <= 64 {
+		result, nanGivesZero = f.CallNamed(ll.Type(to), ll.Overload("llvm."+code.String()+".sat", to, from), x), true
+	} else {
+		result, nanGivesZero = f.saturate(x, to, code == parallel.OpFPToSI), code == parallel.OpFPToUI
+	}
+	switch wantZero := from.Bits == 32 && to.Bits <= 32; {
+	case wantZero == nanGivesZero:
+		return result
+	case wantZero:
+		return f.NewSelect(f.isNaN(x), ll.Int(to, 0), result)
+	}
+	return f.NewSelect(f.isNaN(x), ll.SignedMin(to), result)
+}
+
+func (f *function) isNaN(x ll.Value) ll.Value { return f.NewFCmp(enum.FPredUNO, x, x) }
+
+// saturate converts with a maximum in front and a blend behind, and gives the least integer for NaN. LLVM's own
+// saturating conversions go lane by lane on x86.
+func (f *function) saturate(x ll.Value, to parallel.Type, signed bool) ll.Value {
+	from := ll.TypeOf(x)
+	least, limit, most := 0.0, math.Ldexp(1, to.Bits), ll.Int(to, -1)
+	if signed {
+		least, limit, most = -limit/2, limit/2, ll.SignedMax(to)
+	}
+	raised := f.NewSelect(f.NewFCmp(enum.FPredOGT, x, ll.Float(from, least)), x, ll.Float(from, least))
+	var converted ll.Value
+	if signed {
+		converted = f.NewFPToSI(raised, ll.Type(to))
+	} else {
+		converted = f.NewFPToUI(raised, ll.Type(to))
+	}
+	return f.NewSelect(f.NewFCmp(enum.FPredOGE, x, ll.Float(from, limit)), most, converted)
+}
+
+// convertsHalves reports whether the machine has instructions for it. Without them LLVM calls helpers that older
+// versions of libgcc lack, so we work on the bits instead.
+func convertsHalves(machine target.Machine) bool {
+	return machine.Arch == target.ARM64 || machine.Level >= 3
+}
+
+// The landmarks of a half, as the bits of a float.
+const (
+	floatInfinity   = 0x7f800000
+	halfOverflow    = 0x47800000 // 2^16
+	halfLeastNormal = 0x38800000 // 2^-14
+	halfRebias      = (127 - 15) << 23
+	halfDroppedBits = 13
+	halfSign        = 0x8000
+	halfInfinity    = 0x7c00
+	halfNaN         = 0x7e00
+)
+
+func (f *function) halfToFloat(half ll.Value) ll.Value {
+	lanes := ll.TypeOf(half).Lanes
+	float, word := parallel.F32.Vector(lanes), parallel.I32.Vector(lanes)
+	if convertsHalves(f.e.Machine) {
+		return f.NewFPExt(f.NewBitCast(half, ll.Shaped(types.Half, lanes)), ll.Type(float))
+	}
+	c := func(n int64) ll.Value { return ll.Int(word, n) }
+	bits := f.Unsigned(half, 32)
+	magnitude := f.NewAnd(bits, c(halfSign-1))
+	shifted := f.NewShl(magnitude, c(halfDroppedBits))
+	// Scaling moves the exponent's bias, and normalises a subnormal.
+	finite := f.Reinterpret(f.NewFMul(f.Reinterpret(shifted, float), ll.Float(float, 0x1p112)), word)
+	result := f.NewSelect(f.ICmp(enum.IPredSLT, magnitude, c(halfInfinity)), finite, f.NewOr(shifted, c(floatInfinity)))
+	return f.Reinterpret(f.NewOr(result, f.NewShl(f.NewAnd(bits, c(halfSign)), c(16))), float)
+}
+
+func (f *function) floatToHalf(x ll.Value) ll.Value {
+	float := ll.TypeOf(x)
+	word := parallel.I32.Vector(float.Lanes)
+	if convertsHalves(f.e.Machine) {
+		return f.NewBitCast(f.NewFPTrunc(x, ll.Shaped(types.Half, float.Lanes)), ll.Shaped(types.I16, float.Lanes))
+	}
+	c := func(n int64) ll.Value { return ll.Int(word, n) }
+	absolute := f.Intrinsic("fabs", x)
+	magnitude := f.Reinterpret(absolute, word)
+
+	odd := f.NewAnd(f.NewLShr(magnitude, c(halfDroppedBits)), c(1))
+	rounded := f.NewAdd(f.NewAdd(magnitude, odd), c(1<<(halfDroppedBits-1)-1-halfRebias))
+	normal := f.NewLShr(rounded, c(halfDroppedBits))
+	// The last place of 0.5 is a half's least subnormal, so the addition rounds as it should.
+	subnormal := f.NewAnd(f.Reinterpret(f.NewFAdd(absolute, ll.Float(float, 0.5)), word), c(halfSign-1))
+	special := f.NewSelect(f.isNaN(x), c(halfNaN), c(halfInfinity))
+
+	finite := f.NewSelect(f.ICmp(enum.IPredSLT, magnitude, c(halfLeastNormal)), subnormal, normal)
+	result := f.NewSelect(f.ICmp(enum.IPredSLT, magnitude, c(halfOverflow)), finite, special)
+	sign := f.NewAnd(f.NewLShr(f.Reinterpret(x, word), c(16)), c(halfSign))
+	return f.Unsigned(f.NewOr(result, sign), 16)
+}

@@ -1,0 +1,196 @@
+// Package emit turns a module that cpuify has finished into LLVM text, and describes its kernels to C.
+//
+// Each version of a kernel becomes one function with the signature that cudart/runtime/abi.h gives. Tables describe
+// the kernels and variables, and a constructor hands those to the runtime. Only the C entries are visible to the
+// linker. The IR has no poison and no traps, so wherever LLVM's instruction has them the lowering guards it.
+package emit
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/enum"
+	"github.com/llir/llvm/ir/metadata"
+	"github.com/llir/llvm/ir/types"
+
+	"gpu2cpu/emit/internal/ll"
+	"gpu2cpu/internal/diag"
+	"gpu2cpu/internal/target"
+	"gpu2cpu/parallel"
+)
+
+// Options say what to emit.
+type Options struct {
+	Machine target.Machine
+	// ID is the text that the host object embeds as its GPU binary, by which the runtime pairs the two.
+	ID string
+	// DebugInfo adds line tables.
+	DebugInfo bool
+	// Entries lists the kernels that C may call.
+	Entries []Entry
+}
+
+// Module returns m as LLVM text, which LLVM 19 and later accept. Every kernel must have a method.
+func Module(m *parallel.Module, opts Options) ([]byte, error) {
+	e := newEmitter(m, opts)
+	for _, step := range []func() error{
+		e.checkMethods, e.layOutShared, e.declareFunctions, e.defineVariables, e.defineFunctions, e.describe,
+		e.defineEntries,
+	} {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	var text bytes.Buffer
+	if _, err := e.out.WriteTo(&text); err != nil {
+		return nil, err
+	}
+	return text.Bytes(), nil
+}
+
+// emitter holds what the functions of one module share.
+type emitter struct {
+	Options
+	in  *parallel.Module
+	out *ll.Module
+
+	globals   map[string]*parallel.Global
+	kernels   []*kernel
+	kernelOf  map[string]*kernel // by symbol
+	summaries map[string]*summary
+	usesOMP   bool
+
+	deviceShared sharedLayout // of the variables that device functions mention
+	functions    map[string]*ir.Func
+	addresses    map[string]ll.Constant // of device functions and of variables outside shared memory
+	cells        map[string]ll.Constant // of managed variables
+	descriptor   ll.Constant
+	sites        int
+
+	deviceAttributes, baselineAttributes *ir.AttrGroupDef
+
+	aliasClasses map[string]*aliasClass
+	facts        map[[2]int64]*metadata.Tuple
+	debug        *debugInfo // nil without Options.DebugInfo
+}
+
+// kernel is what the versions of one kernel have in common.
+type kernel struct {
+	symbol     string
+	versions   []*parallel.Func
+	reach      reach
+	shared     sharedLayout
+	descriptor ll.Constant
+}
+
+func newEmitter(m *parallel.Module, opts Options) *emitter {
+	e := &emitter{
+		Options: opts, in: m, out: ll.NewModule(string(opts.Machine.Arch) + "-unknown-linux-gnu"),
+		globals: map[string]*parallel.Global{}, kernelOf: map[string]*kernel{}, functions: map[string]*ir.Func{},
+		addresses: map[string]ll.Constant{}, cells: map[string]ll.Constant{},
+		aliasClasses: map[string]*aliasClass{}, facts: map[[2]int64]*metadata.Tuple{},
+		kernels: kernelsOf(m), summaries: summarise(m), usesOMP: usesOMP(m),
+	}
+	for _, g := range m.Globals {
+		e.globals[g.Name] = g
+	}
+	pointedTo := e.addressTaken()
+	for _, k := range e.kernels {
+		e.kernelOf[k.symbol], k.reach = k, e.reachOf(k, pointedTo)
+	}
+	e.deviceAttributes = &ir.AttrGroupDef{ID: 0, FuncAttrs: deviceAttributes(opts.Machine)}
+	e.baselineAttributes = &ir.AttrGroupDef{ID: 1, FuncAttrs: baselineAttributes(opts.Machine)}
+	e.out.AttrGroupDefs = []*ir.AttrGroupDef{e.deviceAttributes, e.baselineAttributes}
+	e.out.AddFlag(ll.MergeMin, "PIC Level", 2)
+	if opts.DebugInfo {
+		e.debug = newDebugInfo(e.out, m)
+	}
+	return e
+}
+
+// kernelsOf groups the versions of each kernel, in the module's order.
+func kernelsOf(m *parallel.Module) []*kernel {
+	var kernels []*kernel
+	bySymbol := map[string]*kernel{}
+	for _, f := range m.Funcs {
+		if f.Kernel == nil {
+			continue
+		}
+		k := bySymbol[f.Kernel.Symbol]
+		if k == nil {
+			k = &kernel{symbol: f.Kernel.Symbol}
+			bySymbol[k.symbol], kernels = k, append(kernels, k)
+		}
+		k.versions = append(k.versions, f)
+	}
+	return kernels
+}
+
+// checkMethods makes sure that each kernel has the form that its method promises.
+func (e *emitter) checkMethods() error {
+	for _, k := range e.kernels {
+		for _, f := range k.versions {
+			if cause := breachOfMethod(f); cause != "" {
+				return &diag.Internal{Stage: "emit", Kernel: f.Name, Cause: cause, Input: e.in.String()}
+			}
+		}
+	}
+	return nil
+}
+
+func breachOfMethod(f *parallel.Func) string {
+	method, loops := f.Kernel.Method, f.ThreadLoops()
+	switch {
+	case method == "":
+		return "the kernel has no method"
+	case method == parallel.Distribute && len(loops) > 0:
+		return "a thread loop is left in distributed code"
+	case method == parallel.Distribute:
+		return ""
+	case len(loops) > 1:
+		return fmt.Sprintf("the %s method needs one thread loop", method)
+	}
+	// Every thread will run what is outside the thread loop.
+	for _, r := range []*parallel.Region{f.Body, f.BlockLoop().Body()} {
+		for op := range r.Ops() {
+			if !op.IsPure() && !op.IsTerminator() && op.Code != parallel.OpParallel {
+				return fmt.Sprintf("the %s method cannot run %s outside the thread loop", method, op.Code)
+			}
+		}
+	}
+	return ""
+}
+
+// declareFunctions gives each function a symbol. The suffix keeps a user's name apart from the C library's, and
+// profilers still demangle what is in front of it.
+func (e *emitter) declareFunctions() error {
+	for _, f := range e.in.Funcs {
+		params := []*ir.Param{ir.NewParam("context", ll.Ptr)}
+		suffix := "device"
+		if f.Kernel != nil {
+			suffix = string(f.Kernel.Method)
+			params = append(params, ir.NewParam("first", types.I64), ir.NewParam("end", types.I64))
+		} else {
+			for _, arg := range f.Body.Args() {
+				params = append(params, ir.NewParam("", ll.Type(arg.Type)))
+			}
+		}
+		out := e.out.NewFunc(f.Name+"."+suffix, ll.Results(f.Results), params...)
+		out.Linkage, out.FuncAttrs = enum.LinkageInternal, []ir.FuncAttribute{e.deviceAttributes}
+		e.functions[f.Name] = out
+		if f.Kernel == nil {
+			e.addresses[f.Name] = ll.Address(out)
+		}
+	}
+	return nil
+}
+
+func (e *emitter) defineFunctions() error {
+	for _, f := range e.in.Funcs {
+		if err := e.defineFunction(f); err != nil {
+			return err
+		}
+	}
+	return nil
+}

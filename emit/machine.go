@@ -1,0 +1,74 @@
+package emit
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/enum"
+
+	"gpu2cpu/internal/target"
+	"gpu2cpu/parallel"
+)
+
+// CompileArgs returns the clang flags that turn Module's text into an object, without input, output or action.
+// The code is vectorised and unrolled already; LLVM is to clean up, and to unroll loops of a few known trips.
+func CompileArgs(machine target.Machine) []string {
+	return []string{
+		"--target=" + machine.Triple(), "-O2", "-fPIC", "-fno-vectorize", "-fno-slp-vectorize", "-ffp-contract=off",
+		"-mllvm", "-unroll-runtime=false", "-mllvm", "-unroll-allow-partial=false", "-Wno-override-module",
+	}
+}
+
+// Libraries returns the linker flags that m needs besides the runtime's.
+func Libraries(m *parallel.Module, machine target.Machine) []string {
+	var flags []string
+	if machine.SLEEF && slices.ContainsFunc(m.Funcs, func(f *parallel.Func) bool { return f.Body.Find(needsSLEEF) != nil }) {
+		flags = append(flags, "-lsleef")
+	}
+	if usesOMP(m) {
+		flags = append(flags, "-lgomp")
+	}
+	return append(flags, "-lm")
+}
+
+func usesOMP(m *parallel.Module) bool {
+	return slices.ContainsFunc(m.Funcs, func(f *parallel.Func) bool {
+		return f.Kernel != nil && f.Kernel.Method == parallel.OMP
+	})
+}
+
+// baselineAttributes are for code that runs before the runtime has checked the CPU.
+func baselineAttributes(machine target.Machine) []ir.FuncAttribute {
+	return attributesFor(target.Machine{Arch: machine.Arch, Level: 1})
+}
+
+func deviceAttributes(machine target.Machine) []ir.FuncAttribute {
+	// A large frame must not step over the guard page of a fiber's stack.
+	attributes := append(attributesFor(machine), ir.AttrPair{Key: "probe-stack", Value: "inline-asm"})
+	if machine.Arch == target.X86 {
+		width := strconv.Itoa(machine.VectorBits())
+		attributes = append(attributes,
+			ir.AttrPair{Key: "prefer-vector-width", Value: width}, ir.AttrPair{Key: "min-legal-vector-width", Value: width})
+	}
+	return attributes
+}
+
+func attributesFor(machine target.Machine) []ir.FuncAttribute {
+	cpu, features, tune := "x86-64", "+sse2", "generic"
+	switch {
+	case machine.Arch == target.ARM64:
+		cpu, features = "generic", "+neon,+outline-atomics"
+	case machine.Level > 1:
+		cpu = fmt.Sprint("x86-64-v", machine.Level)
+		features = [...]string{2: "+sse4.2", 3: "+avx2,+fma", 4: "+avx512f,+avx512bw,+avx512dq,+avx512vl"}[machine.Level]
+	}
+	if machine.Tune != "" {
+		tune = machine.Tune
+	}
+	return []ir.FuncAttribute{
+		enum.FuncAttrNoUnwind, enum.FuncAttrUwtable, ir.AttrPair{Key: "target-cpu", Value: cpu},
+		ir.AttrPair{Key: "target-features", Value: features}, ir.AttrPair{Key: "tune-cpu", Value: tune},
+	}
+}

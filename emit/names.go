@@ -1,0 +1,102 @@
+package emit
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
+
+	"gpu2cpu/parallel"
+)
+
+// DefaultEntries returns an entry for every kernel, named as docs/c-api.md describes.
+func DefaultEntries(m *parallel.Module) []Entry {
+	var entries []Entry
+	for _, k := range kernelsOf(m) {
+		entries = append(entries, Entry{Kernel: k.symbol, Name: identifierFor(displayName(k.symbol))})
+	}
+	disambiguate(entries, func(symbol string) string {
+		var words []string
+		for _, t := range parameterTypes(symbol) {
+			words = append(words, demangle.ASTToString(t))
+		}
+		if len(words) == 0 {
+			return "void"
+		}
+		return identifierFor(strings.Join(words, " "))
+	})
+	disambiguate(entries, func(symbol string) string { return fmt.Sprintf("%.4x", sha256.Sum256([]byte(symbol))) })
+	return entries
+}
+
+// disambiguate adds a suffix to each name that several entries have. An extern "C" kernel keeps its own.
+func disambiguate(entries []Entry, suffix func(symbol string) string) {
+	count := map[string]int{}
+	for _, entry := range entries {
+		count[entry.Name]++
+	}
+	for i, entry := range entries {
+		if count[entry.Name] > 1 && entry.Name != entry.Kernel {
+			entries[i].Name += "_" + suffix(entry.Kernel)
+		}
+	}
+}
+
+// displayName returns a symbol as the source spells it, with namespaces and template arguments.
+func displayName(symbol string) string { return demangle.Filter(symbol, demangle.NoParams) }
+
+var (
+	punctuationWords = strings.NewReplacer("(anonymous namespace)", " ", "*", " ptr ", "&", " ref ", "-", " neg")
+	word             = regexp.MustCompile(`[\w$\x{80}-\x{10FFFF}]+`)
+	suffixedNumber   = regexp.MustCompile(`^((?:neg)?\d+)u?l{0,2}$`)
+	notInIdentifier  = regexp.MustCompile(`\W`)
+	cIdentifier      = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+)
+
+func isCIdentifier(name string) bool { return cIdentifier.MatchString(name) }
+
+// identifierFor joins the words of a C++ name with underscores.
+func identifierFor(name string) string {
+	words := word.FindAllString(punctuationWords.Replace(name), -1)
+	for i, w := range words {
+		words[i] = notInIdentifier.ReplaceAllStringFunc(suffixedNumber.ReplaceAllString(w, "$1"), func(letter string) string {
+			return fmt.Sprintf("u%04x", []rune(letter)[0])
+		})
+	}
+	joined := strings.Join(words, "_")
+	if !isCIdentifier(joined) {
+		return "_" + joined
+	}
+	return joined
+}
+
+// parameterTypes returns the types of a function's parameters if its symbol tells them.
+func parameterTypes(symbol string) []demangle.AST {
+	ast, err := demangle.ToAST(symbol)
+	typed, ok := ast.(*demangle.Typed)
+	if err != nil || !ok {
+		return nil
+	}
+	signature, ok := typed.Type.(*demangle.FunctionType)
+	if !ok {
+		return nil
+	}
+	return flattenPacks(signature.Args)
+}
+
+func flattenPacks(types []demangle.AST) []demangle.AST {
+	var flat []demangle.AST
+	for _, t := range types {
+		switch t := t.(type) {
+		case *demangle.ExprList:
+			flat = append(flat, flattenPacks(t.Exprs)...)
+		case *demangle.ArgumentPack:
+			flat = append(flat, flattenPacks(t.Args)...)
+		default:
+			flat = append(flat, t)
+		}
+	}
+	return flat
+}
