@@ -1,0 +1,29 @@
+// The last error of each host thread, and the sticky error of the device.
+#pragma once
+#include <cuda_runtime_api.h>
+
+#include "support.h"
+
+namespace gpu2cpu {
+
+// Set by a kernel that fails. All later work fails with it until the device is reset.
+extern std::atomic<cudaError_t> sticky_error;
+
+// Notes the outcome of an API call for cudaGetLastError, and returns it.
+cudaError_t note(cudaError_t);
+
+void clear_errors();
+
+}  // namespace gpu2cpu
+
+// Leaves an API function with `error` unless the condition holds.
+#define REQUIRE(condition, error)                  \
+  do {                                             \
+    if (!(condition)) return gpu2cpu::note(error); \
+  } while (0)
+
+// Leaves an API function if a step fails.
+#define TRY(step)                                                    \
+  do {                                                               \
+    if (cudaError_t failure = (step)) return gpu2cpu::note(failure); \
+  } while (0)

@@ -1,0 +1,106 @@
+// Faults and traps in device code.
+#include <signal.h>
+#include <stdio.h>
+#include <ucontext.h>
+
+#include "worker.h"
+
+namespace gpu2cpu {
+
+void report_kernel_failure(const char* what) {
+  Worker& worker = Worker::current();
+  const Thread& thread = *worker.running_thread;
+  const gpu2cpu_context& context = thread.context;
+  const char* name = thread.grid->kernel->name;
+  if (thread.block) {
+    const uint32_t *b = context.block_idx, *t = context.thread_idx;
+    return complain("kernel %s, block (%u,%u,%u), thread (%u,%u,%u): %s", name, b[0], b[1], b[2], t[0], t[1],
+                    t[2], what);
+  }
+  // Distributed code does not say which block of its chunk it has reached.
+  uint32_t a[3], z[3];
+  split_index(worker.chunk.first, context.grid_dim, a);
+  split_index(worker.chunk.end - 1, context.grid_dim, z);
+  if (worker.chunk.size() == 1)
+    return complain("kernel %s, block (%u,%u,%u): %s", name, a[0], a[1], a[2], what);
+  complain("kernel %s, a block from (%u,%u,%u) to (%u,%u,%u): %s; --method=fiber names the thread", name,
+           a[0], a[1], a[2], z[0], z[1], z[2], what);
+}
+
+namespace {
+
+struct sigaction previous_actions[NSIG];
+
+[[noreturn]] void after_bad_access() {
+  Worker& worker = Worker::current();
+  char what[64];
+  snprintf(what, sizeof what, "illegal memory access at 0x%zx",
+           reinterpret_cast<size_t>(worker.fault_address));
+  if (worker.running_thread->grid->fail(cudaErrorIllegalAddress))
+    report_kernel_failure(worker.running_fiber->overflowed_at(worker.fault_address) ? "stack overflow"
+                                                                                    : what);
+  worker.abandon();
+}
+
+[[noreturn]] void after_bad_instruction() {
+  Worker& worker = Worker::current();
+  if (worker.running_thread->grid->fail(cudaErrorIllegalInstruction))
+    report_kernel_failure("illegal instruction");
+  worker.abandon();
+}
+
+// Makes the interrupted thread call `function` on an empty stack once the handler returns.
+void divert(ucontext_t& interrupted, void (*function)(), char* stack_top) {
+#ifdef __x86_64__
+  interrupted.uc_mcontext.gregs[REG_RIP] = reinterpret_cast<greg_t>(function);
+  interrupted.uc_mcontext.gregs[REG_RSP] = reinterpret_cast<greg_t>(stack_top - sizeof(void*));
+#else
+  interrupted.uc_mcontext.pc = reinterpret_cast<uintptr_t>(function);
+  interrupted.uc_mcontext.sp = reinterpret_cast<uintptr_t>(stack_top);
+#endif
+}
+
+void pass_on(int signal, siginfo_t* info, void* interrupted) {
+  const struct sigaction& previous = previous_actions[signal];
+  bool has_handler = previous.sa_handler != SIG_DFL && previous.sa_handler != SIG_IGN;
+  if (!has_handler || previous.sa_flags & SA_RESETHAND) {
+    // A fault repeats when this handler returns, and then meets the old action. A signal that was sent does
+    // not.
+    sigaction(signal, &previous, nullptr);
+    if (info->si_code <= 0) raise(signal);
+  } else if (previous.sa_flags & SA_SIGINFO) {
+    previous.sa_sigaction(signal, info, interrupted);
+  } else {
+    previous.sa_handler(signal);
+  }
+}
+
+void on_fault(int signal, siginfo_t* info, void* interrupted) {
+  Worker* worker = Worker::existing();
+  if (!worker || !worker->running_fiber || info->si_code <= 0) return pass_on(signal, info, interrupted);
+  worker->fault_address = info->si_addr;
+  divert(*static_cast<ucontext_t*>(interrupted), signal == SIGILL ? after_bad_instruction : after_bad_access,
+         worker->running_fiber->stack_top());
+}
+
+}  // namespace
+
+void catch_kernel_faults() {
+  struct sigaction action = {};
+  action.sa_sigaction = on_fault;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  static constexpr int kFaults[] = {SIGSEGV, SIGBUS, SIGILL};
+  for (int signal : kFaults) sigaction(signal, &action, &previous_actions[signal]);
+}
+
+}  // namespace gpu2cpu
+
+using namespace gpu2cpu;
+
+void __gpu2cpu_trap(gpu2cpu_context* context, uint32_t code) {
+  auto error = static_cast<cudaError_t>(code);
+  // A failed assertion has printed its own message.
+  if (Thread::of(context).grid->fail(error) && error != cudaErrorAssert)
+    report_kernel_failure(error == cudaErrorLaunchFailure ? "trap" : cudaGetErrorString(error));
+  Worker::current().abandon();
+}

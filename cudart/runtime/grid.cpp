@@ -1,0 +1,131 @@
+#include "grid.h"
+
+#include "worker.h"
+
+namespace gpu2cpu {
+
+std::atomic<size_t> stack_limit{KiB};
+
+size_t Launch::thread_stack_bytes() const {
+  // Room for spills and for the C library, which printf and math call. Untouched pages cost nothing.
+  size_t bytes = 96 * KiB + 2 * kernel->stack_bytes;
+  if (kernel->flags & GPU2CPU_KERNEL_CALLS) bytes += MiB + 8 * stack_limit;
+  return bytes;
+}
+
+bool Grid::fail(cudaError_t error) {
+  cudaError_t none = cudaSuccess;
+  return error_.compare_exchange_strong(none, error);
+}
+
+void Grid::fail_for_lack_of(const char* what) {
+  if (fail(cudaErrorLaunchOutOfResources)) complain("kernel %s: cannot get %s", kernel->name, what);
+}
+
+void Grid::describe(gpu2cpu_context& context) const {
+  context = {{}, {}, {block.x, block.y, block.z}, {grid.x, grid.y, grid.z}, args, nullptr, nullptr};
+}
+
+uint32_t Grid::check_in(uint64_t& counter) {
+  Lock lock(barrier_lock_);
+  uint32_t phase = phase_;
+  counter++;
+  if (waiting_ + finished_ == block_count()) {
+    waiting_ = 0;
+    phase_++;
+  }
+  return phase;
+}
+
+void run_distributed(Grid& grid, Share& share) {
+  Worker& worker = Worker::current();
+  if (!share.take(worker.chunk)) return;
+  size_t shared_bytes = round_up(grid.shared_bytes(), Arena::kAlignment);
+  char* memory = worker.arena.reserve(shared_bytes + grid.version->scratch_bytes);
+  if (!memory) return grid.fail_for_lack_of("memory for a block");
+
+  Thread thread;
+  grid.describe(thread.context);
+  thread.context.shared = memory;
+  thread.context.scratch = memory + shared_bytes;
+  thread.grid = &grid;
+  // Vector code may keep the private memory of many threads in one frame.
+  size_t stack_bytes = 8 * MiB + 64 * grid.thread_stack_bytes();
+  worker.run(thread, stack_bytes, [&] {
+    do grid.version->run(&thread.context, worker.chunk.first, worker.chunk.end);
+    while (!grid.error() && share.take(worker.chunk));
+  });
+}
+
+namespace {
+
+// Work below this is done sooner alone than with help, whose caches do not hold the data.
+constexpr uint64_t kSoloNanoseconds = 5'000;
+// A chunk should outlast the contended atomic operation that takes it.
+constexpr uint64_t kChunkNanoseconds = 1'000;
+
+void run_share(void* argument, Share& share) {
+  Grid& grid = *static_cast<Grid*>(argument);
+  if (grid.version->method == GPU2CPU_DISTRIBUTE) return run_distributed(grid, share);
+  run_on_fibers(grid, share);
+}
+
+void run_alone(Grid& grid, Span blocks) {
+  Share share(blocks);
+  run_share(&grid, share);
+}
+
+// Blocks that may wait for each other start one by one, on as many threads as there are.
+void run_dependent_blocks(Grid& grid) {
+  Span blocks{0, grid.block_count()};
+  Effort unused;
+  if (!run_on_pool({blocks, Job::kOneByOne, run_share, &grid}, unused)) run_alone(grid, blocks);
+}
+
+// The kernel's earlier cost says whether to call for help. A launch that starts alone looks at the clock
+// after its first blocks, since the cost may depend on the arguments.
+void run_independent_blocks(Grid& grid) {
+  float& thread_cost = Worker::current().thread_cost(grid.kernel);
+  float block_cost = thread_cost * grid.block_threads();
+  Span rest{0, grid.block_count()};
+  const uint64_t slice = divide_up(rest.size(), 8);
+  Effort effort;
+  while (rest.size() && !grid.error()) {
+    bool tiny = block_cost > 0 && block_cost * rest.size() < kSoloNanoseconds;
+    if (!tiny) {
+      uint64_t grain = block_cost > 0 ? min<float>(kChunkNanoseconds / block_cost, slice / 4) : 0;
+      if (run_on_pool({rest, grain + 1, run_share, &grid}, effort)) break;
+    }
+    uint64_t count = tiny && effort.items ? rest.size() : min(slice, rest.size());
+    uint64_t start = rough_nanoseconds();
+    run_alone(grid, {rest.first, rest.first + count});
+    rest.first += count;
+    effort.items += count;
+    effort.nanoseconds += rough_nanoseconds() - start;
+    block_cost = float(effort.nanoseconds) / effort.items;
+  }
+  // The estimate rises at once and falls by halves, because running a large launch alone is the worse
+  // mistake.
+  if (effort.items)
+    thread_cost = max(float(effort.nanoseconds) / effort.items / grid.block_threads(), thread_cost / 2);
+}
+
+}  // namespace
+
+cudaError_t run_grid(const Launch& launch) {
+  Grid grid(launch);
+  if (grid.version->method == GPU2CPU_OMP && !grid.cooperative)
+    run_on_team(grid);
+  else if (grid.block_count() == 1)
+    run_alone(grid, {0, 1});
+  else if (grid.cooperative || grid.kernel->flags & GPU2CPU_KERNEL_POLLS)
+    run_dependent_blocks(grid);
+  else
+    run_independent_blocks(grid);
+
+  cudaError_t none = cudaSuccess;
+  if (grid.error()) sticky_error.compare_exchange_strong(none, grid.error());
+  return grid.error();
+}
+
+}  // namespace gpu2cpu

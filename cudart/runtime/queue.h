@@ -1,0 +1,61 @@
+// The order in which submitted work runs.
+//
+// Work normally runs in the call that submits it. Work that may wait for the host runs on a helper thread
+// instead, and the call returns after a short while even if it has not finished. Whatever must follow it then
+// waits in a queue.
+#pragma once
+#include "errors.h"
+
+namespace gpu2cpu {
+
+// Numbers tasks in the order of their submission. Zero is no task.
+using Ticket = uint64_t;
+
+// Something that a stream does, or a node of a graph.
+class Task {
+ public:
+  virtual ~Task() = default;
+  virtual cudaGraphNodeType type() const = 0;
+  // A copy that borrows nothing from the call that submitted it.
+  virtual Task* clone() const = 0;
+  virtual void run() = 0;
+
+  // Whether it may wait for the host or for another stream.
+  virtual bool may_block() const { return false; }
+  // Whether the submitting call must not return before it has run.
+  virtual bool holds_caller() const { return false; }
+  // Whether it runs even after a kernel has failed.
+  virtual bool survives_failure() const { return false; }
+  // Learns its ticket, and names a task of any stream that it must follow.
+  virtual Ticket submitted(Ticket) { return 0; }
+};
+
+// Supplies the two members that follow from a task's type.
+template <class Self, cudaGraphNodeType Type>
+class TaskOf : public Task {
+ public:
+  static constexpr cudaGraphNodeType kType = Type;
+  cudaGraphNodeType type() const override { return Type; }
+  Task* clone() const override { return new Self(static_cast<const Self&>(*this)); }
+};
+
+// A stream, as far as order goes.
+struct Sequence {
+  static constexpr uint64_t kLegacy = 1;
+  uint64_t id;
+  bool blocking;  // it takes turns with the legacy stream
+};
+
+// Returns the sticky error if the task was dropped because of it, or if the caller was held until it had run.
+cudaError_t enqueue(Sequence, Task&);
+
+bool is_done(Ticket);
+bool is_idle(Sequence);
+void wait_for(Ticket);
+void wait_for(Sequence);
+void wait_for_all();
+
+// Whether the process has begun to exit, after which nobody waits for work that is still running.
+bool exiting();
+
+}  // namespace gpu2cpu

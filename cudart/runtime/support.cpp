@@ -1,0 +1,118 @@
+#include "support.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <linux/futex.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include <map>
+
+namespace gpu2cpu {
+
+pthread_mutex_t tables = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+
+__attribute__((constructor)) static void keep_tables_across_fork() {
+  pthread_atfork([] { pthread_mutex_lock(&tables); }, [] { pthread_mutex_unlock(&tables); },
+                 [] {
+                   // The child has another thread id, so it does not own the lock.
+                   pthread_mutex_unlock(&tables);
+                   tables = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+                 });
+}
+
+struct AddressMap::Entries : std::map<const void*, void*> {};
+
+void AddressMap::set(const void* key, void* value) {
+  if (!entries_) entries_ = new Entries;
+  (*entries_)[key] = value;
+}
+
+void AddressMap::erase(const void* key) {
+  if (entries_) entries_->erase(key);
+}
+
+void* AddressMap::find(const void* key) const {
+  if (!entries_) return nullptr;
+  auto entry = entries_->find(key);
+  return entry == entries_->end() ? nullptr : entry->second;
+}
+
+void* AddressMap::at_or_below(const void* key) const {
+  if (!entries_) return nullptr;
+  auto entry = entries_->upper_bound(key);
+  return entry == entries_->begin() ? nullptr : (--entry)->second;
+}
+
+void* AddressMap::above(const void* key) const {
+  if (!entries_) return nullptr;
+  auto entry = entries_->upper_bound(key);
+  return entry == entries_->end() ? nullptr : entry->second;
+}
+
+Arena::~Arena() { free(memory_); }
+
+char* Arena::grow(size_t bytes) {
+  free(memory_);
+  // The slack absorbs the small overruns of shared memory that a GPU forgives.
+  size_t size = round_up(bytes + 1, 4 * KiB);
+  memory_ = static_cast<char*>(aligned_alloc(kAlignment, size + 4 * KiB));
+  size_ = memory_ ? size : 0;
+  return memory_;
+}
+
+uint64_t nanoseconds() {
+  timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * uint64_t{1000000000} + now.tv_nsec;
+}
+
+void futex_wait(std::atomic<uint32_t>& word, uint32_t value) {
+  syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, value, nullptr);
+}
+
+void futex_wake(std::atomic<uint32_t>& word, int count) {
+  syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, count);
+}
+
+bool start_thread(const char* name, void* (*main)(void*), void* argument) {
+  sigset_t blocked, previous;
+  sigfillset(&blocked);
+  static constexpr int kOwnSignals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT, SIGPROF};
+  for (int own : kOwnSignals) sigdelset(&blocked, own);
+  pthread_sigmask(SIG_SETMASK, &blocked, &previous);
+  pthread_t thread;
+  bool started = pthread_create(&thread, nullptr, main, argument) == 0;
+  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+  if (!started) return false;
+  pthread_setname_np(thread, name);
+  pthread_detach(thread);
+  return true;
+}
+
+void stay_loaded() {
+  static std::atomic<bool> done;
+  if (done.load(std::memory_order_relaxed) || done.exchange(true)) return;
+  Dl_info info;
+  link_map* object;
+  if (dladdr1(&done, &info, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP) && *object->l_name)
+    dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
+void complain(const char* format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  flockfile(stderr);
+  fputs("gpu2cpu: ", stderr);
+  vfprintf(stderr, format, arguments);
+  fputc('\n', stderr);
+  funlockfile(stderr);
+  va_end(arguments);
+}
+
+}  // namespace gpu2cpu

@@ -1,0 +1,115 @@
+#include "worker.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+namespace gpu2cpu {
+namespace {
+
+constexpr size_t kSignalStackBytes = 128 * KiB;
+
+thread_local Worker* own_worker;
+pthread_key_t worker_key;
+pthread_once_t set_up = PTHREAD_ONCE_INIT;
+
+// Device code rounds to nearest and keeps denormals, whatever modes the host has chosen.
+class DefaultFloatModes {
+ public:
+  DefaultFloatModes() : saved_(read()) {
+    if (differs()) write(kDefault);
+  }
+  ~DefaultFloatModes() {
+    if (differs()) write(saved_);
+  }
+
+ private:
+  bool differs() const { return (saved_ & ~kStatusBits) != kDefault; }
+#ifdef __x86_64__
+  static constexpr uint64_t kDefault = 0x1f80, kStatusBits = 0x3f;
+  static uint64_t read() { return __builtin_ia32_stmxcsr(); }
+  static void write(uint64_t modes) { __builtin_ia32_ldmxcsr(modes); }
+#else
+  static constexpr uint64_t kDefault = 0, kStatusBits = 0;
+  static uint64_t read() {
+    uint64_t modes;
+    asm volatile("mrs %0, fpcr" : "=r"(modes));
+    return modes;
+  }
+  static void write(uint64_t modes) { asm volatile("msr fpcr, %0" : : "r"(modes)); }
+#endif
+  uint64_t saved_;
+};
+
+// Gives the thread somewhere to handle a stack overflow, unless it has such a place.
+void* install_signal_stack() {
+  stack_t stack;
+  if (sigaltstack(nullptr, &stack) != 0 || !(stack.ss_flags & SS_DISABLE)) return nullptr;
+  stack = {malloc(kSignalStackBytes), 0, kSignalStackBytes};
+  if (stack.ss_sp) sigaltstack(&stack, nullptr);
+  return stack.ss_sp;
+}
+
+void remove_signal_stack(void* memory) {
+  stack_t stack;
+  if (memory && sigaltstack(nullptr, &stack) == 0 && stack.ss_sp == memory) {
+    stack.ss_flags = SS_DISABLE;
+    sigaltstack(&stack, nullptr);
+  }
+  free(memory);
+}
+
+}  // namespace
+
+Worker::Worker() : signal_stack_(install_signal_stack()) {}
+
+Worker::~Worker() {
+  delete fibers;
+  delete team;
+  delete large_stack_;
+  remove_signal_stack(signal_stack_);
+  own_worker = nullptr;
+}
+
+Worker& Worker::current() {
+  if (own_worker) return *own_worker;
+  stay_loaded();
+  pthread_once(&set_up, [] {
+    pthread_key_create(&worker_key, [](void* worker) { delete static_cast<Worker*>(worker); });
+    // A child process has none of the team's threads.
+    pthread_atfork(nullptr, nullptr, [] {
+      if (own_worker) own_worker->team = nullptr;
+    });
+    catch_kernel_faults();
+  });
+  own_worker = new Worker;
+  pthread_setspecific(worker_key, own_worker);
+  return *own_worker;
+}
+
+Worker* Worker::existing() { return static_cast<Worker*>(pthread_getspecific(worker_key)); }
+
+void Worker::enter(Fiber& fiber, Thread& thread) {
+  DefaultFloatModes modes;
+  running_fiber = &fiber;
+  running_thread = &thread;
+  home.switch_to(fiber);
+  running_fiber = nullptr;
+}
+
+void Worker::run(Thread& thread, size_t stack_bytes, Fiber::Entry entry, void* argument) {
+  if (!large_stack_ || large_stack_->stack_bytes() < stack_bytes) {
+    delete large_stack_;
+    large_stack_ = Fiber::create(stack_bytes);
+    if (!large_stack_) return thread.grid->fail_for_lack_of("a stack");
+  }
+  large_stack_->restart(entry, argument);
+  enter(*large_stack_, thread);
+}
+
+float& Worker::thread_cost(const gpu2cpu_kernel* kernel) {
+  auto& entry = costs_[reinterpret_cast<uintptr_t>(kernel) % (sizeof costs_ / sizeof *costs_)];
+  if (entry.kernel != kernel) entry = {kernel, 0};
+  return entry.nanoseconds;
+}
+
+}  // namespace gpu2cpu

@@ -1,0 +1,67 @@
+// What a host thread needs in order to run device code.
+#pragma once
+#include "block.h"
+#include "fiber.h"
+
+namespace gpu2cpu {
+
+class Worker {
+ public:
+  // The calling thread's worker, which is made on first use and ends with the thread.
+  static Worker& current();
+  // The same without making one, for signal handlers.
+  static Worker* existing();
+  ~Worker();
+
+  // Runs device code on a stack of its own until it returns or is abandoned.
+  template <class Code>
+  void run(Thread& thread, size_t stack_bytes, Code code) {
+    run(
+        thread, stack_bytes,
+        [](void* argument) -> Fiber& {
+          (*static_cast<Code*>(argument))();
+          return current().home;
+        },
+        &code);
+  }
+  // Switches to a fiber that runs device code, and returns when one switches back to `home`.
+  void enter(Fiber&, Thread&);
+  // Drops the running device code and returns from run or enter.
+  [[noreturn]] void abandon() { running_fiber->exit_to(home); }
+
+  // The nanoseconds that one thread of the kernel took lately, or 0.
+  float& thread_cost(const gpu2cpu_kernel*);
+
+  Fiber home;
+  Fiber* running_fiber = nullptr;  // null outside device code
+  Thread* running_thread = nullptr;
+  Span chunk;  // the blocks that distributed code is running
+  Arena arena;
+  void* fault_address = nullptr;
+
+  // What a method keeps between launches.
+  struct Cache {
+    virtual ~Cache() = default;
+  };
+  Cache* fibers = nullptr;
+  Cache* team = nullptr;
+
+ private:
+  Worker();
+  void run(Thread&, size_t stack_bytes, Fiber::Entry, void* argument);
+
+  Fiber* large_stack_ = nullptr;
+  void* signal_stack_;
+  struct {
+    const gpu2cpu_kernel* kernel;
+    float nanoseconds;
+  } costs_[61] = {};
+};
+
+// Turns faults in device code into failed launches, and passes on all others.
+void catch_kernel_faults();
+
+// Says on standard error where the running device code is, and what happened there.
+void report_kernel_failure(const char* what);
+
+}  // namespace gpu2cpu
