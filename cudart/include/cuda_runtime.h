@@ -1,0 +1,57 @@
+// The CUDA runtime API and, in a CUDA compilation, the whole device library. Every .cu file gets it
+// implicitly.
+#ifndef __CUDA_RUNTIME_H__
+#define __CUDA_RUNTIME_H__
+
+#ifdef __CUDA__
+// Clang lets a __device__ function overload a constexpr one of the C++ library only in a system header.
+#pragma clang system_header
+
+// __NVCC__ stays undefined: programs test it to choose nvcc's pragmas and extensions over clang's.
+#ifndef __CUDACC__
+#define __CUDACC__ 1
+#endif
+#ifndef __CUDACC_VER_MAJOR__
+#define __CUDACC_VER_MAJOR__ 12
+#define __CUDACC_VER_MINOR__ 0
+#define __CUDACC_VER_BUILD__ 0
+#endif
+
+// These come before the C++ library, whose using-declarations and templates must see the device overloads.
+#include "gpu2cpu/libc.h"
+#include "gpu2cpu/math.h"
+
+// Programs rely on nvcc's having included these.
+#include <assert.h>
+#include <ctype.h>
+#include <limits.h>
+#include <math.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <new>
+#endif
+
+#include "host_defines.h"
+#include "vector_types.h"
+#include "vector_functions.h"
+#include "driver_types.h"
+#include "cuda_runtime_api.h"
+#include "channel_descriptor.h"
+#include "texture_types.h"
+#include "surface_types.h"
+#ifdef __cplusplus
+#include "gpu2cpu/runtime_cxx.h"
+#endif
+
+#ifdef __CUDA__
+#include "device_launch_parameters.h"
+#include "gpu2cpu/atomics.h"
+#include "gpu2cpu/integer.h"
+#include "gpu2cpu/min_max.h"
+#include "gpu2cpu/warp.h"
+#endif
+
+#endif

@@ -1,0 +1,97 @@
+// Atomic functions and fences. A CPU's atomics hold across the whole system, so the three scopes are one.
+#pragma once
+#include "../vector_types.h"
+#include "primitives.h"
+
+#define __GPU2CPU_INTEGER_ATOMICS(type, T) \
+  __GPU2CPU_ATOMIC(add, type, T);          \
+  __GPU2CPU_ATOMIC(exchange, type, T);     \
+  __GPU2CPU_ATOMIC(smin, type, T);         \
+  __GPU2CPU_ATOMIC(smax, type, T);         \
+  __GPU2CPU_ATOMIC(umin, type, T);         \
+  __GPU2CPU_ATOMIC(umax, type, T);         \
+  __GPU2CPU_ATOMIC(and, type, T);          \
+  __GPU2CPU_ATOMIC(or, type, T);           \
+  __GPU2CPU_ATOMIC(xor, type, T);          \
+  __GPU2CPU_CAS(type, T)
+__GPU2CPU_INTEGER_ATOMICS(i32, unsigned);
+__GPU2CPU_INTEGER_ATOMICS(i64, unsigned long long);
+#undef __GPU2CPU_INTEGER_ATOMICS
+__GPU2CPU_ATOMIC(inc, i32, unsigned);
+__GPU2CPU_ATOMIC(dec, i32, unsigned);
+__GPU2CPU_ATOMIC(fadd, f32, float);
+__GPU2CPU_ATOMIC(fadd, f64, double);
+__GPU2CPU_CAS(i16, unsigned short);
+
+#define __GPU2CPU_IN_EACH_SCOPE(T, name, parameters, ...)            \
+  __GPU2CPU_DEVICE T name parameters { return __VA_ARGS__; }         \
+  __GPU2CPU_DEVICE T name##_block parameters { return __VA_ARGS__; } \
+  __GPU2CPU_DEVICE T name##_system parameters { return __VA_ARGS__; }
+
+// Defines `name` on T by a primitive that works on Bits, a type of the same size.
+#define __GPU2CPU_UPDATE(name, T, primitive, Bits) \
+  __GPU2CPU_IN_EACH_SCOPE(                         \
+      T, name, (T * __p, T __v),                   \
+      __builtin_bit_cast(T, __gpu2cpu_atomic_##primitive((Bits*)__p, __builtin_bit_cast(Bits, __v))))
+#define __GPU2CPU_UPDATE32(name, T, kind) __GPU2CPU_UPDATE(name, T, kind##_i32, unsigned)
+#define __GPU2CPU_UPDATE64(name, T, kind) __GPU2CPU_UPDATE(name, T, kind##_i64, unsigned long long)
+#define __GPU2CPU_UPDATE_INTEGERS(name, signed_kind, unsigned_kind) \
+  __GPU2CPU_UPDATE32(name, int, signed_kind)                        \
+  __GPU2CPU_UPDATE32(name, unsigned, unsigned_kind)                 \
+  __GPU2CPU_UPDATE64(name, unsigned long long, unsigned_kind)
+
+__GPU2CPU_UPDATE_INTEGERS(atomicAdd, add, add)
+__GPU2CPU_UPDATE_INTEGERS(atomicExch, exchange, exchange)
+__GPU2CPU_UPDATE_INTEGERS(atomicMin, smin, umin)
+__GPU2CPU_UPDATE_INTEGERS(atomicMax, smax, umax)
+__GPU2CPU_UPDATE64(atomicMin, long long, smin)
+__GPU2CPU_UPDATE64(atomicMax, long long, smax)
+__GPU2CPU_UPDATE32(atomicExch, float, exchange)
+__GPU2CPU_UPDATE32(atomicInc, unsigned, inc)
+__GPU2CPU_UPDATE32(atomicDec, unsigned, dec)
+__GPU2CPU_UPDATE(atomicAdd, float, fadd_f32, float)
+
+// In C++ `and`, `or` and `xor` are operators, which cannot start a pasted name.
+#define __GPU2CPU_UPDATE_BITS(name, primitive32, primitive64)        \
+  __GPU2CPU_UPDATE(name, int, primitive32, unsigned)                 \
+  __GPU2CPU_UPDATE(name, unsigned, primitive32, unsigned)            \
+  __GPU2CPU_UPDATE(name, long long, primitive64, unsigned long long) \
+  __GPU2CPU_UPDATE(name, unsigned long long, primitive64, unsigned long long)
+__GPU2CPU_UPDATE_BITS(atomicAnd, and_i32, and_i64)
+__GPU2CPU_UPDATE_BITS(atomicOr, or_i32, or_i64)
+__GPU2CPU_UPDATE_BITS(atomicXor, xor_i32, xor_i64)
+
+// Programs for older GPUs define this one themselves under the opposite condition.
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
+__GPU2CPU_UPDATE(atomicAdd, double, fadd_f64, double)
+#endif
+
+__GPU2CPU_IN_EACH_SCOPE(int, atomicSub, (int* __p, int __v), atomicAdd((unsigned*)__p, -(unsigned)__v))
+__GPU2CPU_IN_EACH_SCOPE(unsigned, atomicSub, (unsigned* __p, unsigned __v), atomicAdd(__p, -__v))
+
+// Vectors are atomic element by element, as on a GPU.
+__GPU2CPU_IN_EACH_SCOPE(float2, atomicAdd, (float2 * __p, float2 __v),
+                        {atomicAdd(&__p->x, __v.x), atomicAdd(&__p->y, __v.y)})
+__GPU2CPU_IN_EACH_SCOPE(float4, atomicAdd, (float4 * __p, float4 __v),
+                        {atomicAdd(&__p->x, __v.x), atomicAdd(&__p->y, __v.y), atomicAdd(&__p->z, __v.z),
+                         atomicAdd(&__p->w, __v.w)})
+
+#define __GPU2CPU_COMPARE_AND_SWAP(T, type, Bits)                             \
+  __GPU2CPU_IN_EACH_SCOPE(T, atomicCAS, (T * __p, T __expected, T __desired), \
+                          __gpu2cpu_cas_##type((Bits*)__p, __expected, __desired))
+__GPU2CPU_COMPARE_AND_SWAP(unsigned short, i16, unsigned short)
+__GPU2CPU_COMPARE_AND_SWAP(int, i32, unsigned)
+__GPU2CPU_COMPARE_AND_SWAP(unsigned, i32, unsigned)
+__GPU2CPU_COMPARE_AND_SWAP(unsigned long long, i64, unsigned long long)
+
+#undef __GPU2CPU_COMPARE_AND_SWAP
+#undef __GPU2CPU_UPDATE_BITS
+#undef __GPU2CPU_UPDATE_INTEGERS
+#undef __GPU2CPU_UPDATE64
+#undef __GPU2CPU_UPDATE32
+#undef __GPU2CPU_UPDATE
+#undef __GPU2CPU_IN_EACH_SCOPE
+
+__GPU2CPU_DEVICE void __threadfence_block() { __gpu2cpu_fence_block(); }
+__GPU2CPU_DEVICE void __threadfence() { __gpu2cpu_fence_system(); }
+__GPU2CPU_DEVICE void __threadfence_system() { __gpu2cpu_fence_system(); }

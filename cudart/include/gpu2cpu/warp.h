@@ -1,0 +1,117 @@
+// Voting barriers and the warp functions. The old forms without _sync act on the lanes that are active.
+#pragma once
+#include "../host_defines.h"
+#include "primitives.h"
+
+__GPU2CPU_DEVICE int __syncthreads_count(int __predicate) { return __gpu2cpu_barrier_count(__predicate); }
+__GPU2CPU_DEVICE int __syncthreads_and(int __predicate) { return __gpu2cpu_barrier_all(__predicate); }
+__GPU2CPU_DEVICE int __syncthreads_or(int __predicate) { return __gpu2cpu_barrier_any(__predicate); }
+
+__GPU2CPU_DEVICE void __syncwarp(unsigned __mask = 0xffffffff) { __gpu2cpu_warp_sync(__mask); }
+__GPU2CPU_DEVICE unsigned __activemask() { return __gpu2cpu_warp_active(); }
+
+__GPU2CPU_DEVICE unsigned __ballot_sync(unsigned __mask, int __predicate) {
+  return __gpu2cpu_warp_ballot(__mask, __predicate);
+}
+__GPU2CPU_DEVICE int __any_sync(unsigned __mask, int __predicate) {
+  return __ballot_sync(__mask, __predicate) != 0;
+}
+__GPU2CPU_DEVICE int __all_sync(unsigned __mask, int __predicate) {
+  return __ballot_sync(__mask, !__predicate) == 0;
+}
+__GPU2CPU_DEVICE int __uni_sync(unsigned __mask, int __predicate) {
+  return __all_sync(__mask, __predicate) | __all_sync(__mask, !__predicate);
+}
+__GPU2CPU_DEVICE unsigned __ballot(int __predicate) { return __ballot_sync(__activemask(), __predicate); }
+__GPU2CPU_DEVICE int __any(int __predicate) { return __any_sync(__activemask(), __predicate); }
+__GPU2CPU_DEVICE int __all(int __predicate) { return __all_sync(__activemask(), __predicate); }
+
+namespace __gpu2cpu {
+
+__GPU2CPU_DEVICE unsigned lane() { return __gpu2cpu_thread_id() & 31; }
+
+// The lane that each kind of shuffle reads. A warp is cut into segments of `width` lanes, a power of two, and
+// only five bits of the operand count.
+__GPU2CPU_DEVICE unsigned indexed_source(unsigned index, int width) {
+  return (lane() & -width) | (index & (width - 1));
+}
+__GPU2CPU_DEVICE unsigned up_source(unsigned delta, int width) {
+  return (lane() & (width - 1)) >= (delta & 31) ? lane() - (delta & 31) : lane();
+}
+__GPU2CPU_DEVICE unsigned down_source(unsigned delta, int width) {
+  return (lane() & (width - 1)) + (delta & 31) < (unsigned)width ? lane() + (delta & 31) : lane();
+}
+// An earlier segment may be read, a later one may not.
+__GPU2CPU_DEVICE unsigned xor_source(unsigned bits, int width) {
+  unsigned source = lane() ^ (bits & 31);
+  return source <= ((lane() | (width - 1)) & 31) || width == 32 ? source : lane();
+}
+
+// Shuffles an object of any size, a word at a time.
+template <class T>
+__GPU2CPU_DEVICE T shuffle(unsigned mask, T value, unsigned source) {
+  unsigned words[(sizeof(T) + 3) / 4] = {};
+  __builtin_memcpy(words, &value, sizeof(T));
+#pragma unroll
+  for (unsigned i = 0; i < (sizeof(T) + 3) / 4; i++)
+    words[i] = __gpu2cpu_warp_shuffle(mask, words[i], source);
+  __builtin_memcpy((void*)&value, words, sizeof(T));
+  return value;
+}
+
+template <class T>
+__GPU2CPU_DEVICE unsigned match(unsigned mask, T value) {
+  static_assert(sizeof(T) <= 8, "lanes can match values of at most 8 bytes");
+  unsigned long long bits = 0;
+  __builtin_memcpy(&bits, &value, sizeof(T));
+  return __gpu2cpu_warp_match(mask, bits);
+}
+
+}  // namespace __gpu2cpu
+
+#define __GPU2CPU_SHUFFLE(T, name, Operand, source)                                                 \
+  __GPU2CPU_DEVICE T name##_sync(unsigned __mask, T __value, Operand __operand, int __width = 32) { \
+    return __gpu2cpu::shuffle(__mask, __value, __gpu2cpu::source(__operand, __width));              \
+  }                                                                                                 \
+  __GPU2CPU_DEVICE T name(T __value, Operand __operand, int __width = 32) {                         \
+    return name##_sync(__activemask(), __value, __operand, __width);                                \
+  }
+#define __GPU2CPU_SHUFFLES(T)                              \
+  __GPU2CPU_SHUFFLE(T, __shfl, int, indexed_source)        \
+  __GPU2CPU_SHUFFLE(T, __shfl_up, unsigned, up_source)     \
+  __GPU2CPU_SHUFFLE(T, __shfl_down, unsigned, down_source) \
+  __GPU2CPU_SHUFFLE(T, __shfl_xor, int, xor_source)
+
+// Exited lanes may be in the mask, so "all" compares with the lanes that took part.
+#define __GPU2CPU_WARP_FUNCTIONS(T)                                                     \
+  __GPU2CPU_SHUFFLES(T)                                                                 \
+  __GPU2CPU_DEVICE unsigned __match_any_sync(unsigned __mask, T __value) {              \
+    return __gpu2cpu::match(__mask, __value);                                           \
+  }                                                                                     \
+  __GPU2CPU_DEVICE unsigned __match_all_sync(unsigned __mask, T __value, int* __same) { \
+    unsigned __peers = __gpu2cpu::match(__mask, __value);                               \
+    *__same = __peers == __ballot_sync(__mask, true);                                   \
+    return *__same ? __mask : 0;                                                        \
+  }
+__GPU2CPU_WARP_FUNCTIONS(int)
+__GPU2CPU_WARP_FUNCTIONS(unsigned)
+__GPU2CPU_WARP_FUNCTIONS(long)
+__GPU2CPU_WARP_FUNCTIONS(unsigned long)
+__GPU2CPU_WARP_FUNCTIONS(long long)
+__GPU2CPU_WARP_FUNCTIONS(unsigned long long)
+__GPU2CPU_WARP_FUNCTIONS(float)
+__GPU2CPU_WARP_FUNCTIONS(double)
+#undef __GPU2CPU_WARP_FUNCTIONS
+
+#define __GPU2CPU_REDUCE(name, T, primitive) \
+  __GPU2CPU_DEVICE T name(unsigned __mask, T __value) { return primitive(__mask, __value); }
+__GPU2CPU_REDUCE(__reduce_add_sync, int, __gpu2cpu_warp_add)
+__GPU2CPU_REDUCE(__reduce_min_sync, int, __gpu2cpu_warp_smin)
+__GPU2CPU_REDUCE(__reduce_max_sync, int, __gpu2cpu_warp_smax)
+__GPU2CPU_REDUCE(__reduce_add_sync, unsigned, __gpu2cpu_warp_add)
+__GPU2CPU_REDUCE(__reduce_min_sync, unsigned, __gpu2cpu_warp_umin)
+__GPU2CPU_REDUCE(__reduce_max_sync, unsigned, __gpu2cpu_warp_umax)
+__GPU2CPU_REDUCE(__reduce_and_sync, unsigned, __gpu2cpu_warp_and)
+__GPU2CPU_REDUCE(__reduce_or_sync, unsigned, __gpu2cpu_warp_or)
+__GPU2CPU_REDUCE(__reduce_xor_sync, unsigned, __gpu2cpu_warp_xor)
+#undef __GPU2CPU_REDUCE
