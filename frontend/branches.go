@@ -70,7 +70,7 @@ func (f *funcImporter) branchConditions(end *llvm.Instr, succs []int) []*paralle
 	if len(succs) == 1 {
 		return scalars{parallel.Bool(true)}
 	}
-	selector := f.scalar(end.Args[0])
+	selector := frozen(f.operand(end.Args[0]))[0]
 	if end.Op == "br" {
 		return scalars{selector, structure.Negate(f.Builder, selector)}
 	}
