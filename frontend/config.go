@@ -34,7 +34,7 @@ const (
 // DeviceArgs returns clang's arguments for the device pass, without input, output or action.
 func (c Config) DeviceArgs() []string {
 	args := []string{
-		"--cuda-device-only", "-Xclang", "-target-feature", "-Xclang", nominalPTX, "-O1",
+		"--cuda-device-only", "-Xclang", "-target-feature", "-Xclang", nominalPTX, "-O1", "-funroll-loops",
 		"-gline-tables-only", "-fdebug-compilation-dir=.", "-fno-discard-value-names",
 		// What C++ leaves undefined but CUDA programs rely on.
 		"-fno-strict-aliasing", "-fno-strict-float-cast-overflow", "-fno-strict-return", "-fno-finite-loops",
