@@ -45,10 +45,21 @@ const (
 
 var (
 	integerPredicates = []Kind{EQ, NE, SLT, SLE, SGT, SGE, ULT, ULE, UGT, UGE}
+	swappedPredicates = []Kind{EQ, NE, SGT, SGE, SLT, SLE, UGT, UGE, ULT, ULE}
+	negatedPredicates = []Kind{NE, EQ, SGE, SGT, SLE, SLT, UGE, UGT, ULE, ULT}
 	floatPredicates   = []Kind{
 		"oeq", "one", "olt", "ole", "ogt", "oge", "ord", "ueq", "une", "ult", "ule", "ugt", "uge", "uno",
 	}
 )
+
+// IsSigned reports whether an icmp predicate orders signed integers.
+func (k Kind) IsSigned() bool { return k == SLT || k == SLE || k == SGT || k == SGE }
+
+// Swapped returns the icmp predicate that gives the same answer with the operands swapped.
+func (k Kind) Swapped() Kind { return swappedPredicates[slices.Index(integerPredicates, k)] }
+
+// Negated returns the icmp predicate that gives the opposite answer.
+func (k Kind) Negated() Kind { return negatedPredicates[slices.Index(integerPredicates, k)] }
 
 // The ways to combine two values, for atomic, reduce and warp.
 const (

@@ -78,7 +78,7 @@ const (
 	//	%q = offset %p, %i scale=4 : ptr
 	OpOffset
 	// OpPrivate is Size bytes that start undefined and last to the end of the region. Inside a thread loop or a
-	// device function each thread has its own; elsewhere the block has one.
+	// device function each thread has its own; elsewhere the block has one, on its worker's stack.
 	//	%p = private size=24 align=4 : ptr
 	OpPrivate
 	// OpScratch is Size bytes at an offset in the worker's scratchpad. They start undefined in each block.
