@@ -69,7 +69,9 @@ func (c *Crossing) Stored() []*parallel.Value {
 	return stored
 }
 
-func (c *Crossing) needsPlan(v *parallel.Value) bool { return c.Segments.Home(v) != nil && !c.Available(v) }
+func (c *Crossing) needsPlan(v *parallel.Value) bool {
+	return c.Segments.Home(v) != nil && !c.Available(v)
+}
 
 func (c *Crossing) crosses(v *parallel.Value) bool {
 	for _, use := range v.Uses() {

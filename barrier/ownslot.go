@@ -37,7 +37,9 @@ const (
 	maxStride = 1 << 18
 )
 
-func isScalarAccess(op *parallel.Op) bool { return op.Code == parallel.OpLoad || op.Code == parallel.OpStore }
+func isScalarAccess(op *parallel.Op) bool {
+	return op.Code == parallel.OpLoad || op.Code == parallel.OpStore
+}
 
 // threadStrides writes v as a sum of thread indices times constants, plus a part that is fixed for the block.
 func threadStrides(v *parallel.Value, depth int) (strides [3]int64, ok bool) {

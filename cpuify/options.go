@@ -6,6 +6,8 @@
 package cpuify
 
 import (
+	"slices"
+
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/internal/target"
 	"gpu2cpu/parallel"
@@ -33,3 +35,5 @@ type Options struct {
 	// AfterPass, if set, is called each time a pass has run on a function. The module is valid then, and holds f.
 	AfterPass func(pass string, m *parallel.Module, f *parallel.Func)
 }
+
+func (o *Options) disables(name string) bool { return slices.Contains(o.Disabled, name) }

@@ -1,40 +1,247 @@
 package cpuify
 
 import (
+	"fmt"
+	"slices"
+
+	"gpu2cpu/cpuify/internal/rewrite"
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/parallel"
 )
 
-// Run takes m through the whole pipeline.
+type pass struct {
+	name     string
+	run      func(*unit)
+	summary  string
+	optional bool
+}
+
+var simplifyPass = pass{"simplify", func(u *unit) { rewrite.Simplify(u.f) }, "fold constants, share equal ops, remove dead code", false}
+
+// preparing runs on every function, before a method is chosen.
+var preparing = []pass{
+	{"check-spaces", checkSpaces, "with --strict-spaces, refuse pointers into different spaces that meet", false},
+	{"rotate-while", rotateWhiles, "leave each while with one region", false}, // all later passes expect this
+	simplifyPass,
+	{"mark-polling", markPolling, "flag the loops that may wait for another thread", false},
+}
+
+// separating leaves a kernel's barriers under uniform control, with only uniform values crossing them.
+var separating = []pass{
+	{"specialise", specialise, "put in the block shape that this version is for", false},
+	{"expand-copies", expandCopies, "turn copies and fills of private arrays into loops", true},
+	simplifyPass,
+	{"remove-barriers", removeBarriers, "remove barriers that order nothing", true},
+	{"raise-loops", raiseLoops, "turn counting whiles into fors", false},
+	{"normalise", normalise, "give loops that hold barriers a zero start and a unit step", false},
+	{"flatten", flatten, "run threads from barrier to barrier where masking cannot keep them in step", false},
+	{"predicate", predicate, "turn divergent control around barriers into masks", false},
+	simplifyPass, // the last one until the barriers are gone: sharing ops would undo spill
+	{"spill", spill, "store or recompute each value that crosses a barrier", false},
+	{"carried-to-memory", carriedToMemory, "give per-thread slots to what loops and ifs carry past barriers", false},
+	{"expand-private", expandPrivate, "move private memory that crosses a barrier to the scratchpad", false},
+}
+
+// splitting removes the outermost level of barriers. It runs once for each level.
+var splitting = []pass{
+	{"wrap", wrap, "put barriers around each loop or if that holds one", false},
+	{"distribute", distribute, "split thread loops at their barriers", false},
+	{"interchange", interchange, "move a loop or if out of the thread loop that it is alone in", false},
+}
+
+// vectorising turns barrier-free thread loops into vector code.
+var vectorising = []pass{
+	{"hoist", hoist, "move code that does not depend on the thread out of thread loops", true},
+	simplifyPass,
+	{"split-reduction", splitReductions, "turn reductions into partial results and one final combine", true},
+	{"narrow", narrow, "turn a guard on threadIdx.x into the bounds of its thread loop", true},
+	simplifyPass,
+	{"vectorise", vectorise, "replace thread loops with loops over vectors of threads", false},
+	simplifyPass,
+	{"lower-transfers", lowerTransfers, "lower tile transfers to loads and stores of rows", false},
+	{"pack-scratch", packScratch, "place scratchpad allocations, reusing the space of dead ones", false},
+}
+
+// Run takes m through the whole pipeline. The error is a *diag.Error for a kernel that the chosen method cannot
+// run, or a *diag.Internal.
 func Run(m *parallel.Module, opts Options) error {
+	if err := checkDisabled(opts.Disabled); err != nil {
+		return err
+	}
 	for _, f := range m.Funcs {
-		if f.Kernel == nil {
-			continue
+		if err := (&unit{m, f, &opts}).run(preparing); err != nil {
+			return err
 		}
-		if opts.Method == parallel.Distribute {
-			return diag.Errorf(f.Pos, "the distribute method is not supported yet")
-		}
-		f.Kernel.Method = parallel.Fiber
-		if opts.Method == parallel.OMP {
-			f.Kernel.Method = parallel.OMP
+	}
+	if err := chooseVersions(m, &opts); err != nil {
+		return err
+	}
+	for _, f := range m.Funcs {
+		if f.Kernel != nil && f.Kernel.Method == parallel.Distribute {
+			if err := (&unit{m, f, &opts}).runDistribute(); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+func (u *unit) runDistribute() error {
+	if err := u.run(separating); err != nil {
+		return err
+	}
+	for range barrierDepth(u.f.Body) {
+		if err := u.run(splitting); err != nil {
+			return err
+		}
+	}
+	return u.run(vectorising)
+}
+
+// barrierDepth returns how many levels of loops and ifs the deepest barrier in r is under, plus one; 0 if none.
+func barrierDepth(r *parallel.Region) int {
+	depth := 0
+	for op := range r.Ops() {
+		if op.Code == parallel.OpBarrier {
+			depth = max(depth, 1)
+		}
+		for _, inner := range op.Regions() {
+			if d := barrierDepth(inner); d > 0 && op.Code != parallel.OpParallel {
+				depth = max(depth, d+1)
+			} else {
+				depth = max(depth, d)
+			}
+		}
+	}
+	return depth
 }
 
 // RunPasses runs the named passes, in order, on every function of m that they apply to.
-func RunPasses(_ *parallel.Module, names []string, _ Options) error {
-	if len(names) > 0 {
-		return diag.Errorf(parallel.Pos{}, "unknown pass %q", names[0])
+func RunPasses(m *parallel.Module, names []string, opts Options) error {
+	for _, name := range names {
+		p, ok := findPass(allPasses(), name)
+		if !ok {
+			return diag.Errorf(parallel.Pos{}, "unknown pass %q", name)
+		}
+		_, forAll := findPass(preparing, name)
+		for _, f := range m.Funcs {
+			if f.Kernel == nil && !forAll {
+				continue
+			}
+			if err := (&unit{m, f, &opts}).run([]pass{p}); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }
 
-// PassInfo describes a pass to users.
+// PassInfo describes a pass, or an optimisation within one, to users.
 type PassInfo struct {
 	Name, Summary string
 	Optional      bool // whether Options.Disabled may name it
 }
 
 // Passes lists the passes in the order of the pipeline.
-func Passes() []PassInfo { return nil }
+func Passes() []PassInfo {
+	var infos []PassInfo
+	for _, p := range allPasses() {
+		if info := (PassInfo{p.name, p.summary, p.optional}); !slices.Contains(infos, info) {
+			infos = append(infos, info)
+		}
+	}
+	return infos
+}
+
+// Optimisations lists all that Options.Disabled may name.
+func Optimisations() []PassInfo {
+	infos := slices.DeleteFunc(Passes(), func(p PassInfo) bool { return !p.Optional })
+	return slices.Concat(infos, []PassInfo{{knownBlocks, "make versions for the block shapes that the host code shows", true}},
+		vectoriserOptimisations())
+}
+
+func checkDisabled(names []string) error {
+	for _, name := range names {
+		if !slices.ContainsFunc(Optimisations(), func(p PassInfo) bool { return p.Name == name }) {
+			return diag.Errorf(parallel.Pos{}, "unknown optimisation %q", name)
+		}
+	}
+	return nil
+}
+
+func allPasses() []pass { return slices.Concat(preparing, separating, splitting, vectorising) }
+
+func findPass(passes []pass, name string) (pass, bool) {
+	if i := slices.IndexFunc(passes, func(p pass) bool { return p.name == name }); i >= 0 {
+		return passes[i], true
+	}
+	return pass{}, false
+}
+
+// unit is one function on its way through the passes. A pass refuses its input by panicking with a *diag.Error.
+type unit struct {
+	m    *parallel.Module
+	f    *parallel.Func
+	opts *Options
+}
+
+func (u *unit) run(passes []pass) error {
+	for _, p := range passes {
+		if p.optional && u.opts.disables(p.name) {
+			continue
+		}
+		if err := u.guard(p.name, p.run); err != nil {
+			return err
+		}
+		if u.opts.AfterPass != nil {
+			u.opts.AfterPass(p.name, u.m, u.f)
+		}
+	}
+	return nil
+}
+
+// guard runs one step, and turns a panic or broken IR into an error.
+func (u *unit) guard(stage string, step func(*unit)) (err error) {
+	defer func() {
+		switch fault := recover().(type) {
+		case nil:
+		case *diag.Error:
+			err = fault
+		case *parallel.VerifyError:
+			err = &diag.Internal{Stage: stage, Kernel: u.f.Name, Cause: fault.Error() + "\n" + fault.Listing()}
+		default:
+			err = &diag.Internal{Stage: stage, Kernel: u.f.Name, Cause: fmt.Sprint(fault)}
+		}
+	}()
+	step(u)
+	if u.opts.Verify {
+		if err := parallel.VerifyFunc(u.m, u.f); err != nil {
+			panic(err)
+		}
+	}
+	return nil
+}
+
+func (u *unit) analyse() *parallel.Analysis { return parallel.Analyse(u.m, u.f, parallel.View{}) }
+
+func (u *unit) remark(pos parallel.Pos, topic diag.Topic, format string, args ...any) {
+	u.report(diag.Remark{Pos: pos, Topic: topic, Message: fmt.Sprintf(format, args...)})
+}
+
+func (u *unit) report(r diag.Remark) {
+	if u.opts.Remark == nil || u.f.Kernel == nil {
+		return
+	}
+	if r.Pos.Line == 0 {
+		r.Pos = u.f.Pos
+	}
+	r.Func, r.Kernel = u.f.Name, u.f.Kernel.Symbol
+	u.opts.Remark(r)
+}
+
+// refuse stops the pass with an error at op, unless op is nil.
+func (u *unit) refuse(op *parallel.Op, message string) {
+	if op != nil {
+		panic(diag.Errorf(u.place(op.Pos), "%s", message))
+	}
+}

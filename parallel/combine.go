@@ -68,7 +68,9 @@ func (b *Builder) Splat(v *Value, lanes int) *Value {
 func (b *Builder) Iota(t Type) *Value { return b.Value(OpIota, Attrs{}, t) }
 
 // Extract reads one lane.
-func (b *Builder) Extract(v, lane *Value) *Value { return b.Value(OpExtract, Attrs{}, v.Type.Elem(), v, lane) }
+func (b *Builder) Extract(v, lane *Value) *Value {
+	return b.Value(OpExtract, Attrs{}, v.Type.Elem(), v, lane)
+}
 
 // Shuffle picks n lanes from x and y joined: lane i of the result is lane from(i) of those.
 func (b *Builder) Shuffle(x, y *Value, n int, from func(lane int) int) *Value {

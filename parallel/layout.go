@@ -55,6 +55,7 @@ func literalFact(v *Value) Fact {
 
 func (a *Analysis) layout(op *Op, perThread bool) Layout {
 	l := a.rawLayout(op, perThread)
+	l.Checked = l.Checked || l.Assumed
 	t := op.Result().Type
 	if a.Lanes == 1 && perThread && !l.IsUniform() {
 		return Layout{}
@@ -67,7 +68,6 @@ func (a *Analysis) layout(op *Op, perThread bool) Layout {
 	}
 	l.Stride, _ = ConstInt(t, l.Stride).Int()
 	l.Align = min(l.Align, maxAlign)
-	l.Checked = l.Checked || l.Assumed
 	if l.Swizzled && (l.Checked || l.Stride == 0) {
 		return Dynamic
 	}
@@ -122,7 +122,9 @@ func (a *Analysis) rawLayout(op *Op, perThread bool) Layout {
 }
 
 // LaneStride returns the distance between neighbouring threads' instances of a private op in a thread loop.
-func LaneStride(private *Op) int64 { return (max(private.Size, 1) + private.Align - 1) &^ (private.Align - 1) }
+func LaneStride(private *Op) int64 {
+	return (max(private.Size, 1) + private.Align - 1) &^ (private.Align - 1)
+}
 
 func (a *Analysis) indexLayout(op *Op) Layout {
 	laneBits := bits.TrailingZeros(uint(a.Lanes))

@@ -135,7 +135,8 @@ const (
 	OpTrap
 
 	// OpParallel runs its region once for each block of the grid, or each thread of the block, in any order and
-	// interleaving. A thread loop may have two i32 operands, and then runs only threads with lo <= threadIdx.x < hi.
+	// interleaving. A thread loop may have two i32 operands. They promise that only the threads with
+	// lo <= threadIdx.x < hi have any effect, so that the rest may be skipped.
 	//	parallel threads %lo, %hi { ... }
 	OpParallel
 	// OpIf runs one of two regions and returns what that yields.

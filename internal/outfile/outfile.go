@@ -16,7 +16,9 @@ import (
 func Write(path string, data []byte) error { return replace(path, bytes.NewReader(data), 0o666) }
 
 // WriteExecutable is Write for a program.
-func WriteExecutable(path string, data []byte) error { return replace(path, bytes.NewReader(data), 0o777) }
+func WriteExecutable(path string, data []byte) error {
+	return replace(path, bytes.NewReader(data), 0o777)
+}
 
 // Copy replaces the file at path with a copy of another, which is executable if that is.
 func Copy(path, from string) error {

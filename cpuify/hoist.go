@@ -1,0 +1,53 @@
+package cpuify
+
+import (
+	"slices"
+
+	"gpu2cpu/barrier"
+	"gpu2cpu/parallel"
+)
+
+// hoist moves the code that does not depend on the thread out of each thread loop, where it runs once:
+//
+//	parallel threads { %n = load %p; A(%n) }    =>    %n = load %p; parallel threads { A(%n) }
+func hoist(u *unit) {
+	a := u.analyse()
+	for _, loop := range u.f.ThreadLoops() {
+		if len(loop.Args()) == 0 {
+			hoistInvariants(a, loop)
+		}
+	}
+}
+
+// hoistInvariants moves out pure ops from any depth. It also moves the loads that every thread makes, if nothing
+// earlier in the loop may write their memory, and the stores that export a value which is now outside.
+func hoistInvariants(a *parallel.Analysis, loop *parallel.Op) {
+	b := parallel.Before(loop)
+	invariant := func(op *parallel.Op) bool {
+		return op.Code != parallel.OpThreadIdx && op.Code != parallel.OpThreadID && !slices.ContainsFunc(op.Args(), loop.Defines)
+	}
+	var written barrier.Written
+	synchronised := false
+	for top := range loop.Body().Ops() {
+		if invariant(top) && (isExport(loop, top) || top.Code == parallel.OpLoad && !synchronised &&
+			!top.Flags.Has(parallel.Volatile) && !written.Reaches(a.Of(top.Addr()).Pointer())) {
+			b.Move(top)
+			continue
+		}
+		written.Add(a, top)
+		for op := range top.Walk() {
+			synchronised = synchronised || op.Code == parallel.OpBarrier
+			if op.IsPure() && invariant(op) {
+				b.Move(op)
+			}
+		}
+	}
+}
+
+// isExport reports whether op is the one store to a cell of the block's, by which a value leaves a thread loop.
+func isExport(loop, op *parallel.Op) bool {
+	if op.Code != parallel.OpStore || op.Addr().DefinedBy(parallel.OpPrivate) == nil || loop.Defines(op.Addr()) {
+		return false
+	}
+	return !slices.ContainsFunc(op.Addr().Uses(), func(use parallel.Use) bool { return use.Op != op && loop.Contains(use.Op) })
+}

@@ -1,0 +1,118 @@
+package cpuify
+
+import (
+	"gpu2cpu/cpuify/internal/rewrite"
+	"gpu2cpu/internal/diag"
+	"gpu2cpu/parallel"
+)
+
+// narrow makes a thread loop skip the threads that its guard turns away:
+//
+//	parallel threads { if threadIdx.x < %s { A } }    =>    parallel threads 0, %s { if threadIdx.x < %s { A } }
+//
+// The guard stays, so the bounds need only cover the threads that pass it. A guard that picks one column of threads
+// makes the loop scalar code.
+func narrow(u *unit) {
+	for _, loop := range u.f.ThreadLoops() {
+		guard := soleGuard(loop)
+		if guard == nil || len(loop.Args()) > 0 || loop.Body().Find(involvesOtherThreads) != nil {
+			continue
+		}
+		n := narrower{loop: loop, b: parallel.Before(loop)}
+		n.require(guard.Cond(), guard.Else().IsEmpty())
+		if n.lower == nil && n.upper == nil {
+			continue
+		}
+		lower, upper := n.bounds()
+		loop.AddArg(lower)
+		loop.AddArg(upper)
+		u.remark(guard.Pos, diag.Optimised, "the thread loop covers only the threads that can pass this guard")
+	}
+}
+
+// soleGuard returns the if with one arm that holds all of a thread loop's effects, or nil.
+func soleGuard(loop *parallel.Op) *parallel.Op {
+	var guard *parallel.Op
+	for op := range loop.Body().Ops() {
+		switch {
+		case op.Code == parallel.OpIf && guard == nil && op.Then().IsEmpty() != op.Else().IsEmpty():
+			guard = op
+		case len(op.Regions()) > 0 || op.Effects().Has(parallel.Writes|parallel.Synchronises):
+			return nil
+		}
+	}
+	return guard
+}
+
+// narrower collects bounds on threadIdx.x, as i64 values from outside the loop.
+type narrower struct {
+	loop         *parallel.Op
+	b            *parallel.Builder
+	lower, upper *parallel.Value
+	only         *parallel.Value // the one index that can pass
+}
+
+// require takes in what follows from cond having the given value.
+func (n *narrower) require(cond *parallel.Value, truth bool) {
+	op := cond.Def()
+	switch {
+	case op == nil:
+	case op.Code == parallel.OpXor && op.Arg(1).IsInt(-1):
+		n.require(op.Arg(0), !truth)
+	case op.Code == parallel.OpAnd && truth, op.Code == parallel.OpOr && !truth,
+		op.Code == parallel.OpSelect && op.Arg(2).IsInt(0) && truth:
+		n.require(op.Arg(0), truth)
+		n.require(op.Arg(1), truth)
+	case op.Code == parallel.OpICmp:
+		predicate := op.Kind
+		if !truth {
+			predicate = predicate.Negated()
+		}
+		n.compare(predicate, op.Arg(0), op.Arg(1))
+		n.compare(predicate.Swapped(), op.Arg(1), op.Arg(0))
+	}
+}
+
+func (n *narrower) compare(predicate parallel.Kind, index, bound *parallel.Value) {
+	if op := index.DefinedBy(parallel.OpThreadIdx); op == nil || op.Kind != parallel.X || n.loop.Defines(bound) {
+		return
+	}
+	extend := parallel.OpZExt
+	if predicate.IsSigned() {
+		extend = parallel.OpSExt
+	}
+	at := n.b.Convert(extend, bound, parallel.I64)
+	past := n.b.Binary(parallel.OpAdd, at, rewrite.Int64(1))
+	tighten := func(code parallel.Opcode, old, v *parallel.Value) *parallel.Value {
+		if old == nil {
+			return v
+		}
+		return n.b.Binary(code, old, v)
+	}
+	switch predicate {
+	case parallel.EQ:
+		n.only, n.lower = bound, at
+	case parallel.SLT, parallel.ULT:
+		n.upper = tighten(parallel.OpSMin, n.upper, at)
+	case parallel.SLE, parallel.ULE:
+		n.upper = tighten(parallel.OpSMin, n.upper, past)
+	case parallel.SGE, parallel.UGE:
+		n.lower = tighten(parallel.OpSMax, n.lower, at)
+	case parallel.SGT, parallel.UGT:
+		n.lower = tighten(parallel.OpSMax, n.lower, past)
+	}
+}
+
+func (n *narrower) bounds() (lower, upper *parallel.Value) {
+	if n.only != nil {
+		return n.only, n.b.Binary(parallel.OpAdd, n.only, rewrite.Int32(1))
+	}
+	clamp := func(v *parallel.Value, otherwise int) *parallel.Value {
+		if v == nil {
+			return rewrite.Int32(otherwise)
+		}
+		v = n.b.Binary(parallel.OpSMin, n.b.Binary(parallel.OpSMax, v, rewrite.Int64(0)), rewrite.Int64(parallel.MaxBlockThreads))
+		return n.b.Convert(parallel.OpTrunc, v, parallel.I32)
+	}
+	return clamp(n.lower, 0), clamp(n.upper, parallel.MaxBlockThreads)
+}

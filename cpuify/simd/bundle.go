@@ -1,0 +1,172 @@
+package simd
+
+import (
+	"slices"
+
+	"gpu2cpu/cpuify/internal/rewrite"
+	"gpu2cpu/internal/diag"
+	"gpu2cpu/parallel"
+)
+
+// maxFields is the longest stride, in elements, for which wide accesses beat gathers.
+const maxFields = 8
+
+// bundle is some loads, or some stores, of the fields of an array of small records, such as float4s. Together they
+// become one wide access and shuffles.
+type bundle struct {
+	base    *parallel.Value
+	fields  int64          // in a record
+	members []*parallel.Op // in program order
+	offsets []int64        // of each, in elements from base
+}
+
+// findBundles maps the strided accesses of r to their bundles. Loads are all made at the first and stores at the
+// last, so nothing that could conflict may come between them.
+func (v *vectoriser) findBundles(r *parallel.Region) map[*parallel.Op]*bundle {
+	found := map[*parallel.Op]*bundle{}
+	var open []*bundle
+	for op := range r.Ops() {
+		if op.IsPure() {
+			continue
+		}
+		current := v.joinBundle(open, op)
+		open = slices.DeleteFunc(open, func(other *bundle) bool {
+			return other == current || op.Code != parallel.OpLoad || op.Flags != 0 || other.members[0].Code != parallel.OpLoad
+		})
+		if current != nil {
+			found[op] = current
+			open = append(open[max(len(open)-maxFields, 0):], current)
+		}
+	}
+	for op, b := range found {
+		// Gaps need masks, which only some machines have.
+		complete := int64(len(b.members)) == b.fields
+		if !complete && (!v.opts.Machine.HasMaskRegisters() || b.fields > 4*int64(len(b.members))) {
+			delete(found, op)
+		}
+	}
+	return found
+}
+
+// joinBundle adds op to one of the open bundles or to a new one, and returns that. It is nil if op is not strided.
+func (v *vectoriser) joinBundle(open []*bundle, op *parallel.Op) *bundle {
+	if op.Code != parallel.OpLoad && op.Code != parallel.OpStore || op.Flags != 0 || !v.opts.enables(wideAccesses) {
+		return nil
+	}
+	layout, size := v.layout(op.Addr()), op.AccessType().ElemSize()
+	base, bytes := rewrite.StrippedOffset(op.Addr())
+	fields, offset := layout.Stride/size, bytes/size
+	if layout.IsDynamic || layout.Swizzled || layout.Stride%size != 0 || bytes%size != 0 || fields < 2 || fields > maxFields ||
+		op.AccessType().Class == parallel.Pointer {
+		return nil
+	}
+	for _, b := range open {
+		first := b.members[0]
+		if b.base == base && b.fields == fields && first.Code == op.Code && first.Align == op.Align &&
+			!slices.Contains(b.offsets, offset) && max(offset, slices.Max(b.offsets))-min(offset, slices.Min(b.offsets)) < fields {
+			b.members, b.offsets = append(b.members, op), append(b.offsets, offset)
+			return b
+		}
+	}
+	return &bundle{base, fields, []*parallel.Op{op}, []int64{offset}}
+}
+
+// bundled emits a whole bundle if op is the member at which that happens.
+func (v *vectoriser) bundled(b *parallel.Builder, op *parallel.Op, all *bundle, m mask) {
+	at := all.members[0]
+	if op.Code == parallel.OpStore {
+		at = all.members[len(all.members)-1]
+	}
+	if op != at {
+		return
+	}
+	v.remark(op, diag.Optimised, "records of %d elements move as whole vectors, with shuffles", all.fields)
+	varies := v.a.Of(all.base).Varies
+	for _, member := range all.members {
+		if op.Code == parallel.OpStore {
+			varies |= v.a.Of(member.Stored()).Varies
+		}
+	}
+	loaded := make([][]*parallel.Value, v.groups())
+	for g := range v.leaders(varies) {
+		w := wideAccess{v, all, g, v.needing(b, m, g, varies).on}
+		loaded[g] = checked(b, v.part(all.base, g).holds, w.whole, w.piecemeal)
+	}
+	for i, member := range all.members {
+		if op.Code == parallel.OpLoad {
+			v.define(member.Result(), func(g int) part { return part{vector: loaded[g][i]} })
+		}
+	}
+}
+
+// wideAccess is one group's share of a bundle.
+type wideAccess struct {
+	*vectoriser
+	*bundle
+	group int
+	on    *parallel.Value
+}
+
+// whole moves the records as one vector, with the gaps and the inactive lanes masked off.
+func (w wideAccess) whole(b *parallel.Builder) []*parallel.Value {
+	first, fields, lowest := w.members[0], int(w.fields), slices.Min(w.offsets)
+	elem, length := first.AccessType(), fields*w.lanes
+	start := b.Offset(w.part(w.base, w.group).base, rewrite.Int64(lowest), elem.ElemSize())
+	memberAt := func(element int) int { return slices.Index(w.offsets, lowest+int64(element%fields)) }
+	var wideMask *parallel.Value
+	if on := w.on; on != nil || len(w.members) < fields {
+		if on == nil {
+			on = parallel.ConstInt(parallel.I1.Vector(w.lanes), -1)
+		}
+		wideMask = b.Shuffle(on, parallel.Const(on.Type, 0), length, func(element int) int {
+			if memberAt(element) < 0 {
+				return w.lanes
+			}
+			return element / fields
+		})
+	}
+	var values []*parallel.Value
+	if first.Code == parallel.OpStore {
+		for _, member := range w.members {
+			values = append(values, b.Convert(parallel.OpBitcast, w.vector(b, member.Stored(), w.group), elem.Vector(w.lanes)))
+		}
+		joined := concatenate(b, values)
+		maskedStore(b, first.Attrs, start, b.Shuffle(joined, joined, length, func(element int) int {
+			return max(memberAt(element), 0)*w.lanes + element/fields
+		}), wideMask)
+		return nil
+	}
+	records := maskedLoad(b, first.Attrs, elem.Vector(length), start, wideMask)
+	for i, member := range w.members {
+		field := b.Shuffle(records, records, w.lanes, func(lane int) int { return lane*fields + int(w.offsets[i]-lowest) })
+		values = append(values, b.Convert(parallel.OpBitcast, field, member.Result().Type.Vector(w.lanes)))
+	}
+	return values
+}
+
+// piecemeal gathers or scatters each field.
+func (w wideAccess) piecemeal(b *parallel.Builder) []*parallel.Value {
+	var values []*parallel.Value
+	for i, member := range w.members {
+		t := member.AccessType()
+		addr := b.Offset(w.vector(b, w.base, w.group), rewrite.Int64(w.offsets[i]), t.ElemSize())
+		if member.Code == parallel.OpStore {
+			maskedStore(b, member.Attrs, addr, w.vector(b, member.Stored(), w.group), w.on)
+		} else {
+			values = append(values, maskedLoad(b, member.Attrs, t.Vector(w.lanes), addr, w.on))
+		}
+	}
+	return values
+}
+
+// concatenate joins vectors of one type, padding their number to a power of two.
+func concatenate(b *parallel.Builder, vectors []*parallel.Value) *parallel.Value {
+	if len(vectors) == 1 {
+		return vectors[0]
+	}
+	var pairs []*parallel.Value
+	for pair := range slices.Chunk(vectors, 2) {
+		pairs = append(pairs, b.Shuffle(pair[0], pair[len(pair)-1], 2*pair[0].Type.Lanes, func(lane int) int { return lane }))
+	}
+	return concatenate(b, pairs)
+}

@@ -1,0 +1,173 @@
+package simd
+
+import (
+	"fmt"
+	"slices"
+
+	"gpu2cpu/cpuify/internal/rewrite"
+	"gpu2cpu/internal/diag"
+	"gpu2cpu/parallel"
+)
+
+// pattern is the way in which a group's addresses lie in memory.
+type pattern int
+
+const (
+	scattered  pattern = iota
+	single             // all one address
+	contiguous         // in order
+	reversed
+	swizzled // contiguous once the lane numbers are xored
+)
+
+func (v *vectoriser) patternOf(op *parallel.Op) pattern {
+	layout, size := v.layout(op.Addr()), op.AccessType().ElemSize()
+	switch {
+	case layout.IsDynamic:
+	case layout.Swizzled && layout.Stride == size:
+		return swizzled
+	case layout.Swizzled:
+	case layout.Stride == 0:
+		return single
+	case layout.Stride == size:
+		return contiguous
+	case layout.Stride == -size:
+		return reversed
+	}
+	return scattered
+}
+
+func (v *vectoriser) load(b *parallel.Builder, op *parallel.Op, m mask) {
+	result := op.Result()
+	v.define(result, func(g int) part {
+		active, addr := v.needing(b, m, g, v.a.Of(result).Varies), v.part(op.Addr(), g)
+		scalar := func(b *parallel.Builder) *parallel.Value {
+			return active.ifAny(b, []parallel.Type{result.Type}, func(b *parallel.Builder) []*parallel.Value {
+				return []*parallel.Value{b.Value(parallel.OpLoad, op.Attrs, result.Type, addr.base)}
+			})[0]
+		}
+		if v.layout(result).IsUniform() {
+			return part{base: scalar(b)}
+		}
+		t := result.Type.Vector(v.lanes)
+		gather := func(b *parallel.Builder) []*parallel.Value {
+			return []*parallel.Value{maskedLoad(b, op.Attrs, t, v.vector(b, op.Addr(), g), active.on)}
+		}
+		pattern := v.patternOf(op)
+		if pattern == scattered {
+			v.remark(op, diag.Gather, "gather: %s", v.whyScattered(op))
+			return part{vector: gather(b)[0]}
+		}
+		return part{vector: checked(b, addr.holds, func(b *parallel.Builder) []*parallel.Value {
+			if pattern == single {
+				return []*parallel.Value{b.Splat(scalar(b), v.lanes)}
+			}
+			start, reorder := v.inMemoryOrder(b, op, addr)
+			v.prefetch(b, op, g, start)
+			return []*parallel.Value{reorder(maskedLoad(b, op.Attrs, t, start, reorder(active.on)))}
+		}, gather)[0]}
+	})
+}
+
+func (v *vectoriser) store(b *parallel.Builder, op *parallel.Op, m mask) {
+	varies := v.a.Of(op.Addr()).Varies | v.a.Of(op.Stored()).Varies
+	for g := range v.leaders(varies) {
+		active, addr := v.needing(b, m, g, varies), v.part(op.Addr(), g)
+		scatter := func(b *parallel.Builder) []*parallel.Value {
+			maskedStore(b, op.Attrs, v.vector(b, op.Addr(), g), v.vector(b, op.Stored(), g), active.on)
+			return nil
+		}
+		pattern := v.patternOf(op)
+		if pattern == scattered {
+			v.remark(op, diag.Scatter, "scatter: %s", v.whyScattered(op))
+			scatter(b)
+			continue
+		}
+		checked(b, addr.holds, func(b *parallel.Builder) []*parallel.Value {
+			if pattern == single {
+				return active.ifAny(b, nil, func(b *parallel.Builder) []*parallel.Value {
+					b.Op(parallel.OpStore, op.Attrs, nil, addr.base, v.lane(b, op.Stored(), g, v.lastLane(b, active.on)))
+					return nil
+				})
+			}
+			start, reorder := v.inMemoryOrder(b, op, addr)
+			maskedStore(b, op.Attrs, start, reorder(v.vector(b, op.Stored(), g)), reorder(active.on))
+			return nil
+		}, scatter)
+	}
+}
+
+// inMemoryOrder returns the lowest of a group's addresses, and a function that takes a vector or mask from the order
+// of the lanes to that of memory, and back.
+func (v *vectoriser) inMemoryOrder(b *parallel.Builder, op *parallel.Op, addr part) (*parallel.Value, func(*parallel.Value) *parallel.Value) {
+	pattern, start := v.patternOf(op), addr.base
+	if pattern == reversed {
+		start = b.Offset(start, rewrite.Int64(int64(1-v.lanes)), op.AccessType().ElemSize())
+	}
+	return start, func(x *parallel.Value) *parallel.Value {
+		switch {
+		case x == nil || pattern == contiguous:
+			return x
+		case pattern == reversed:
+			return b.Shuffle(x, x, v.lanes, func(lane int) int { return v.lanes - 1 - lane })
+		}
+		t := parallel.I32.Vector(v.lanes)
+		from := b.Binary(parallel.OpXor, b.Iota(t), b.Splat(addr.swizzle, v.lanes))
+		if x.Type.Elem() == parallel.I1 {
+			return b.ICmp(parallel.SLT, b.Permute(b.Convert(parallel.OpSExt, x, t), from), parallel.Const(t, 0))
+		}
+		return b.Permute(x, from)
+	}
+}
+
+// lastLane returns the number of the highest lane that is on.
+func (v *vectoriser) lastLane(b *parallel.Builder, on *parallel.Value) *parallel.Value {
+	if on == nil {
+		return rewrite.Int32(v.lanes - 1)
+	}
+	return b.Binary(parallel.OpSub, rewrite.Int32(31), b.Math(parallel.CLZ, maskBits(b, on)))
+}
+
+// checked emits the fast code if an address has its usual layout, and otherwise the general code.
+func checked(b *parallel.Builder, holds *parallel.Value, fast, general func(*parallel.Builder) []*parallel.Value) []*parallel.Value {
+	if holds == nil {
+		return fast(b)
+	}
+	op := b.If(holds, fast, general)
+	op.Flags = parallel.Likely
+	return op.Results()
+}
+
+func maskedLoad(b *parallel.Builder, attrs parallel.Attrs, t parallel.Type, addr, on *parallel.Value) *parallel.Value {
+	if on == nil {
+		return b.Value(parallel.OpLoad, attrs, t, addr)
+	}
+	return b.Value(parallel.OpLoad, attrs, t, addr, on)
+}
+
+func maskedStore(b *parallel.Builder, attrs parallel.Attrs, addr, x, on *parallel.Value) {
+	if store := b.Op(parallel.OpStore, attrs, nil, addr, x); on != nil {
+		store.AddArg(on)
+	}
+}
+
+func (v *vectoriser) whyScattered(op *parallel.Op) string {
+	if layout := v.layout(op.Addr()); !layout.IsDynamic {
+		return fmt.Sprintf("neighbouring threads are %d bytes apart", layout.Stride)
+	}
+	// Follow the address back to where its lanes stopped being evenly spaced.
+	cause := op.Addr()
+	for def := cause.Def(); def != nil && def.IsPure(); def = cause.Def() {
+		i := slices.IndexFunc(def.Args(), func(arg *parallel.Value) bool { return v.layout(arg).IsDynamic })
+		if i < 0 {
+			return fmt.Sprintf("the %s at line %d leaves no constant distance between neighbouring threads", def.Code, def.Pos.Line)
+		}
+		cause = def.Arg(i)
+	}
+	if def := cause.Def(); def != nil && len(def.Regions()) == 0 {
+		return fmt.Sprintf("the address depends on what each thread gets from the %s at line %d", def.Code, def.Pos.Line)
+	}
+	return "the address depends on the path that each thread took"
+}
+
+func (v *vectoriser) prefetch(*parallel.Builder, *parallel.Op, int, *parallel.Value) {}

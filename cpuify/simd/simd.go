@@ -1,0 +1,118 @@
+// Package simd vectorises across threads. In comes a kernel whose thread loops hold no barriers; out goes one whose
+// thread loops are plain loops over vectors of threads.
+//
+// A step of such a loop runs one or more groups of threads, each a vector of neighbours along x. A value that is the
+// same in all of a group's lanes stays scalar, and so does the base of one that has a stride. Divergent control flow
+// becomes masks, and lanes that are masked off touch no memory.
+package simd
+
+import (
+	"fmt"
+	"slices"
+
+	"gpu2cpu/cpuify/internal/rewrite"
+	"gpu2cpu/internal/diag"
+	"gpu2cpu/internal/target"
+	"gpu2cpu/parallel"
+)
+
+// Options steer the vectoriser.
+type Options struct {
+	Machine  target.Machine
+	Lanes    int      // threads in a vector, a power of two; 0 follows the machine
+	Disabled []string // names from Optimisations
+	Remark   func(diag.Remark)
+}
+
+// The optimisations that can be switched off.
+const (
+	severalVectors = "several-vectors"
+	maskFree       = "mask-free"
+	wideAccesses   = "wide-accesses"
+	scalarLoops    = "scalar-loops"
+	prefetching    = "prefetch"
+)
+
+// Optimisations lists what Options.Disabled may name.
+var Optimisations = []struct{ Name, Summary string }{
+	{severalVectors, "run several vectors of threads in each step"},
+	{maskFree, "add a version without masks of code whose guard usually holds"},
+	{wideAccesses, "use wide accesses and shuffles for small strides, in place of gathers"},
+	{scalarLoops, "keep loops scalar where vectors would only gather"},
+	{prefetching, "prefetch in loops that take large strides through memory"},
+}
+
+func (o Options) enables(name string) bool { return !slices.Contains(o.Disabled, name) }
+
+// width returns the threads in a full vector.
+func (o Options) width() int {
+	if o.Lanes > 0 {
+		return min(o.Lanes, parallel.WarpSize)
+	}
+	return o.Machine.VectorBits() / 32
+}
+
+// Vectorise replaces each of f's thread loops.
+func Vectorise(m *parallel.Module, f *parallel.Func, opts Options) {
+	whole := parallel.Analyse(m, f, parallel.View{})
+	for _, loop := range f.ThreadLoops() {
+		for _, inner := range rewrite.Collect(loop.Body(), rewrite.Is(parallel.OpFor)) {
+			if whole.Control(inner).Varies != 0 {
+				rewrite.ForToWhile(inner)
+			}
+		}
+		v := &vectoriser{opts: opts, f: f, loop: loop, plan: choosePlan(whole, f.Kernel, loop, opts), remarked: map[remarkKey]bool{}}
+		v.prepare(whole)
+		v.emitLoop()
+		loop.Erase()
+	}
+}
+
+// vectoriser translates one thread loop.
+type vectoriser struct {
+	plan
+	opts Options
+	f    *parallel.Func
+	loop *parallel.Op
+	a    *parallel.Analysis
+
+	privateBytes map[*parallel.Op]int64 // for a whole group
+	origins      []origin               // of each group in the current step
+	values       map[*parallel.Value][]part
+	versions     int // how many mask-free versions enclose the code being emitted
+	remarked     map[remarkKey]bool
+}
+
+// prepare rewrites the loop to suit the plan, and analyses the result.
+func (v *vectoriser) prepare(whole *parallel.Analysis) {
+	if v.linear {
+		indexLinearly(v.loop, v.f.Kernel)
+	}
+	v.privateBytes = map[*parallel.Op]int64{}
+	for _, private := range rewrite.Collect(v.loop.Body(), rewrite.Is(parallel.OpPrivate)) {
+		v.privateBytes[private] = parallel.LaneStride(private) * int64(v.lanes)
+		private.Size = rewrite.Interleave(private, int64(v.lanes))
+		private.Align = min(private.Align, private.Size&-private.Size)
+	}
+	view := parallel.View{Lanes: v.lanes, Linear: v.linear, Together: true}
+	tidyAddresses(whole.Refine(v.loop, view), v.loop)
+	v.a = whole.Refine(v.loop, view)
+	v.values = map[*parallel.Value][]part{}
+}
+
+type remarkKey struct {
+	pos   parallel.Pos
+	topic diag.Topic
+}
+
+// remark reports a decision about op, once however many times op is emitted.
+func (v *vectoriser) remark(op *parallel.Op, topic diag.Topic, format string, args ...any) {
+	if key := (remarkKey{op.Pos, topic}); v.opts.Remark != nil && !v.remarked[key] {
+		v.remarked[key] = true
+		remark := diag.Remark{Pos: op.Pos, Topic: topic, Message: fmt.Sprintf(format, args...)}
+		if topic == diag.Vectorised {
+			remark.Amount = int64(v.lanes)
+		}
+		v.opts.Remark(remark)
+	}
+}

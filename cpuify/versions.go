@@ -1,0 +1,146 @@
+package cpuify
+
+import (
+	"fmt"
+
+	"gpu2cpu/cpuify/internal/rewrite"
+	"gpu2cpu/cpuify/simd"
+	"gpu2cpu/internal/diag"
+	"gpu2cpu/parallel"
+)
+
+const knownBlocks = "known-blocks"
+
+// Each version costs about as much compile time as the kernel itself, so large kernels get fewer.
+const (
+	maxKnownShapes = 3
+	versionBudget  = 6000 // ops in all the special versions of a kernel
+)
+
+// chooseVersions replaces each kernel with its versions, most special first, and gives each a method.
+func chooseVersions(m *parallel.Module, opts *Options) error {
+	var funcs []*parallel.Func
+	for _, f := range m.Funcs {
+		if f.Kernel == nil {
+			funcs = append(funcs, f)
+			continue
+		}
+		var versions []*parallel.Func
+		if err := (&unit{m, f, opts}).guard("choose-versions", func(u *unit) { versions = u.versions() }); err != nil {
+			return err
+		}
+		funcs = append(funcs, versions...)
+	}
+	m.Funcs = funcs
+	return nil
+}
+
+func (u *unit) versions() []*parallel.Func {
+	general := u.f
+	if method := u.opts.Method; method == parallel.Fiber || method == parallel.OMP {
+		general.Kernel.Method = method
+		u.remark(general.Pos, diag.Method, "runs with the %s method, as asked", method)
+		return []*parallel.Func{general}
+	}
+	var versions []*parallel.Func
+	var excluded *diag.Error
+	for _, special := range u.specialShapes() {
+		v := &unit{u.m, general.Clone(), u.opts}
+		v.f.Kernel, v.f.Name = &special, general.Name+"."+shapeName(&special)
+		specialise(v)
+		rewrite.Simplify(v.f)
+		if why := obstacle(v); why != nil {
+			excluded = why
+			continue
+		}
+		v.f.Kernel.Method = parallel.Distribute
+		v.remark(general.Pos, diag.Method, "runs with the distribute method for %s", describeShape(&special))
+		versions = append(versions, v.f)
+	}
+	why := obstacle(u)
+	switch {
+	case why == nil:
+		general.Kernel.Method = parallel.Distribute
+		u.remark(general.Pos, diag.Method, "runs with the distribute method for %s", describeShape(general.Kernel))
+	case u.opts.Method == parallel.Distribute:
+		why.Message = "the distribute method cannot run this kernel: " + why.Message
+		panic(why)
+	case excluded == nil && len(versions) > 0:
+		general.Kernel.Method = parallel.Fiber
+		u.remark(why.Pos, diag.Method, "runs with the fiber method for other block shapes: %s", why.Message)
+	default:
+		general.Kernel.Method = parallel.Fiber
+		u.remark(why.Pos, diag.Fallback, "falling back to the slower fiber method: %s", why.Message)
+	}
+	return append(versions, general)
+}
+
+// specialShapes returns the kinds of block that deserve a version of their own.
+func (u *unit) specialShapes() []parallel.Kernel {
+	base := *u.f.Kernel
+	if base.Block != [3]int{} || base.XMultiple != 0 {
+		return nil
+	}
+	launches := u.opts.Launches[base.Symbol]
+	limit := min(maxKnownShapes, max(versionBudget/rewrite.Size(u.f.Body), 1))
+	if u.opts.disables(knownBlocks) {
+		limit = 0
+	}
+	var shapes []parallel.Kernel
+	for _, block := range launches.Shapes {
+		if len(shapes) < limit && isValidBlock(block) {
+			known := base
+			known.Block = block
+			shapes = append(shapes, known)
+		}
+	}
+	if launches.Others || len(shapes) == 0 || len(shapes) < len(launches.Shapes) {
+		whole := base
+		whole.XMultiple = simd.RowMultiple(u.f, u.vectoriserOptions())
+		shapes = append(shapes, whole)
+	}
+	return shapes
+}
+
+func isValidBlock(block [3]int) bool {
+	threads := 1
+	for _, extent := range block {
+		if threads *= extent; extent < 1 || extent > parallel.MaxBlockThreads {
+			return false
+		}
+	}
+	return threads <= parallel.MaxBlockThreads
+}
+
+func shapeName(k *parallel.Kernel) string {
+	if k.XMultiple != 0 {
+		return fmt.Sprintf("rows_of_%d", k.XMultiple)
+	}
+	return fmt.Sprintf("block_%dx%dx%d", k.Block[0], k.Block[1], k.Block[2])
+}
+
+func describeShape(k *parallel.Kernel) string {
+	switch {
+	case k.Block != [3]int{}:
+		return fmt.Sprintf("blocks of %d x %d x %d", k.Block[0], k.Block[1], k.Block[2])
+	case k.XMultiple != 0:
+		return fmt.Sprintf("blocks whose width is a multiple of %d", k.XMultiple)
+	}
+	return "blocks of any shape"
+}
+
+// specialise replaces the block's dimensions with constants, and the index along an axis of extent 1 with 0.
+func specialise(u *unit) {
+	block := u.f.Kernel.Block
+	if block == [3]int{} {
+		return
+	}
+	for op := range u.f.Body.Walk() {
+		switch {
+		case op.Code == parallel.OpBlockDim:
+			op.ReplaceWith(rewrite.Int32(block[op.Kind.Axis()]))
+		case op.Code == parallel.OpThreadIdx && block[op.Kind.Axis()] == 1:
+			op.ReplaceWith(rewrite.Int32(0))
+		}
+	}
+}

@@ -1,0 +1,29 @@
+package cpuify
+
+import (
+	"gpu2cpu/barrier"
+	"gpu2cpu/parallel"
+)
+
+// wrap puts a barrier on each side of a loop or if that holds one, so that distribute leaves it alone in its thread
+// loop:
+//
+//	parallel threads { A; for { barrier }; B }    =>    parallel threads { A; barrier; for { barrier }; barrier; B }
+//
+// Every thread reaches the new barriers, and making threads wait for each other is always allowed.
+func wrap(u *unit) {
+	nest := barrier.Find(u.f)
+	for _, loop := range u.f.ThreadLoops() {
+		for op := range loop.Body().Ops() {
+			if !nest[op] || op.Code == parallel.OpBarrier {
+				continue
+			}
+			if prev := op.Prev(); prev != nil && prev.Code != parallel.OpBarrier {
+				parallel.Before(op).Barrier()
+			}
+			if next := op.Next(); !next.IsTerminator() && next.Code != parallel.OpBarrier {
+				parallel.After(op).Barrier()
+			}
+		}
+	}
+}
