@@ -59,8 +59,7 @@ func (n *narrower) require(cond *parallel.Value, truth bool) {
 	case op == nil:
 	case op.Code == parallel.OpXor && op.Arg(1).IsInt(-1):
 		n.require(op.Arg(0), !truth)
-	case op.Code == parallel.OpAnd && truth, op.Code == parallel.OpOr && !truth,
-		op.Code == parallel.OpSelect && op.Arg(2).IsInt(0) && truth:
+	case op.Code == parallel.OpAnd && truth, op.Code == parallel.OpOr && !truth:
 		n.require(op.Arg(0), truth)
 		n.require(op.Arg(1), truth)
 	case op.Code == parallel.OpICmp:

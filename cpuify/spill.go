@@ -48,6 +48,9 @@ func spillCrossing(u *unit, a *parallel.Analysis, loop *parallel.Op, segments ba
 	for _, v := range stored {
 		slots[v] = newSlot(loop.Body(), v.Type, v.Def().Pos)
 	}
+	// Uses change only at the end, since an op that is recomputed later needs its original operands.
+	var changed []parallel.Use
+	var replacements []*parallel.Value
 	for _, segment := range segments.All {
 		local := parallel.Mapping{}
 		var fetch func(b *parallel.Builder, v *parallel.Value)
@@ -66,9 +69,13 @@ func spillCrossing(u *unit, a *parallel.Analysis, loop *parallel.Op, segments ba
 		}
 		segment.Visit(func(top *parallel.Op, use parallel.Use) {
 			v := use.Op.Arg(use.Slot)
-			fetch(parallel.Before(top), v)
-			use.Op.SetArg(use.Slot, local.Get(v))
+			if fetch(parallel.Before(top), v); local[v] != nil {
+				changed, replacements = append(changed, use), append(replacements, local[v])
+			}
 		})
+	}
+	for i, use := range changed {
+		use.Op.SetArg(use.Slot, replacements[i])
 	}
 	for _, v := range stored {
 		slots[v].store(parallel.After(v.Def()), v)

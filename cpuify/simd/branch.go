@@ -73,7 +73,7 @@ func (v *vectoriser) isRangeTest(cond *parallel.Value, want bool, depth int) boo
 	case op.Code == parallel.OpXor && op.Arg(1).IsInt(-1):
 		return v.isRangeTest(op.Arg(0), !want, depth)
 	}
-	return (op.Code == parallel.OpAnd || op.Code == parallel.OpOr || op.Code == parallel.OpSelect) &&
+	return (op.Code == parallel.OpAnd || op.Code == parallel.OpOr) &&
 		!slices.ContainsFunc(op.Args(), func(arg *parallel.Value) bool { return !v.isRangeTest(arg, want, depth-1) })
 }
 

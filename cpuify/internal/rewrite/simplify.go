@@ -98,6 +98,12 @@ func canonicalise(op *parallel.Op) {
 		if op.Code == parallel.OpICmp {
 			op.Kind = op.Kind.Swapped()
 		}
+	case op.Code == parallel.OpSelect && x.Type == y.Type && op.Arg(2).IsInt(0):
+		op.Code = parallel.OpAnd
+		op.RemoveArg(2)
+	case op.Code == parallel.OpSelect && x.Type == y.Type && y.IsInt(-1):
+		op.Code = parallel.OpOr
+		op.RemoveArg(1)
 	case op.Code == parallel.OpUDiv && isPowerOfTwo(y):
 		op.Code = parallel.OpLShr
 		op.SetArg(1, parallel.Const(y.Type, uint64(bits.TrailingZeros64(y.Bits()))))
