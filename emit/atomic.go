@@ -37,7 +37,9 @@ func (f *function) atomic(op *parallel.Op) ll.Value {
 	if op.Flags.Has(parallel.Unshared) {
 		return f.updateUnshared(op, update)
 	}
-	if operation, ok := atomicOperations[op.Kind]; ok {
+	// LLVM 19 cannot select the wrapping kinds on ARM beside outlined atomics. They would become a loop anyway.
+	wrapsOnARM := f.e.Machine.Arch == target.ARM64 && (op.Kind == parallel.Inc || op.Kind == parallel.Dec)
+	if operation, ok := atomicOperations[op.Kind]; ok && !wrapsOnARM {
 		return f.AtomicRMW(operation, f.value(op.Addr()), operand, f.ordering(op))
 	}
 	return f.updateUntilSwapped(op, update)

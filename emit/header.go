@@ -56,11 +56,14 @@ func declaration(entry Entry, f *parallel.Func) string {
 	for i, name := range parameterNames(f) {
 		t, byAddress := entryType(f, i)
 		spelling := sizedType(t)
-		if byAddress {
+		switch {
+		case byAddress:
 			size, align := parameterLayout(f, i)
 			comment = append(comment, fmt.Sprintf("%s points to the %d bytes of the value, aligned to %d.", name, size, align))
 			spelling = "const void *"
-		} else if len(declared) == len(f.Params) {
+		case f.Body.Args()[i].Type == parallel.I1:
+			spelling = "bool"
+		case len(declared) == len(f.Params):
 			spelling = declaredType(declared[i], t)
 		}
 		params = append(params, declarator(spelling, name))
