@@ -82,6 +82,14 @@ func (f *funcImporter) index() {
 	}
 }
 
+// def returns the instruction that computes v, or one without an opcode.
+func (f *funcImporter) def(v *llvm.Value) *llvm.Instr {
+	if in := f.defs[v.Name]; in != nil && v.Kind == llvm.Local {
+		return in
+	}
+	return &llvm.Instr{}
+}
+
 func (f *funcImporter) addParam(result *parallel.Func, param *llvm.Value) {
 	described := parallel.Param{Name: sourceName(param.Name)}
 	types := f.scalarTypes(param.Type)

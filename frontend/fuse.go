@@ -32,9 +32,8 @@ func (f *funcImporter) fuse(in *llvm.Instr) scalars {
 
 // soleProduct returns the multiplication that v is, or is the negation of, if it may be fused and has no other use.
 func (f *funcImporter) soleProduct(v *llvm.Value) (product *llvm.Instr, negated bool) {
-	def := f.defs[v.Name]
-	switch {
-	case v.Kind != llvm.Local || def == nil || f.useCounts[v.Name] != 1:
+	switch def := f.def(v); {
+	case f.useCounts[v.Name] != 1:
 	case def.Op == "fneg":
 		product, negated = f.soleProduct(def.Args[0])
 		return product, !negated

@@ -3,6 +3,7 @@ package frontend
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"slices"
 	"strings"
 
@@ -78,7 +79,7 @@ func (m *moduleImporter) initialise(g *parallel.Global, offset int64, v *llvm.Va
 			panic(diag.Errorf(user, "the initial value of %s is not supported", readable(g.Name)))
 		}
 		if symbol == "" {
-			setInit(g, offset, littleEndian(addend))
+			setInit(g, offset, binary.LittleEndian.AppendUint64(nil, uint64(addend)))
 		} else {
 			g.Relocs = append(g.Relocs, parallel.Reloc{Offset: offset, Symbol: m.refer(symbol, user), Addend: addend})
 		}
@@ -89,14 +90,6 @@ func setInit(g *parallel.Global, offset int64, data []byte) {
 	if data = bytes.TrimRight(data, "\x00"); len(data) > 0 {
 		g.Init = append(append(g.Init, make([]byte, offset-int64(len(g.Init)))...), data...)
 	}
-}
-
-func littleEndian(n int64) []byte {
-	data := make([]byte, 8)
-	for i := range data {
-		data[i] = byte(n >> (8 * i))
-	}
-	return data
 }
 
 // constantAddress evaluates a constant of the form symbol + addend. The symbol is empty if it is a plain number.

@@ -34,10 +34,13 @@ func (f *funcImporter) instr(in *llvm.Instr) scalars {
 	if fused := f.fuse(in); fused != nil {
 		return fused
 	}
+	if shift := f.unguardShift(in); shift != nil {
+		return shift
+	}
 	if in.Args == nil {
 		f.unsupported("the LLVM instruction " + in.Op)
 	}
-	if in.Type.Scalars == 0 {
+	if in.Type.Scalars == 0 { // a select between empty structs
 		return nil
 	}
 	return f.eachLane(in.Args, func(args scalars) *parallel.Value { return f.compute(in, args) })

@@ -15,6 +15,7 @@ import (
 //   - Parameters lose noalias, with which LLVM would move accesses through a __restrict__ pointer across barriers.
 //   - Every function is inlined wherever that is possible, __noinline__ or not.
 //   - Pure primitives stop being convergent, as clang makes every device function, so that calls of them can merge.
+//   - Shifts by the width or more are defined.
 //   - #pragma unroll unrolls a loop fully or not at all.
 func prepare(text []byte, cfg Config) (prepared []byte, err error) {
 	source, err := parse(text)
@@ -39,7 +40,7 @@ func prepare(text []byte, cfg Config) (prepared []byte, err error) {
 		case strings.HasPrefix(line, "!"):
 			line = unrollHints.Replace(line)
 		default:
-			line = shared.rewrite(line)
+			line = guardShift(shared.rewrite(line), out.Len())
 		}
 		out.WriteString(line)
 	}

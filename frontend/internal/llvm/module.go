@@ -4,7 +4,10 @@
 // names are not resolved, and an instruction that it does not know is kept by its opcode alone.
 package llvm
 
-import "math/big"
+import (
+	"math/big"
+	"slices"
+)
 
 // Module is one file of LLVM text.
 type Module struct {
@@ -68,14 +71,7 @@ type Instr struct {
 }
 
 // Has reports whether the instruction carries a keyword.
-func (in *Instr) Has(word string) bool {
-	for _, w := range in.Words {
-		if w == word {
-			return true
-		}
-	}
-	return false
-}
+func (in *Instr) Has(word string) bool { return slices.Contains(in.Words, word) }
 
 // ValueKind says which fields of a Value are set.
 type ValueKind uint8

@@ -19,8 +19,8 @@ type jump struct {
 type jumps []jump
 
 // start returns a jump that every thread takes and that no edge of the graph stands behind.
-func start(to *target, args []*parallel.Value, pos parallel.Pos) jump {
-	return jump{to: to, taken: parallel.Bool(true), args: args, pos: pos}
+func start(to *target, pos parallel.Pos) jump {
+	return jump{to: to, taken: parallel.Bool(true), pos: pos}
 }
 
 // settled makes use of the fact that a lone jump is taken.

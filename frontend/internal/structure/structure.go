@@ -47,7 +47,7 @@ type Graph struct {
 func Build(b *parallel.Builder, g *Graph) {
 	s := &structuriser{graph: g, forest: findLoops(g.Blocks)}
 	results := undefs(g.Results)
-	if left := s.drain(b, scope{}, jumps{start(s.entering[0], nil, b.Pos)}); len(left) > 0 {
+	if left := s.drain(b, scope{}, jumps{start(s.entering[0], b.Pos)}); len(left) > 0 {
 		results = left[0].args
 	}
 	b.Yield(results...)
@@ -160,7 +160,7 @@ func (s *structuriser) carried(loop *node, toEntries jumps) []*parallel.Value {
 func (s *structuriser) dispatch(loop *node, carried []*parallel.Value, pos parallel.Pos) jumps {
 	var pending jumps
 	for _, entry := range loop.entries {
-		j := start(s.starting[entry], nil, pos)
+		j := start(s.starting[entry], pos)
 		if len(loop.entries) > 1 {
 			j.taken, carried = carried[0], carried[1:]
 		}

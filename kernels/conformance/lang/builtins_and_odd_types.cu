@@ -7,14 +7,16 @@ const int RESULTS = 96;
 
 struct Log {
   u64* next;
-  template <class T> __host__ __device__ void operator()(T value) {
+  template <class T>
+  __host__ __device__ void operator()(T value) {
     u64 bits = 0;
     __builtin_memcpy(&bits, &value, sizeof value);
     *next++ = value == value ? bits : ~0ull;  // NaNs may differ
   }
 };
 
-template <class T> __host__ __device__ void overflows(T a, T b, Log& log) {
+template <class T>
+__host__ __device__ void overflows(T a, T b, Log& log) {
   T sum, difference, product;
   log(__builtin_add_overflow(a, b, &sum) + 2 * __builtin_sub_overflow(a, b, &difference) +
       4 * __builtin_mul_overflow(a, b, &product));
@@ -62,9 +64,11 @@ __host__ __device__ void packed(u64 a, u64 b, Log& log) {
   p[0].wide += p[b & 0].narrow;
 }
 
-template <class T> __host__ __device__ void classes(T x, Log& log) {
-  log(__builtin_isfpclass(x, 0x003) | __builtin_isfpclass(x, 0x204) << 1 | __builtin_isfpclass(x, 0x090) << 2 |
-      __builtin_isfpclass(x, 0x028) << 3 | __builtin_isfpclass(x, 0x1c2) << 4);
+template <class T>
+__host__ __device__ void classes(T x, Log& log) {
+  log(__builtin_isfpclass(x, 0x003) | __builtin_isfpclass(x, 0x204) << 1 |
+      __builtin_isfpclass(x, 0x090) << 2 | __builtin_isfpclass(x, 0x028) << 3 |
+      __builtin_isfpclass(x, 0x1c2) << 4);
 }
 
 __host__ __device__ void floats(u64 a, u64 b, Log& log) {
@@ -113,8 +117,21 @@ __global__ void all_pairs(const u64* in, u64* out) {
 }
 
 int main() {
-  Vec<u64> in = {0, 1, 31, 64, ~0ull, ~0ull - 1073, 1ull << 63, ~0ull >> 1, 1u << 31, INT_MAX, 0x7ff000007f800000,
-                 0xfff00000ff800000, 0x7ff8000000007c00, 0x000fffff007fffff, 0x8000000180000001};
+  Vec<u64> in = {0,
+                 1,
+                 31,
+                 64,
+                 ~0ull,
+                 ~0ull - 1073,
+                 1ull << 63,
+                 ~0ull >> 1,
+                 1u << 31,
+                 INT_MAX,
+                 0x7ff000007f800000,
+                 0xfff00000ff800000,
+                 0x7ff8000000007c00,
+                 0x000fffff007fffff,
+                 0x8000000180000001};
   for (u64 r : randoms(24)) in.push_back(r * 0x9e3779b97f4a7c15ull);
   int n = in.size();
   Vec<u64> want(n * n * RESULTS);

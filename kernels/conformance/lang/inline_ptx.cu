@@ -1,4 +1,5 @@
-// Common inline PTX means what the PTX manual says: bit fields, lane registers, hinted accesses, shuffles and votes.
+// Common inline PTX means what the PTX manual says: bit fields, lane registers, hinted accesses, shuffles and
+// votes.
 #include "../check.h"
 
 const int THREADS = 128, RESULTS = 22;
@@ -24,7 +25,9 @@ __global__ void run(const u32* in, u32* results) {
   asm("mad.hi.s32 %0, %1, %2, %3;" : "=r"(out[11]) : "r"(a), "r"(b), "r"(c));
   asm("shr.s32 %0, %1, %2;" : "=r"(out[12]) : "r"(a), "r"(position));
   asm("shf.l.clamp.b32 %0, %1, %2, %3;" : "=r"(out[13]) : "r"(a), "r"(b), "r"(position));
-  asm("{ .reg .b64 t; mul.wide.u32 t, %2, %3; mov.b64 {%0, %1}, t; }" : "=r"(out[14]), "=r"(out[15]) : "r"(a), "r"(b));
+  asm("{ .reg .b64 t; mul.wide.u32 t, %2, %3; mov.b64 {%0, %1}, t; }"
+      : "=r"(out[14]), "=r"(out[15])
+      : "r"(a), "r"(b));
   asm("min.s32 %0, %1, -5;" : "=r"(out[16]) : "r"(d));
   asm("fma.rn.f32 %0, %1, 0f40000000, 0.5;" : "=f"(((float*)out)[17]) : "f"(float(length)));
   u32 sum = a;
@@ -36,7 +39,9 @@ __global__ void run(const u32* in, u32* results) {
   asm volatile("" : "+r"(sum)::"memory");
   out[18] = sum;
   asm volatile("shfl.sync.idx.b32 %0, %1, %2, 0x181f, -1;" : "=r"(out[19]) : "r"(a), "r"(b));
-  asm volatile("{ .reg .pred p; setp.lt.s32 p, %1, 0; vote.sync.ballot.b32 %0, !p, -1; }" : "=r"(out[20]) : "r"(a));
+  asm volatile("{ .reg .pred p; setp.lt.s32 p, %1, 0; vote.sync.ballot.b32 %0, !p, -1; }"
+               : "=r"(out[20])
+               : "r"(a));
   __shared__ u32 passed[THREADS];
   passed[threadIdx.x] = a;
   asm volatile("membar.cta; bar.sync 0;" ::: "memory");
@@ -66,12 +71,28 @@ int main() {
       permuted |= (selector & 8 ? 255 * bit(byte, 7) : byte) << 8 * i;
       distance += abs(int(a >> 8 * i & 255) - int(b >> 8 * i & 255));
     }
-    want.insert(want.end(), {d, lane, u32((2ull << lane) - 1), u32(~1ull << lane), field, signed_field, inserted, top,
-                             (a & ~b) ^ c, permuted, distance, u32((long long)int(a) * int(b) >> 32) + c,
-                             u32((long long)int(a) >> position), u32(pair << (position < 32 ? position : 32) >> 32),
-                             a * b, u32(u64(a) * b >> 32), int(d) < -5 ? d : u32(-5),
-                             __builtin_bit_cast(u32, length * 2 + .5f), a + (lane % 16 >= 3 ? in[4 * (t - 3)] : 0),
-                             in[4 * (t / 8 * 8 + b % 8)], ballot, in[4 * (THREADS - 1 - t)]});
+    want.insert(want.end(), {d,
+                             lane,
+                             u32((2ull << lane) - 1),
+                             u32(~1ull << lane),
+                             field,
+                             signed_field,
+                             inserted,
+                             top,
+                             (a & ~b) ^ c,
+                             permuted,
+                             distance,
+                             u32((long long)int(a) * int(b) >> 32) + c,
+                             u32((long long)int(a) >> position),
+                             u32(pair << (position < 32 ? position : 32) >> 32),
+                             a * b,
+                             u32(u64(a) * b >> 32),
+                             int(d) < -5 ? d : u32(-5),
+                             __builtin_bit_cast(u32, length * 2 + .5f),
+                             a + (lane % 16 >= 3 ? in[4 * (t - 3)] : 0),
+                             in[4 * (t / 8 * 8 + b % 8)],
+                             ballot,
+                             in[4 * (THREADS - 1 - t)]});
   }
   u32* out = fresh(want.size());
   run<<<1, THREADS>>>(upload(in), out);

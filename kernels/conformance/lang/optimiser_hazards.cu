@@ -1,5 +1,7 @@
-// What an optimiser for plain C++ gets wrong in CUDA: __restrict__ across barriers, two names for dynamic shared memory,
-// __constant__ initial values, variables that only some lanes set, and a last store before a thread leaves a barrier loop.
+// What an optimiser for plain C++ would get wrong in CUDA stays right.
+// That is: __restrict__ across barriers, two names for dynamic shared memory, __constant__ initial values,
+// variables that only some lanes set, large shifts, and the last store of a thread that leaves a loop with
+// barriers.
 #include "../check.h"
 
 const int THREADS = 64;
@@ -56,7 +58,15 @@ __global__ void leave_in_turn(u32* out, int rounds) {
   out[threadIdx.x] = ~seen;
 }
 
-template <class F> Vec<u32> each_thread(F value) {
+__device__ u32 low_bits(int count) { return (1u << count) - 1; }
+
+__global__ void shifts(u32* out) {
+  out[threadIdx.x] =
+      (low_bits(32) ^ low_bits(threadIdx.x)) + (0x80000000u >> threadIdx.x) + (-4096 >> threadIdx.x);
+}
+
+template <class F>
+Vec<u32> each_thread(F value) {
   Vec<u32> values;
   for (u32 t = 0; t < THREADS; t++) values.push_back(value(t));
   return values;
@@ -79,6 +89,10 @@ int main() {
   Vec<u32> in = randoms(THREADS);
   broadcast<<<1, THREADS>>>(out, upload(in));
   expect("broadcast", out, each_thread([&](u32 t) { return in[t / 32 * 32]; }));
+
+  shifts<<<1, THREADS>>>(out);
+  expect("shifts", out,
+         each_thread([](u32 t) { return u32((~0ull << t) + (0x80000000ull >> t) + (-4096ll >> t)); }));
 
   u32 baton = 0;
   leave_in_turn<<<1, THREADS>>>(out, 40);
