@@ -22,7 +22,7 @@ func ownSlot(k *parallel.Kernel, x, y Access) bool {
 	covered := max(x.Op.AccessType().ElemSize(), y.Op.AccessType().ElemSize())
 	for _, axis := range axes {
 		if extent := int64(k.Block[axis]); extent > 1 {
-			if strides[axis] < covered || strides[axis] > maxStride {
+			if strides[axis] < covered {
 				return false
 			}
 			covered += strides[axis] * (extent - 1)
@@ -56,31 +56,16 @@ func threadStrides(v *parallel.Value, depth int) (strides [3]int64, ok bool) {
 	}
 	for slot, arg := range op.Args() {
 		part, ok := threadStrides(arg, depth-1)
-		factor, linear := linearFactor(op, slot)
+		factor, linear := op.LinearFactor(slot)
+		linear = linear && arg.Type.Bits >= 32 && -maxStride <= factor && factor <= maxStride
 		if !ok || !linear && part != [3]int64{} {
 			return strides, false
 		}
 		for axis := range strides {
-			strides[axis] += part[axis] * factor
+			if strides[axis] += part[axis] * factor; strides[axis] < -maxStride || strides[axis] > maxStride {
+				return strides, false
+			}
 		}
 	}
 	return strides, true
-}
-
-// linearFactor returns what op multiplies one of its operands by, if that is all that it does to it.
-func linearFactor(op *parallel.Op, slot int) (int64, bool) {
-	n, constant := op.Arg(len(op.Args()) - 1).Int()
-	switch op.Code {
-	case parallel.OpAdd:
-		return 1, true
-	case parallel.OpSExt, parallel.OpZExt:
-		return 1, op.Arg(0).Type == parallel.I32
-	case parallel.OpMul:
-		return n, constant && 0 < n && n <= maxStride
-	case parallel.OpShl:
-		return 1 << (n & 15), constant && 0 <= n && n <= 15
-	case parallel.OpOffset:
-		return []int64{1, op.Number}[slot], true
-	}
-	return 0, false
 }

@@ -53,10 +53,12 @@ var splitting = []pass{
 var vectorising = []pass{
 	{"hoist", hoist, "move code that does not depend on the thread out of thread loops", true},
 	simplifyPass,
-	{"split-reduction", splitReductions, "turn reductions into partial results and one final combine", true},
 	{"narrow", narrow, "turn a guard on threadIdx.x into the bounds of its thread loop", true},
+	{"split-atomics", splitAtomics, "give a block partial results and one atomic in place of each thread's", true},
 	simplifyPass,
 	{"vectorise", vectorise, "replace thread loops with loops over vectors of threads", false},
+	simplifyPass,
+	{"split-loops", splitLoops, "run scalar reduction loops as partial results and one final combine", true},
 	simplifyPass,
 	{"lower-transfers", lowerTransfers, "lower tile transfers to loads and stores of rows", false},
 	{"pack-scratch", packScratch, "place scratchpad allocations, reusing the space of dead ones", false},

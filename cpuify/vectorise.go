@@ -35,5 +35,4 @@ func vectoriserOptimisations() []PassInfo {
 	return infos
 }
 
-func splitReductions(*unit) {}
-func lowerTransfers(*unit)  {}
+func lowerTransfers(*unit) {}

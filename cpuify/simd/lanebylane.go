@@ -88,7 +88,7 @@ func (v *vectoriser) setThread(b *parallel.Builder, g int, lane *parallel.Value)
 	index := v.origins[g].index
 	index[0] = b.Binary(parallel.OpAdd, index[0], lane)
 	if id := index[0]; v.linear {
-		dims := blockDims(b, v.f.Kernel)
+		dims := blockDims(b, v.kernel)
 		for axis := range index {
 			index[axis] = indexOf(b, id, dims, axis)
 		}

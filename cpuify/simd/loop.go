@@ -53,7 +53,7 @@ func indexLinearly(loop *parallel.Op, k *parallel.Kernel) {
 func (v *vectoriser) emitLoop() {
 	v.describe()
 	b := parallel.Before(v.loop)
-	dims := blockDims(b, v.f.Kernel)
+	dims := blockDims(b, v.kernel)
 	if v.linear {
 		one := rewrite.Int32(1)
 		dims = [3]*parallel.Value{b.Binary(parallel.OpMul, b.Binary(parallel.OpMul, dims[0], dims[1]), dims[2]), one, one}

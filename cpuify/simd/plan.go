@@ -33,9 +33,9 @@ func RowMultiple(f *parallel.Func, opts Options) int {
 	case f.Body.Find(needsWholeWarp) != nil:
 		return parallel.WarpSize
 	case f.Body.Find(readsY) == nil && f.Body.Find((*parallel.Op).IsLoop) != nil:
-		return max(opts.width(), parallel.WarpSize) // room for several vectors a step
+		return max(opts.Width(), parallel.WarpSize) // room for several vectors a step
 	}
-	return opts.width()
+	return opts.Width()
 }
 
 // needsWholeWarp reports whether op works only if the 32 lanes of a warp run it together. Old code relies on that
@@ -45,7 +45,7 @@ func needsWholeWarp(op *parallel.Op) bool {
 }
 
 func choosePlan(whole *parallel.Analysis, k *parallel.Kernel, loop *parallel.Op, opts Options) plan {
-	p := plan{lanes: opts.width(), across: 1, down: 1}
+	p := plan{lanes: opts.Width(), across: 1, down: 1}
 	width, threads := max(k.Block[0], k.XMultiple), k.Block[0]*k.Block[1]*k.Block[2]
 	switch {
 	case loop.Body().Find(needsWholeWarp) != nil:

@@ -44,8 +44,8 @@ var Optimisations = []struct{ Name, Summary string }{
 
 func (o Options) enables(name string) bool { return !slices.Contains(o.Disabled, name) }
 
-// width returns the threads in a full vector.
-func (o Options) width() int {
+// Width returns the threads in a full vector.
+func (o Options) Width() int {
 	if o.Lanes > 0 {
 		return min(o.Lanes, parallel.WarpSize)
 	}
@@ -61,20 +61,36 @@ func Vectorise(m *parallel.Module, f *parallel.Func, opts Options) {
 				rewrite.ForToWhile(inner)
 			}
 		}
-		v := &vectoriser{opts: opts, f: f, loop: loop, plan: choosePlan(whole, f.Kernel, loop, opts), remarked: map[remarkKey]bool{}}
-		v.prepare(whole)
-		v.emitLoop()
-		loop.Erase()
+		replace(whole, loop, f.Kernel, choosePlan(whole, f.Kernel, loop, opts), opts)
 	}
+}
+
+// VectoriseParts replaces a thread loop that stands for the parts of a split reduction, and so runs for threadIdx.x
+// up to a power of two of its own. The parts are the lanes of vectors, or else interleaved scalar code.
+func VectoriseParts(m *parallel.Module, f *parallel.Func, loop *parallel.Op, parts int, asLanes bool, opts Options) {
+	p := plan{lanes: 1, across: parts, down: 1}
+	if asLanes {
+		p.lanes = min(parts, opts.Width())
+		p.across = parts / p.lanes
+	}
+	opts.Remark = nil
+	replace(parallel.Analyse(m, f, parallel.View{}), loop, &parallel.Kernel{Block: [3]int{parts, 1, 1}}, p, opts)
+}
+
+func replace(whole *parallel.Analysis, loop *parallel.Op, k *parallel.Kernel, p plan, opts Options) {
+	v := &vectoriser{plan: p, opts: opts, kernel: k, loop: loop, remarked: map[remarkKey]bool{}}
+	v.prepare(whole)
+	v.emitLoop()
+	loop.Erase()
 }
 
 // vectoriser translates one thread loop.
 type vectoriser struct {
 	plan
-	opts Options
-	f    *parallel.Func
-	loop *parallel.Op
-	a    *parallel.Analysis
+	opts   Options
+	kernel *parallel.Kernel
+	loop   *parallel.Op
+	a      *parallel.Analysis
 
 	privateBytes map[*parallel.Op]int64 // for a whole group
 	origins      []origin               // of each group in the current step
@@ -86,7 +102,7 @@ type vectoriser struct {
 // prepare rewrites the loop to suit the plan, and analyses the result.
 func (v *vectoriser) prepare(whole *parallel.Analysis) {
 	if v.linear {
-		indexLinearly(v.loop, v.f.Kernel)
+		indexLinearly(v.loop, v.kernel)
 	}
 	v.privateBytes = map[*parallel.Op]int64{}
 	for _, private := range rewrite.Collect(v.loop.Body(), rewrite.Is(parallel.OpPrivate)) {
