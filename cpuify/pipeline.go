@@ -60,7 +60,6 @@ var vectorising = []pass{
 	simplifyPass,
 	{"split-loops", splitLoops, "run scalar reduction loops as partial results and one final combine", true},
 	simplifyPass,
-	{"lower-transfers", lowerTransfers, "lower tile transfers to loads and stores of rows", false},
 	{"pack-scratch", packScratch, "place scratchpad allocations, reusing the space of dead ones", false},
 }
 

@@ -34,5 +34,3 @@ func vectoriserOptimisations() []PassInfo {
 	}
 	return infos
 }
-
-func lowerTransfers(*unit) {}

@@ -118,7 +118,7 @@ func (a *Analysis) Err() error { return a.err }
 
 func (a *Analysis) settle(first, end *Op, perThread bool) {
 	for a.changed = true; a.changed; {
-		a.changed, a.err = false, nil
+		a.changed = false
 		for op := first; op != end; op = op.next {
 			a.op(op, perThread)
 		}
