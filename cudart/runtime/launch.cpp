@@ -49,7 +49,7 @@ cudaError_t launch(const void* stub, dim3 grid, dim3 block, void** args, size_t 
                    cudaStream_t stream, bool cooperative) {
   KernelTask task;
   TRY(task.set(stub, grid, block, args, shared_bytes, cooperative));
-  if (auto refresh = refresh_texture_references.load()) refresh();
+  if (auto refresh = refresh_texture_references.load()) TRY(refresh());
   return submit(stream, task);
 }
 

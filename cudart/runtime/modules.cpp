@@ -11,7 +11,7 @@
 
 namespace gpu2cpu {
 
-std::atomic<void (*)()> refresh_texture_references;
+std::atomic<cudaError_t (*)()> refresh_texture_references;
 
 namespace {
 

@@ -31,6 +31,6 @@ void reset_variables();
 cudaError_t check_module(const gpu2cpu_module&);
 
 // Set once a texture reference is bound, and called before each launch.
-extern std::atomic<void (*)()> refresh_texture_references;
+extern std::atomic<cudaError_t (*)()> refresh_texture_references;
 
 }  // namespace gpu2cpu

@@ -1,0 +1,149 @@
+// Executable graphs: a graph's tasks in an order that respects its edges. A launch submits them to one stream.
+#include "copies.h"
+#include "graphs.h"
+#include "launch.h"
+#include "modules.h"
+
+using namespace gpu2cpu;
+
+struct CUgraphExec_st {
+  struct Step {
+    uint64_t node_id;
+    size_t dependency_count;
+    Task* task;
+    bool enabled;
+  };
+
+  CUgraphExec_st() = default;
+  CUgraphExec_st(const CUgraphExec_st&) = delete;
+  ~CUgraphExec_st() {
+    for (Step& step : steps) delete step.task;
+  }
+
+  // Returns false if the graph has a cycle.
+  bool append(const CUgraph_st& graph, Nodes& sources) {
+    Nodes sorted;
+    if (!graph.sort(sorted)) return false;
+    for (cudaGraphNode_t node : sorted) {
+      if (node->task->type() == cudaGraphNodeTypeGraph) {
+        if (!append(static_cast<ChildGraphTask*>(node->task)->graph(), sources)) return false;
+        continue;
+      }
+      steps.push_back({node->id, node->dependencies.size(), node->task->clone(), true});
+      sources.push_back(node);
+    }
+    return true;
+  }
+
+  Step* find(cudaGraphNode_t node) {
+    if (!graph_nodes.has(node)) return nullptr;
+    for (Step& step : steps)
+      if (step.node_id == node->id) return &step;
+    return nullptr;
+  }
+
+  std::vector<Step> steps;
+};
+
+namespace {
+
+Handles<CUgraphExec_st> execs;
+
+#define FIND_STEP(exec, node) \
+  Lock lock(tables); \
+  CUgraphExec_st::Step* step = execs.has(exec) ? exec->find(node) : nullptr; \
+  REQUIRE(step, cudaErrorInvalidValue)
+
+template <class T, class Params> cudaError_t set_params(cudaGraphExec_t exec, cudaGraphNode_t node, const Params* params) {
+  FIND_STEP(exec, node);
+  REQUIRE(step->task->type() == T::kType, cudaErrorInvalidValue);
+  T task;
+  TRY(task.set(params));
+  delete step->task;
+  step->task = task.clone();
+  return cudaSuccess;
+}
+
+cudaGraphExecUpdateResultInfo compare(const CUgraphExec_st& old, const CUgraphExec_st& update, const Nodes& sources) {
+  if (old.steps.size() != update.steps.size()) return {cudaGraphExecUpdateErrorTopologyChanged, nullptr, nullptr};
+  for (size_t i = 0; i < old.steps.size(); i++) {
+    if (old.steps[i].dependency_count != update.steps[i].dependency_count) return {cudaGraphExecUpdateErrorTopologyChanged, sources[i], nullptr};
+    if (old.steps[i].task->type() != update.steps[i].task->type()) return {cudaGraphExecUpdateErrorNodeTypeChanged, sources[i], nullptr};
+  }
+  return {cudaGraphExecUpdateSuccess, nullptr, nullptr};
+}
+
+}  // namespace
+
+// The flags need no action: a graph's allocation is simply live again when its node runs.
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* result, cudaGraph_t graph, unsigned long long flags) {
+  Lock lock(tables);
+  constexpr unsigned long long kKnown = cudaGraphInstantiateFlagAutoFreeOnLaunch | cudaGraphInstantiateFlagUpload | cudaGraphInstantiateFlagUseNodePriority;
+  REQUIRE(result && graphs.has(graph) && !(flags & ~kKnown), cudaErrorInvalidValue);
+  auto* exec = new CUgraphExec_st;
+  Nodes sources;
+  if (!exec->append(*graph, sources)) {
+    delete exec;
+    return note(cudaErrorInvalidValue);
+  }
+  *result = execs.add(exec);
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t* exec, cudaGraph_t graph, unsigned long long flags) { return cudaGraphInstantiateWithFlags(exec, graph, flags); }
+
+cudaError_t cudaGraphUpload(cudaGraphExec_t exec, cudaStream_t stream) {
+  REQUIRE(execs.has(exec), cudaErrorInvalidValue);
+  REQUIRE(find_stream(stream), cudaErrorInvalidResourceHandle);
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphLaunch(cudaGraphExec_t exec, cudaStream_t stream) {
+  TRY(cudaGraphUpload(exec, stream));
+  TRY(sticky_error);
+  if (auto refresh = refresh_texture_references.load()) TRY(refresh());
+  for (CUgraphExec_st::Step& step : exec->steps)
+    if (step.enabled) TRY(submit(stream, *step.task));
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t exec) {
+  REQUIRE(execs.remove(exec), cudaErrorInvalidValue);
+  delete exec;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphExecUpdate(cudaGraphExec_t exec, cudaGraph_t graph, cudaGraphExecUpdateResultInfo* info) {
+  Lock lock(tables);
+  CUgraphExec_st update;
+  Nodes sources;
+  REQUIRE(info && execs.has(exec) && graphs.has(graph) && update.append(*graph, sources), cudaErrorInvalidValue);
+  *info = compare(*exec, update, sources);
+  REQUIRE(info->result == cudaGraphExecUpdateSuccess, cudaErrorGraphExecUpdateFailure);
+  for (size_t i = 0; i < update.steps.size(); i++) std::swap(exec->steps[i].task, update.steps[i].task);
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node, const cudaKernelNodeParams* params) { return set_params<KernelTask>(exec, node, params); }
+cudaError_t cudaGraphExecMemcpyNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node, const cudaMemcpy3DParms* params) { return set_params<CopyTask>(exec, node, params); }
+cudaError_t cudaGraphExecMemsetNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node, const cudaMemsetParams* params) { return set_params<FillTask>(exec, node, params); }
+cudaError_t cudaGraphExecHostNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node, const cudaHostNodeParams* params) { return set_params<HostTask>(exec, node, params); }
+
+cudaError_t cudaGraphExecMemcpyNodeSetParams1D(cudaGraphExec_t exec, cudaGraphNode_t node, void* dst, const void* src, size_t bytes, cudaMemcpyKind kind) {
+  cudaMemcpy3DParms params = linear_copy(dst, src, bytes, kind);
+  return set_params<CopyTask>(exec, node, &params);
+}
+
+cudaError_t cudaGraphNodeGetEnabled(cudaGraphExec_t exec, cudaGraphNode_t node, unsigned* enabled) {
+  FIND_STEP(exec, node);
+  REQUIRE(enabled, cudaErrorInvalidValue);
+  *enabled = step->enabled;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphNodeSetEnabled(cudaGraphExec_t exec, cudaGraphNode_t node, unsigned enabled) {
+  FIND_STEP(exec, node);
+  REQUIRE(step->task->type() <= cudaGraphNodeTypeMemset, cudaErrorInvalidValue);
+  step->enabled = enabled;
+  return cudaSuccess;
+}

@@ -1,0 +1,105 @@
+// Graphs of tasks. They are read and changed with `tables` held.
+#pragma once
+#include <vector>
+
+#include "allocations.h"
+#include "streams.h"
+
+namespace gpu2cpu {
+using Nodes = std::vector<cudaGraphNode_t>;
+}
+
+struct CUgraphNode_st {
+  cudaGraph_t graph;
+  uint64_t id;  // a clone's nodes have the ids of their originals
+  gpu2cpu::Task* task;
+  gpu2cpu::Nodes dependencies;
+  int mark = 0;  // for searches
+};
+
+struct CUgraph_st {
+  CUgraph_st();
+  CUgraph_st(const CUgraph_st&);
+  ~CUgraph_st();
+
+  // Adds a copy of the task.
+  cudaGraphNode_t add(const gpu2cpu::Task&, const gpu2cpu::Nodes& dependencies);
+  bool owns(const cudaGraphNode_t* some, size_t count) const;
+  // Sorts the nodes so that each follows its dependencies. Returns false if there is a cycle.
+  bool sort(gpu2cpu::Nodes& sorted) const;
+
+  gpu2cpu::Nodes nodes;
+  bool is_borrowed = false;  // a capture or a parent graph has it, so the program cannot destroy it
+};
+
+namespace gpu2cpu {
+
+extern Handles<CUgraph_st> graphs;
+extern Handles<CUgraphNode_st> graph_nodes;
+extern CUmemPoolHandle_st graph_pool;
+
+bool contains(const Nodes&, cudaGraphNode_t);
+
+class EmptyTask final : public TaskOf<EmptyTask, cudaGraphNodeTypeEmpty> {
+ public:
+  void run() override {}
+};
+
+// It never runs: instantiation puts the child's nodes in its place.
+class ChildGraphTask final : public TaskOf<ChildGraphTask, cudaGraphNodeTypeGraph> {
+ public:
+  explicit ChildGraphTask(const CUgraph_st& child) : graph_(child) { graph_.is_borrowed = true; }
+  ChildGraphTask(const ChildGraphTask& other) : ChildGraphTask(other.graph_) {}
+  const CUgraph_st& graph() const { return graph_; }
+  void get(cudaGraph_t* graph) { *graph = &graph_; }
+  void run() override {}
+
+ private:
+  CUgraph_st graph_;
+};
+
+// Keeps an allocation's address from being reused.
+class HeldMemory {
+ public:
+  explicit HeldMemory(void* base) : base_(base) { hold(base_); }
+  HeldMemory(const HeldMemory& other) : HeldMemory(other.base_) {}
+  ~HeldMemory() { let_go(base_); }
+  void* base() const { return base_; }
+
+ private:
+  void* base_;
+};
+
+// Chooses the address of a graph's allocation, for the AllocateTask that is made next.
+cudaError_t reserve_graph_memory(cudaMemAllocNodeParams&);
+
+class AllocateTask final : public TaskOf<AllocateTask, cudaGraphNodeTypeMemAlloc> {
+ public:
+  explicit AllocateTask(const cudaMemAllocNodeParams& params) : params_(params), memory_(params.dptr) {
+    params_.accessDescs = nullptr;
+    params_.accessDescCount = 0;
+    release(params.dptr, Origin::kDevice);
+  }
+  void get(cudaMemAllocNodeParams* params) const { *params = params_; }
+  void run() override { revive(memory_.base(), &graph_pool); }
+
+ private:
+  cudaMemAllocNodeParams params_;
+  HeldMemory memory_;
+};
+
+class FreeTask final : public TaskOf<FreeTask, cudaGraphNodeTypeMemFree> {
+ public:
+  static bool can_free(void* base) {
+    Allocation allocation;
+    return find_allocation(base, allocation) && allocation.base == base && allocation.origin == Origin::kDevice;
+  }
+  explicit FreeTask(void* base) : memory_(base) {}
+  void get(void** base) const { *base = memory_.base(); }
+  void run() override { release(memory_.base(), Origin::kDevice); }
+
+ private:
+  HeldMemory memory_;
+};
+
+}  // namespace gpu2cpu
