@@ -31,6 +31,9 @@ func (f *funcImporter) nvvmIntrinsic(in *llvm.Instr, name string) scalars {
 		return scalars{f.atomic(parallel.Dec, args[0], args[1])}
 	case strings.HasPrefix(name, "ldg.global."), strings.HasPrefix(name, "ldu.global."):
 		return f.loadAll(place{base: args[0], align: int64(args[1].Bits())}, in.Type)
+	case strings.HasPrefix(name, "texsurf.handle."):
+		// A texture or surface reference is a cell where the runtime stores a handle.
+		return f.loadAll(place{base: args[0], align: 4}, in.Type)
 	default:
 		f.unsupported("the intrinsic llvm.nvvm." + name)
 	}

@@ -1,6 +1,9 @@
 package llvm
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 // Location is a place in the source.
 type Location struct {
@@ -57,6 +60,9 @@ func (m *Module) applyAnnotations() {
 			if t.kind == symbolToken {
 				f = funcs[t.text]
 			}
+			if t == (token{stringToken, "texture"}) || t == (token{stringToken, "surface"}) {
+				m.markHostWritten(annotation)
+			}
 			if f == nil || t.kind != stringToken || i+3 >= len(annotation) {
 				continue
 			}
@@ -66,6 +72,15 @@ func (m *Module) applyAnnotations() {
 			case "maxntidx", "maxntidy", "maxntidz":
 				f.boundThreads(annotation[i+3].text)
 			}
+		}
+	}
+}
+
+// markHostWritten notes that the host binds the annotated texture or surface, which clang omits for a static one.
+func (m *Module) markHostWritten(annotation []token) {
+	for _, g := range m.Globals {
+		if slices.Contains(annotation, token{symbolToken, g.Name}) {
+			g.ExternallyInitialized = true
 		}
 	}
 }
