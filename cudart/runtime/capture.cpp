@@ -107,14 +107,15 @@ class Point final : public CapturePoint {
 };
 
 // Declares `stream` and `point`, which is null unless the stream is capturing, or leaves the API function.
-#define FIND_POINT(handle) \
-  CUstream_st* stream = find_stream(handle); \
+#define FIND_POINT(handle)                         \
+  CUstream_st* stream = find_stream(handle);       \
   REQUIRE(stream, cudaErrorInvalidResourceHandle); \
-  Lock lock(tables); \
+  Lock lock(tables);                               \
   auto* point = static_cast<Point*>(stream->capture.active())
 
 // A null graph asks for a new one.
-cudaError_t begin(cudaStream_t handle, cudaGraph_t graph, const Nodes& dependencies, cudaStreamCaptureMode mode) {
+cudaError_t begin(cudaStream_t handle, cudaGraph_t graph, const Nodes& dependencies,
+                  cudaStreamCaptureMode mode) {
   FIND_POINT(handle);
   REQUIRE(unsigned(mode) <= cudaStreamCaptureModeRelaxed, cudaErrorInvalidValue);
   REQUIRE(stream->sequence.id != Sequence::kLegacy, cudaErrorStreamCaptureUnsupported);
@@ -122,7 +123,14 @@ cudaError_t begin(cudaStream_t handle, cudaGraph_t graph, const Nodes& dependenc
   bool owns_graph = !graph;
   if (owns_graph) graph = new CUgraph_st;
   graph->is_borrowed = true;
-  auto* capture = new Capture{++last_capture_id, graph, owns_graph, stream->sequence, mode, pthread_self(), graph->nodes.size(), stream->sequence.blocking};
+  auto* capture = new Capture{++last_capture_id,
+                              graph,
+                              owns_graph,
+                              stream->sequence,
+                              mode,
+                              pthread_self(),
+                              graph->nodes.size(),
+                              stream->sequence.blocking};
   open_captures.set(capture, capture);
   interrupt_blocking_captures = interrupt;
   stream->capture.reset(new Point(*capture, dependencies));
@@ -131,11 +139,17 @@ cudaError_t begin(cudaStream_t handle, cudaGraph_t graph, const Nodes& dependenc
 
 }  // namespace
 
-cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode) { return begin(stream, nullptr, {}, mode); }
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode) {
+  return begin(stream, nullptr, {}, mode);
+}
 
-cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t stream, cudaGraph_t graph, const cudaGraphNode_t* dependencies, const cudaGraphEdgeData* edge_data, size_t count, cudaStreamCaptureMode mode) {
+cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t stream, cudaGraph_t graph,
+                                          const cudaGraphNode_t* dependencies,
+                                          const cudaGraphEdgeData* edge_data, size_t count,
+                                          cudaStreamCaptureMode mode) {
   REQUIRE(!edge_data, cudaErrorNotSupported);
-  REQUIRE(graphs.has(graph) && !graph->is_borrowed && graph->owns(dependencies, count), cudaErrorInvalidValue);
+  REQUIRE(graphs.has(graph) && !graph->is_borrowed && graph->owns(dependencies, count),
+          cudaErrorInvalidValue);
   return begin(stream, graph, Nodes(dependencies, dependencies + count), mode);
 }
 
@@ -146,7 +160,8 @@ cudaError_t cudaStreamEndCapture(cudaStream_t handle, cudaGraph_t* graph) {
   Capture& capture = point->capture;
   REQUIRE(graph || !capture.owns_graph, cudaErrorInvalidValue);
   REQUIRE(capture.origin.id == stream->sequence.id, cudaErrorStreamCaptureUnmatched);
-  REQUIRE(capture.mode == cudaStreamCaptureModeRelaxed || pthread_equal(capture.thread, pthread_self()), cudaErrorStreamCaptureWrongThread);
+  REQUIRE(capture.mode == cudaStreamCaptureModeRelaxed || pthread_equal(capture.thread, pthread_self()),
+          cudaErrorStreamCaptureWrongThread);
 
   cudaError_t error = cudaSuccess;
   if (capture.invalidated)
@@ -160,7 +175,9 @@ cudaError_t cudaStreamEndCapture(cudaStream_t handle, cudaGraph_t* graph) {
   return note(error);
 }
 
-cudaError_t cudaStreamGetCaptureInfo(cudaStream_t handle, cudaStreamCaptureStatus* status, unsigned long long* id, cudaGraph_t* graph, const cudaGraphNode_t** dependencies, size_t* count) {
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t handle, cudaStreamCaptureStatus* status,
+                                     unsigned long long* id, cudaGraph_t* graph,
+                                     const cudaGraphNode_t** dependencies, size_t* count) {
   FIND_POINT(handle);
   REQUIRE(status, cudaErrorInvalidValue);
   *status = cudaStreamCaptureStatusNone;
@@ -173,12 +190,16 @@ cudaError_t cudaStreamGetCaptureInfo(cudaStream_t handle, cudaStreamCaptureStatu
   return cudaSuccess;
 }
 
-cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) { return cudaStreamGetCaptureInfo(stream, status); }
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
+  return cudaStreamGetCaptureInfo(stream, status);
+}
 
-cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t handle, cudaGraphNode_t* dependencies, size_t count, unsigned flags) {
+cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t handle, cudaGraphNode_t* dependencies,
+                                                size_t count, unsigned flags) {
   FIND_POINT(handle);
   REQUIRE(point, cudaErrorIllegalState);
-  REQUIRE(flags <= cudaStreamSetCaptureDependencies && point->capture.graph->owns(dependencies, count), cudaErrorInvalidValue);
+  REQUIRE(flags <= cudaStreamSetCaptureDependencies && point->capture.graph->owns(dependencies, count),
+          cudaErrorInvalidValue);
   Nodes given(dependencies, dependencies + count);  // they may be the point's own
   if (flags == cudaStreamSetCaptureDependencies) {
     point->last.clear();

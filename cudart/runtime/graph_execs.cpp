@@ -1,4 +1,5 @@
-// Executable graphs: a graph's tasks in an order that respects its edges. A launch submits them to one stream.
+// Executable graphs: a graph's tasks in an order that respects its edges. A launch submits them to one
+// stream.
 #include "copies.h"
 #include "graphs.h"
 #include "launch.h"
@@ -49,12 +50,13 @@ namespace {
 
 Handles<CUgraphExec_st> execs;
 
-#define FIND_STEP(exec, node) \
-  Lock lock(tables); \
+#define FIND_STEP(exec, node)                                                \
+  Lock lock(tables);                                                         \
   CUgraphExec_st::Step* step = execs.has(exec) ? exec->find(node) : nullptr; \
   REQUIRE(step, cudaErrorInvalidValue)
 
-template <class T, class Params> cudaError_t set_params(cudaGraphExec_t exec, cudaGraphNode_t node, const Params* params) {
+template <class T, class Params>
+cudaError_t set_params(cudaGraphExec_t exec, cudaGraphNode_t node, const Params* params) {
   FIND_STEP(exec, node);
   REQUIRE(step->task->type() == T::kType, cudaErrorInvalidValue);
   T task;
@@ -64,11 +66,15 @@ template <class T, class Params> cudaError_t set_params(cudaGraphExec_t exec, cu
   return cudaSuccess;
 }
 
-cudaGraphExecUpdateResultInfo compare(const CUgraphExec_st& old, const CUgraphExec_st& update, const Nodes& sources) {
-  if (old.steps.size() != update.steps.size()) return {cudaGraphExecUpdateErrorTopologyChanged, nullptr, nullptr};
+cudaGraphExecUpdateResultInfo compare(const CUgraphExec_st& old, const CUgraphExec_st& update,
+                                      const Nodes& sources) {
+  if (old.steps.size() != update.steps.size())
+    return {cudaGraphExecUpdateErrorTopologyChanged, nullptr, nullptr};
   for (size_t i = 0; i < old.steps.size(); i++) {
-    if (old.steps[i].dependency_count != update.steps[i].dependency_count) return {cudaGraphExecUpdateErrorTopologyChanged, sources[i], nullptr};
-    if (old.steps[i].task->type() != update.steps[i].task->type()) return {cudaGraphExecUpdateErrorNodeTypeChanged, sources[i], nullptr};
+    if (old.steps[i].dependency_count != update.steps[i].dependency_count)
+      return {cudaGraphExecUpdateErrorTopologyChanged, sources[i], nullptr};
+    if (old.steps[i].task->type() != update.steps[i].task->type())
+      return {cudaGraphExecUpdateErrorNodeTypeChanged, sources[i], nullptr};
   }
   return {cudaGraphExecUpdateSuccess, nullptr, nullptr};
 }
@@ -76,9 +82,12 @@ cudaGraphExecUpdateResultInfo compare(const CUgraphExec_st& old, const CUgraphEx
 }  // namespace
 
 // The flags need no action: a graph's allocation is simply live again when its node runs.
-cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* result, cudaGraph_t graph, unsigned long long flags) {
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* result, cudaGraph_t graph,
+                                          unsigned long long flags) {
   Lock lock(tables);
-  constexpr unsigned long long kKnown = cudaGraphInstantiateFlagAutoFreeOnLaunch | cudaGraphInstantiateFlagUpload | cudaGraphInstantiateFlagUseNodePriority;
+  constexpr unsigned long long kKnown = cudaGraphInstantiateFlagAutoFreeOnLaunch |
+                                        cudaGraphInstantiateFlagUpload |
+                                        cudaGraphInstantiateFlagUseNodePriority;
   REQUIRE(result && graphs.has(graph) && !(flags & ~kKnown), cudaErrorInvalidValue);
   auto* exec = new CUgraphExec_st;
   Nodes sources;
@@ -90,7 +99,9 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* result, cudaGraph_t g
   return cudaSuccess;
 }
 
-cudaError_t cudaGraphInstantiate(cudaGraphExec_t* exec, cudaGraph_t graph, unsigned long long flags) { return cudaGraphInstantiateWithFlags(exec, graph, flags); }
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t* exec, cudaGraph_t graph, unsigned long long flags) {
+  return cudaGraphInstantiateWithFlags(exec, graph, flags);
+}
 
 cudaError_t cudaGraphUpload(cudaGraphExec_t exec, cudaStream_t stream) {
   REQUIRE(execs.has(exec), cudaErrorInvalidValue);
@@ -113,23 +124,38 @@ cudaError_t cudaGraphExecDestroy(cudaGraphExec_t exec) {
   return cudaSuccess;
 }
 
-cudaError_t cudaGraphExecUpdate(cudaGraphExec_t exec, cudaGraph_t graph, cudaGraphExecUpdateResultInfo* info) {
+cudaError_t cudaGraphExecUpdate(cudaGraphExec_t exec, cudaGraph_t graph,
+                                cudaGraphExecUpdateResultInfo* info) {
   Lock lock(tables);
   CUgraphExec_st update;
   Nodes sources;
-  REQUIRE(info && execs.has(exec) && graphs.has(graph) && update.append(*graph, sources), cudaErrorInvalidValue);
+  REQUIRE(info && execs.has(exec) && graphs.has(graph) && update.append(*graph, sources),
+          cudaErrorInvalidValue);
   *info = compare(*exec, update, sources);
   REQUIRE(info->result == cudaGraphExecUpdateSuccess, cudaErrorGraphExecUpdateFailure);
   for (size_t i = 0; i < update.steps.size(); i++) std::swap(exec->steps[i].task, update.steps[i].task);
   return cudaSuccess;
 }
 
-cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node, const cudaKernelNodeParams* params) { return set_params<KernelTask>(exec, node, params); }
-cudaError_t cudaGraphExecMemcpyNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node, const cudaMemcpy3DParms* params) { return set_params<CopyTask>(exec, node, params); }
-cudaError_t cudaGraphExecMemsetNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node, const cudaMemsetParams* params) { return set_params<FillTask>(exec, node, params); }
-cudaError_t cudaGraphExecHostNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node, const cudaHostNodeParams* params) { return set_params<HostTask>(exec, node, params); }
+cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node,
+                                             const cudaKernelNodeParams* params) {
+  return set_params<KernelTask>(exec, node, params);
+}
+cudaError_t cudaGraphExecMemcpyNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node,
+                                             const cudaMemcpy3DParms* params) {
+  return set_params<CopyTask>(exec, node, params);
+}
+cudaError_t cudaGraphExecMemsetNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node,
+                                             const cudaMemsetParams* params) {
+  return set_params<FillTask>(exec, node, params);
+}
+cudaError_t cudaGraphExecHostNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node,
+                                           const cudaHostNodeParams* params) {
+  return set_params<HostTask>(exec, node, params);
+}
 
-cudaError_t cudaGraphExecMemcpyNodeSetParams1D(cudaGraphExec_t exec, cudaGraphNode_t node, void* dst, const void* src, size_t bytes, cudaMemcpyKind kind) {
+cudaError_t cudaGraphExecMemcpyNodeSetParams1D(cudaGraphExec_t exec, cudaGraphNode_t node, void* dst,
+                                               const void* src, size_t bytes, cudaMemcpyKind kind) {
   cudaMemcpy3DParms params = linear_copy(dst, src, bytes, kind);
   return set_params<CopyTask>(exec, node, &params);
 }

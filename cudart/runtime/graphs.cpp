@@ -61,25 +61,29 @@ struct Place {
 
 cudaError_t add(Place place, const Task& task) {
   Lock lock(tables);
-  REQUIRE(place.node && graphs.has(place.graph) && place.graph->owns(place.dependencies, place.count), cudaErrorInvalidValue);
+  REQUIRE(place.node && graphs.has(place.graph) && place.graph->owns(place.dependencies, place.count),
+          cudaErrorInvalidValue);
   *place.node = place.graph->add(task, Nodes(place.dependencies, place.dependencies + place.count));
   return cudaSuccess;
 }
 
-template <class T, class Params> cudaError_t add(Place place, const Params* params) {
+template <class T, class Params>
+cudaError_t add(Place place, const Params* params) {
   T task;
   TRY(task.set(params));
   return add(place, task);
 }
 
-template <class T, class Params> cudaError_t get_params(cudaGraphNode_t node, Params* params) {
+template <class T, class Params>
+cudaError_t get_params(cudaGraphNode_t node, Params* params) {
   Lock lock(tables);
   REQUIRE(params && graph_nodes.has(node) && node->task->type() == T::kType, cudaErrorInvalidValue);
   static_cast<T*>(node->task)->get(params);
   return cudaSuccess;
 }
 
-template <class T, class Params> cudaError_t set_params(cudaGraphNode_t node, const Params* params) {
+template <class T, class Params>
+cudaError_t set_params(cudaGraphNode_t node, const Params* params) {
   Lock lock(tables);
   REQUIRE(graph_nodes.has(node) && node->task->type() == T::kType, cudaErrorInvalidValue);
   T task;
@@ -144,7 +148,7 @@ bool CUgraph_st::sort(Nodes& sorted) const {
 
 // Locks the tables for the rest of the scope, or leaves the API function if the handle is stale.
 #define USE(handles, handle) \
-  Lock lock(tables); \
+  Lock lock(tables);         \
   REQUIRE(handles.has(handle), cudaErrorInvalidValue)
 
 cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned flags) {
@@ -195,7 +199,8 @@ cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t* from, cudaGrap
   return list(targets, to, count);
 }
 
-cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to, size_t count) {
+cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from,
+                                     const cudaGraphNode_t* to, size_t count) {
   USE(graphs, graph);
   REQUIRE(graph->owns(from, count) && graph->owns(to, count), cudaErrorInvalidValue);
   for (size_t i = 0; i < count; i++) {
@@ -205,7 +210,8 @@ cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* f
   return cudaSuccess;
 }
 
-cudaError_t cudaGraphRemoveDependencies(cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to, size_t count) {
+cudaError_t cudaGraphRemoveDependencies(cudaGraph_t graph, const cudaGraphNode_t* from,
+                                        const cudaGraphNode_t* to, size_t count) {
   USE(graphs, graph);
   REQUIRE(graph->owns(from, count) && graph->owns(to, count), cudaErrorInvalidValue);
   for (size_t i = 0; i < count; i++) {
@@ -254,16 +260,26 @@ cudaError_t cudaGraphDestroyNode(cudaGraphNode_t node) {
   return cudaSuccess;
 }
 
-#define PLACE_PARAMETERS cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *dependencies, size_t count
+#define PLACE_PARAMETERS \
+  cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *dependencies, size_t count
 #define PLACE (Place{node, graph, dependencies, count})
 
 cudaError_t cudaGraphAddEmptyNode(PLACE_PARAMETERS) { return add(PLACE, EmptyTask()); }
-cudaError_t cudaGraphAddKernelNode(PLACE_PARAMETERS, const cudaKernelNodeParams* params) { return add<KernelTask>(PLACE, params); }
-cudaError_t cudaGraphAddMemcpyNode(PLACE_PARAMETERS, const cudaMemcpy3DParms* params) { return add<CopyTask>(PLACE, params); }
-cudaError_t cudaGraphAddMemsetNode(PLACE_PARAMETERS, const cudaMemsetParams* params) { return add<FillTask>(PLACE, params); }
-cudaError_t cudaGraphAddHostNode(PLACE_PARAMETERS, const cudaHostNodeParams* params) { return add<HostTask>(PLACE, params); }
+cudaError_t cudaGraphAddKernelNode(PLACE_PARAMETERS, const cudaKernelNodeParams* params) {
+  return add<KernelTask>(PLACE, params);
+}
+cudaError_t cudaGraphAddMemcpyNode(PLACE_PARAMETERS, const cudaMemcpy3DParms* params) {
+  return add<CopyTask>(PLACE, params);
+}
+cudaError_t cudaGraphAddMemsetNode(PLACE_PARAMETERS, const cudaMemsetParams* params) {
+  return add<FillTask>(PLACE, params);
+}
+cudaError_t cudaGraphAddHostNode(PLACE_PARAMETERS, const cudaHostNodeParams* params) {
+  return add<HostTask>(PLACE, params);
+}
 
-cudaError_t cudaGraphAddMemcpyNode1D(PLACE_PARAMETERS, void* dst, const void* src, size_t bytes, cudaMemcpyKind kind) {
+cudaError_t cudaGraphAddMemcpyNode1D(PLACE_PARAMETERS, void* dst, const void* src, size_t bytes,
+                                     cudaMemcpyKind kind) {
   cudaMemcpy3DParms params = linear_copy(dst, src, bytes, kind);
   return add<CopyTask>(PLACE, &params);
 }
@@ -294,19 +310,42 @@ cudaError_t cudaGraphAddMemFreeNode(PLACE_PARAMETERS, void* pointer) {
   return add(PLACE, FreeTask(pointer));
 }
 
-cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodeParams* params) { return get_params<KernelTask>(node, params); }
-cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node, const cudaKernelNodeParams* params) { return set_params<KernelTask>(node, params); }
-cudaError_t cudaGraphMemcpyNodeGetParams(cudaGraphNode_t node, cudaMemcpy3DParms* params) { return get_params<CopyTask>(node, params); }
-cudaError_t cudaGraphMemcpyNodeSetParams(cudaGraphNode_t node, const cudaMemcpy3DParms* params) { return set_params<CopyTask>(node, params); }
-cudaError_t cudaGraphMemsetNodeGetParams(cudaGraphNode_t node, cudaMemsetParams* params) { return get_params<FillTask>(node, params); }
-cudaError_t cudaGraphMemsetNodeSetParams(cudaGraphNode_t node, const cudaMemsetParams* params) { return set_params<FillTask>(node, params); }
-cudaError_t cudaGraphHostNodeGetParams(cudaGraphNode_t node, cudaHostNodeParams* params) { return get_params<HostTask>(node, params); }
-cudaError_t cudaGraphHostNodeSetParams(cudaGraphNode_t node, const cudaHostNodeParams* params) { return set_params<HostTask>(node, params); }
-cudaError_t cudaGraphChildGraphNodeGetGraph(cudaGraphNode_t node, cudaGraph_t* graph) { return get_params<ChildGraphTask>(node, graph); }
-cudaError_t cudaGraphMemAllocNodeGetParams(cudaGraphNode_t node, cudaMemAllocNodeParams* params) { return get_params<AllocateTask>(node, params); }
-cudaError_t cudaGraphMemFreeNodeGetParams(cudaGraphNode_t node, void* pointer) { return get_params<FreeTask>(node, static_cast<void**>(pointer)); }
+cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodeParams* params) {
+  return get_params<KernelTask>(node, params);
+}
+cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node, const cudaKernelNodeParams* params) {
+  return set_params<KernelTask>(node, params);
+}
+cudaError_t cudaGraphMemcpyNodeGetParams(cudaGraphNode_t node, cudaMemcpy3DParms* params) {
+  return get_params<CopyTask>(node, params);
+}
+cudaError_t cudaGraphMemcpyNodeSetParams(cudaGraphNode_t node, const cudaMemcpy3DParms* params) {
+  return set_params<CopyTask>(node, params);
+}
+cudaError_t cudaGraphMemsetNodeGetParams(cudaGraphNode_t node, cudaMemsetParams* params) {
+  return get_params<FillTask>(node, params);
+}
+cudaError_t cudaGraphMemsetNodeSetParams(cudaGraphNode_t node, const cudaMemsetParams* params) {
+  return set_params<FillTask>(node, params);
+}
+cudaError_t cudaGraphHostNodeGetParams(cudaGraphNode_t node, cudaHostNodeParams* params) {
+  return get_params<HostTask>(node, params);
+}
+cudaError_t cudaGraphHostNodeSetParams(cudaGraphNode_t node, const cudaHostNodeParams* params) {
+  return set_params<HostTask>(node, params);
+}
+cudaError_t cudaGraphChildGraphNodeGetGraph(cudaGraphNode_t node, cudaGraph_t* graph) {
+  return get_params<ChildGraphTask>(node, graph);
+}
+cudaError_t cudaGraphMemAllocNodeGetParams(cudaGraphNode_t node, cudaMemAllocNodeParams* params) {
+  return get_params<AllocateTask>(node, params);
+}
+cudaError_t cudaGraphMemFreeNodeGetParams(cudaGraphNode_t node, void* pointer) {
+  return get_params<FreeTask>(node, static_cast<void**>(pointer));
+}
 
-cudaError_t cudaGraphMemcpyNodeSetParams1D(cudaGraphNode_t node, void* dst, const void* src, size_t bytes, cudaMemcpyKind kind) {
+cudaError_t cudaGraphMemcpyNodeSetParams1D(cudaGraphNode_t node, void* dst, const void* src, size_t bytes,
+                                           cudaMemcpyKind kind) {
   cudaMemcpy3DParms params = linear_copy(dst, src, bytes, kind);
   return set_params<CopyTask>(node, &params);
 }

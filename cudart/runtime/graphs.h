@@ -92,7 +92,8 @@ class FreeTask final : public TaskOf<FreeTask, cudaGraphNodeTypeMemFree> {
  public:
   static bool can_free(void* base) {
     Allocation allocation;
-    return find_allocation(base, allocation) && allocation.base == base && allocation.origin == Origin::kDevice;
+    return find_allocation(base, allocation) && allocation.base == base &&
+           allocation.origin == Origin::kDevice;
   }
   explicit FreeTask(void* base) : memory_(base) {}
   void get(void** base) const { *base = memory_.base(); }

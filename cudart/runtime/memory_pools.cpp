@@ -15,7 +15,9 @@ AddressMap destroyed_pools;
 
 bool is_pool(cudaMemPool_t pool) { return pool == &default_pool || created_pools.has(pool); }
 
-bool is_the_device(const cudaMemLocation& location) { return location.type == cudaMemLocationTypeDevice && location.id == 0; }
+bool is_the_device(const cudaMemLocation& location) {
+  return location.type == cudaMemLocationTypeDevice && location.id == 0;
+}
 
 bool is_capturing(CUstream_st& stream) {
   Lock lock(tables);
@@ -23,18 +25,24 @@ bool is_capturing(CUstream_st& stream) {
 }
 
 bool is_reuse_flag(cudaMemPoolAttr attribute) {
-  return attribute >= cudaMemPoolReuseFollowEventDependencies && attribute <= cudaMemPoolReuseAllowInternalDependencies;
+  return attribute >= cudaMemPoolReuseFollowEventDependencies &&
+         attribute <= cudaMemPoolReuseAllowInternalDependencies;
 }
 
 // A pool reserves no more than is in use.
 uint64_t* find_counter(cudaMemPool_t pool, cudaMemPoolAttr attribute) {
   switch (attribute) {
-    case cudaMemPoolAttrReleaseThreshold: return &pool->release_threshold;
+    case cudaMemPoolAttrReleaseThreshold:
+      return &pool->release_threshold;
     case cudaMemPoolAttrReservedMemCurrent:
-    case cudaMemPoolAttrUsedMemCurrent: return &pool->used;
-    case cudaMemPoolAttrReservedMemHigh: return &pool->reserved_high;
-    case cudaMemPoolAttrUsedMemHigh: return &pool->used_high;
-    default: return nullptr;
+    case cudaMemPoolAttrUsedMemCurrent:
+      return &pool->used;
+    case cudaMemPoolAttrReservedMemHigh:
+      return &pool->reserved_high;
+    case cudaMemPoolAttrUsedMemHigh:
+      return &pool->used_high;
+    default:
+      return nullptr;
   }
 }
 
@@ -64,7 +72,9 @@ cudaError_t set_attribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, const v
 }
 
 cudaMemPoolAttr to_pool_attribute(cudaGraphMemAttributeType attribute) {
-  constexpr cudaMemPoolAttr kAttributes[] = {cudaMemPoolAttrUsedMemCurrent, cudaMemPoolAttrUsedMemHigh, cudaMemPoolAttrReservedMemCurrent, cudaMemPoolAttrReservedMemHigh};
+  constexpr cudaMemPoolAttr kAttributes[] = {cudaMemPoolAttrUsedMemCurrent, cudaMemPoolAttrUsedMemHigh,
+                                             cudaMemPoolAttrReservedMemCurrent,
+                                             cudaMemPoolAttrReservedMemHigh};
   return unsigned(attribute) <= cudaGraphMemAttrReservedMemHigh ? kAttributes[attribute] : cudaMemPoolAttr{};
 }
 
@@ -90,7 +100,9 @@ cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t size, cudaMemPool_t p
   return cudaSuccess;
 }
 
-cudaError_t cudaMallocAsync(void** pointer, size_t size, cudaStream_t stream) { return cudaMallocFromPoolAsync(pointer, size, current_pool, stream); }
+cudaError_t cudaMallocAsync(void** pointer, size_t size, cudaStream_t stream) {
+  return cudaMallocFromPoolAsync(pointer, size, current_pool, stream);
+}
 
 cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
   if (!pointer) return cudaSuccess;
@@ -120,7 +132,9 @@ cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool) {
 }
 
 cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
-  REQUIRE(pool && properties && properties->allocType == cudaMemAllocationTypePinned && is_the_device(properties->location), cudaErrorInvalidValue);
+  REQUIRE(pool && properties && properties->allocType == cudaMemAllocationTypePinned &&
+              is_the_device(properties->location),
+          cudaErrorInvalidValue);
   REQUIRE(properties->handleTypes == cudaMemHandleTypeNone, cudaErrorNotSupported);
   *pool = created_pools.add(new CUmemPoolHandle_st);
   (*pool)->max_size = properties->maxSize;
@@ -138,7 +152,9 @@ cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
   return cudaSuccess;
 }
 
-cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t) { return note(is_pool(pool) ? cudaSuccess : cudaErrorInvalidValue); }
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t) {
+  return note(is_pool(pool) ? cudaSuccess : cudaErrorInvalidValue);
+}
 
 cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
   REQUIRE(is_pool(pool), cudaErrorInvalidValue);
@@ -160,7 +176,9 @@ cudaError_t cudaMemPoolGetAccess(cudaMemAccessFlags* flags, cudaMemPool_t pool, 
 // The only device owns every pool, and cannot lose its access.
 cudaError_t cudaMemPoolSetAccess(cudaMemPool_t pool, const cudaMemAccessDesc* list, size_t count) {
   REQUIRE(is_pool(pool) && (list || !count), cudaErrorInvalidValue);
-  for (size_t i = 0; i < count; i++) REQUIRE(is_the_device(list[i].location) && list[i].flags == cudaMemAccessFlagsProtReadWrite, cudaErrorInvalidDevice);
+  for (size_t i = 0; i < count; i++)
+    REQUIRE(is_the_device(list[i].location) && list[i].flags == cudaMemAccessFlagsProtReadWrite,
+            cudaErrorInvalidDevice);
   return cudaSuccess;
 }
 
@@ -174,4 +192,6 @@ cudaError_t cudaDeviceSetGraphMemAttribute(int device, cudaGraphMemAttributeType
   return set_attribute(&graph_pool, to_pool_attribute(attribute), value);
 }
 
-cudaError_t cudaDeviceGraphMemTrim(int device) { return note(device == 0 ? cudaSuccess : cudaErrorInvalidDevice); }
+cudaError_t cudaDeviceGraphMemTrim(int device) {
+  return note(device == 0 ? cudaSuccess : cudaErrorInvalidDevice);
+}

@@ -23,14 +23,23 @@ Handles<Texture> objects;
 Texture* from_handle(unsigned long long handle) { return reinterpret_cast<Texture*>(handle); }
 
 __gpu2cpu_image image_of(const cudaArray& array) {
-  return {array.data, int(array.extent.width), int(array.rows()), int(array.slices()), int(array.element_bytes), array.pitch(), array.pitch() * array.rows()};
+  return {array.data,
+          int(array.extent.width),
+          int(array.rows()),
+          int(array.slices()),
+          int(array.element_bytes),
+          array.pitch(),
+          array.pitch() * array.rows()};
 }
 
-cudaError_t describe_rows(Texture& texture, void* start, const cudaChannelFormatDesc& format, size_t width, size_t height, size_t pitch) {
+cudaError_t describe_rows(Texture& texture, void* start, const cudaChannelFormatDesc& format, size_t width,
+                          size_t height, size_t pitch) {
   size_t element = element_bytes(format);
   if (!element) return cudaErrorInvalidChannelDescriptor;
-  if (!width || !height || width > INT32_MAX || height > INT32_MAX || pitch < width * element) return cudaErrorInvalidValue;
-  if (reinterpret_cast<uintptr_t>(start) % element || (height > 1 && pitch % element)) return cudaErrorInvalidValue;
+  if (!width || !height || width > INT32_MAX || height > INT32_MAX || pitch < width * element)
+    return cudaErrorInvalidValue;
+  if (reinterpret_cast<uintptr_t>(start) % element || (height > 1 && pitch % element))
+    return cudaErrorInvalidValue;
   if (!is_valid_range(start, pitch * (height - 1) + width * element)) return cudaErrorInvalidValue;
   texture.images[0] = {static_cast<char*>(start), int(width), int(height), 1, int(element), pitch, 0};
   return cudaSuccess;
@@ -56,7 +65,8 @@ cudaError_t describe_images(Texture& texture, cudaChannelFormatDesc& format) {
     case cudaResourceTypeLinear: {
       format = resource.linear.desc;
       size_t size = resource.linear.sizeInBytes;
-      return describe_rows(texture, resource.linear.devPtr, format, size / max<size_t>(element_bytes(format), 1), 1, size);
+      return describe_rows(texture, resource.linear.devPtr, format,
+                           size / max<size_t>(element_bytes(format), 1), 1, size);
     }
     case cudaResourceTypePitch2D: {
       const auto& rows = resource.pitch2D;
@@ -71,7 +81,8 @@ cudaError_t describe_sampling(Texture& texture, const cudaTextureDesc& sampling)
   if (sampling.sRGB || sampling.seamlessCubemap) return cudaErrorNotSupported;
   bool is_float = texture.kind == cudaChannelFormatKindFloat;
   bool normalizes = sampling.readMode == cudaReadModeNormalizedFloat && !is_float;
-  bool linear = sampling.filterMode == cudaFilterModeLinear && texture.resource.resType != cudaResourceTypeLinear;
+  bool linear =
+      sampling.filterMode == cudaFilterModeLinear && texture.resource.resType != cudaResourceTypeLinear;
   if (normalizes && texture.channel_bits == 32) return cudaErrorInvalidNormSetting;
   if (linear && !is_float && !normalizes) return cudaErrorInvalidFilterSetting;
 
@@ -79,7 +90,8 @@ cudaError_t describe_sampling(Texture& texture, const cudaTextureDesc& sampling)
   texture.linear = linear;
   texture.linear_levels = sampling.mipmapFilterMode == cudaFilterModeLinear && (is_float || normalizes);
   texture.normalized_coordinates = sampling.normalizedCoords;
-  texture.unit = normalizes ? (1 << (texture.channel_bits - (texture.kind == cudaChannelFormatKindSigned))) - 1 : 0;
+  texture.unit =
+      normalizes ? (1 << (texture.channel_bits - (texture.kind == cudaChannelFormatKindSigned))) - 1 : 0;
   for (int i = 0; i < 3; i++) {
     // Wrapping and mirroring need normalised coordinates.
     bool clamps = !sampling.normalizedCoords && sampling.addressMode[i] != cudaAddressModeBorder;
@@ -95,7 +107,8 @@ cudaError_t describe_sampling(Texture& texture, const cudaTextureDesc& sampling)
   return cudaSuccess;
 }
 
-cudaError_t create(unsigned long long* handle, const cudaResourceDesc* resource, const cudaTextureDesc* sampling) {
+cudaError_t create(unsigned long long* handle, const cudaResourceDesc* resource,
+                   const cudaTextureDesc* sampling) {
   REQUIRE(handle && resource && sampling, cudaErrorInvalidValue);
   Texture texture{};
   texture.resource = *resource;
@@ -168,7 +181,8 @@ cudaError_t attach(const void* reference, bool is_texture, unsigned long long ha
     bindings.erase(reference);
     if (handle) bindings.set(reference, new Binding{reference, is_texture, handle});
     // A reference that no kernel reads has no variable.
-    if (Variable variable; find_variable(reference, variable)) memcpy(variable.address, &handle, sizeof handle);
+    if (Variable variable; find_variable(reference, variable))
+      memcpy(variable.address, &handle, sizeof handle);
     refresh_texture_references = refresh;
   }
   if (old) destroy(old->handle);
@@ -193,7 +207,8 @@ cudaResourceDesc array_resource(cudaArray_const_t array) {
 
 }  // namespace
 
-cudaError_t cudaCreateTextureObject(cudaTextureObject_t* object, const cudaResourceDesc* resource, const cudaTextureDesc* sampling, const cudaResourceViewDesc* view) {
+cudaError_t cudaCreateTextureObject(cudaTextureObject_t* object, const cudaResourceDesc* resource,
+                                    const cudaTextureDesc* sampling, const cudaResourceViewDesc* view) {
   REQUIRE(!view, cudaErrorNotSupported);
   return create(object, resource, sampling);
 }
@@ -220,27 +235,37 @@ cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t* object, const cudaResou
 
 cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t object) { return destroy(object); }
 
-cudaError_t cudaGetSurfaceObjectResourceDesc(cudaResourceDesc* resource, cudaSurfaceObject_t object) { return cudaGetTextureObjectResourceDesc(resource, object); }
+cudaError_t cudaGetSurfaceObjectResourceDesc(cudaResourceDesc* resource, cudaSurfaceObject_t object) {
+  return cudaGetTextureObjectResourceDesc(resource, object);
+}
 
-cudaError_t cudaBindTexture(size_t* offset, const textureReference* reference, const void* pointer, const cudaChannelFormatDesc* format, size_t size) {
+cudaError_t cudaBindTexture(size_t* offset, const textureReference* reference, const void* pointer,
+                            const cudaChannelFormatDesc* format, size_t size) {
   REQUIRE(format, cudaErrorInvalidValue);
   // The default size, UINT_MAX, stands for the rest of the allocation, and programs overstate sizes freely.
-  if (Allocation allocation; find_allocation(pointer, allocation)) size = min<size_t>(size, allocation.base + allocation.size - static_cast<const char*>(pointer));
+  if (Allocation allocation; find_allocation(pointer, allocation))
+    size = min<size_t>(size, allocation.base + allocation.size - static_cast<const char*>(pointer));
   cudaResourceDesc resource{cudaResourceTypeLinear, {}};
   resource.res.linear = {const_cast<void*>(pointer), *format, size};
   return bind(offset, reference, resource);
 }
 
-cudaError_t cudaBindTexture2D(size_t* offset, const textureReference* reference, const void* pointer, const cudaChannelFormatDesc* format, size_t width, size_t height, size_t pitch) {
+cudaError_t cudaBindTexture2D(size_t* offset, const textureReference* reference, const void* pointer,
+                              const cudaChannelFormatDesc* format, size_t width, size_t height,
+                              size_t pitch) {
   REQUIRE(format, cudaErrorInvalidValue);
   cudaResourceDesc resource{cudaResourceTypePitch2D, {}};
   resource.res.pitch2D = {const_cast<void*>(pointer), *format, width, height, pitch};
   return bind(offset, reference, resource);
 }
 
-cudaError_t cudaBindTextureToArray(const textureReference* reference, cudaArray_const_t array, const cudaChannelFormatDesc*) { return bind(nullptr, reference, array_resource(array)); }
+cudaError_t cudaBindTextureToArray(const textureReference* reference, cudaArray_const_t array,
+                                   const cudaChannelFormatDesc*) {
+  return bind(nullptr, reference, array_resource(array));
+}
 
-cudaError_t cudaBindTextureToMipmappedArray(const textureReference* reference, cudaMipmappedArray_const_t mipmap, const cudaChannelFormatDesc*) {
+cudaError_t cudaBindTextureToMipmappedArray(const textureReference* reference,
+                                            cudaMipmappedArray_const_t mipmap, const cudaChannelFormatDesc*) {
   cudaResourceDesc resource{cudaResourceTypeMipmappedArray, {}};
   resource.res.mipmap.mipmap = const_cast<cudaMipmappedArray_t>(mipmap);
   return bind(nullptr, reference, resource);
@@ -251,7 +276,8 @@ cudaError_t cudaUnbindTexture(const textureReference* reference) {
   return attach(reference, true, 0);
 }
 
-cudaError_t cudaBindSurfaceToArray(const surfaceReference* reference, cudaArray_const_t array, const cudaChannelFormatDesc*) {
+cudaError_t cudaBindSurfaceToArray(const surfaceReference* reference, cudaArray_const_t array,
+                                   const cudaChannelFormatDesc*) {
   REQUIRE(reference, cudaErrorInvalidSurface);
   cudaResourceDesc resource = array_resource(array);
   cudaSurfaceObject_t handle;

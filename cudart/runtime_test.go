@@ -1,0 +1,146 @@
+package cudart_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"gpu2cpu/internal/clang"
+)
+
+const deadlockReport = `gpu2cpu: kernel k, block (0,0,0): deadlock
+k.cu:2:1: note: thread (0,0,0) and 62 more wait at a block barrier
+k.cu:1:1: note: thread (5,0,0) waits for the lanes of mask 0xffffffff
+`
+
+const faultReport = "gpu2cpu: kernel k, block (2,0,0), thread (37,0,0): illegal memory access at 0x10\n"
+
+// runtimeOutputs has how the output of a case in testdata/runtime starts. The other cases print nothing.
+var runtimeOutputs = map[string]string{
+	"fiber_deadlock":       deadlockReport,
+	"omp_deadlock":         deadlockReport,
+	"fiber_fault":          faultReport,
+	"omp_fault":            faultReport,
+	"distributed_fault":    "gpu2cpu: kernel k, block (0,0,0): illegal memory access at 0x0\n",
+	"stack_overflow_fault": "gpu2cpu: kernel k, block (0,0,0), thread (0,0,0): stack overflow\n",
+	"omp_small_team":       "gpu2cpu: kernel k: OpenMP gave 8 threads for a block of 32;",
+	"newer_cpu_needed":     "gpu2cpu: these kernels need an x86-64-v5 CPU",
+	"device_printf":        "-0003 2.50 [   x] tex   |ff 1099511627776 % %n\n",
+	"device_assert":        "k.cu:9: void k(): block: [1,0,0], thread: [2,0,0] Assertion `x > 0` failed.\n",
+}
+
+// A runtimeBuild is one way to compile and run the cases.
+type runtimeBuild struct {
+	name     string
+	compiler []string
+	emulator []string
+	// except matches the cases that the build's tools cannot run.
+	except *regexp.Regexp
+}
+
+func TestRuntime(t *testing.T) {
+	cc, err := clang.Find()
+	if err != nil {
+		t.Fatal(err)
+	}
+	builds := []runtimeBuild{
+		{name: "native", compiler: []string{cc.Path, "-O2"}, except: regexp.MustCompile(`^$`)},
+		// ThreadSanitizer cannot see into libgomp, follow a threaded fork, or resume after a fault.
+		{name: "tsan", compiler: []string{"g++", "-fsanitize=thread"},
+			except: regexp.MustCompile(`omp_|largest|fork|fault|million`)},
+		// AddressSanitizer's own bookkeeping grows, and its allocator is not safe across a threaded fork.
+		{name: "asan", compiler: []string{"g++", "-fsanitize=address"},
+			except: regexp.MustCompile(`largest|fork|million`)},
+	}
+	if runtime.GOARCH != "arm64" {
+		builds = append(builds, runtimeBuild{
+			name: "aarch64", compiler: []string{cc.Path, "--target=aarch64-linux-gnu"},
+			emulator: []string{"qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"},
+			except:   regexp.MustCompile(`largest|fork|million`),
+		})
+	}
+	for _, b := range builds {
+		t.Run(b.name, func(t *testing.T) {
+			t.Parallel()
+			dir := t.TempDir()
+			b.compile(t, dir)
+			program := slices.Concat(b.emulator, []string{"./cases"})
+			for _, name := range strings.Fields(runIn(t, dir, program...)) {
+				if b.except.MatchString(name) {
+					continue
+				}
+				t.Run(name, func(t *testing.T) {
+					got, want := runIn(t, dir, append(program, name)...), runtimeOutputs[name]
+					if !strings.HasPrefix(got, want) || want == "" && got != "" {
+						t.Errorf("the output is\n%s\nwant\n%s", got, want)
+					}
+				})
+			}
+		})
+	}
+}
+
+// compile builds the program "cases" and the library "plugin.so".
+func (b runtimeBuild) compile(t *testing.T, dir string) {
+	common := []string{"-Wall", "-Wextra", "-Werror", "-fPIC", "-I", sourcePaths(t, "include")[0], "-I", dir}
+	cc := func(args ...[]string) { runIn(t, dir, slices.Concat(b.compiler, common, slices.Concat(args...))...) }
+	libraries := []string{"-pthread", "-ldl", "-lstdc++", "-lm"}
+
+	cc([]string{"-std=c++17", "-c"}, sourcePaths(t, "runtime/*.cpp"))
+	objects := sourcePaths(t, filepath.Join(dir, "*.o"))
+	if err := os.WriteFile(filepath.Join(dir, "declared.inc"), declaredFunctions(t), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	cc([]string{"-x", "c", "-std=c99", "-c"}, sourcePaths(t, "testdata/runtime/api.c"))
+	cc([]string{"-std=c++17", "-o", "cases", "api.o"}, sourcePaths(t, "testdata/runtime/*.cpp"), objects, libraries)
+	cc([]string{"-std=c++17", "-o", "plugin.so", "-shared"}, sourcePaths(t, "testdata/runtime/plugin.cc"), objects, libraries)
+}
+
+// declaredFunctions lists the functions of the host API, for api.c.
+func declaredFunctions(t *testing.T) []byte {
+	declaration := regexp.MustCompile(`(?m)^(?:cudaError_t|CUresult) (\w+)\(`)
+	var list []byte
+	for _, header := range append(sourcePaths(t, "include/gpu2cpu/api/*.h"), "include/cuda.h") {
+		text, err := os.ReadFile(header)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, match := range declaration.FindAllSubmatch(text, -1) {
+			list = fmt.Appendf(list, "DECLARED(%s)\n", match[1])
+		}
+	}
+	return list
+}
+
+// sourcePaths returns the absolute paths that match a pattern.
+func sourcePaths(t *testing.T, pattern string) []string {
+	pattern, err := filepath.Abs(pattern)
+	paths, _ := filepath.Glob(pattern)
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("nothing matches %s (%v)", pattern, err)
+	}
+	return paths
+}
+
+// runIn returns all that a command prints, and fails the test unless the command succeeds.
+func runIn(t *testing.T, dir string, command ...string) string {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd.Dir = dir
+	cmd.Env = append(os.Environ(), "GPU2CPU_THREADS=4")
+	output, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", command[0], err, output)
+	}
+	return string(output)
+}
