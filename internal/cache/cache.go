@@ -122,6 +122,9 @@ func NewKey(kind string, parts ...any) Key {
 // Builder fills an empty folder. It returns the outside files whose content, or absence, decided the result.
 type Builder func(dir string) (inputs []string, err error)
 
+// Unknown, among the inputs, says that they are not all known. The entry is then used only once.
+const Unknown = ""
+
 // Entry is a folder of the cache, which stays until Release.
 type Entry struct {
 	Dir string

@@ -54,7 +54,7 @@ func (c *Cache) writeManifest(dir string, inputs []string, started time.Time) (s
 	for _, path := range inputs {
 		in := c.observe(path)
 		m.Inputs = append(m.Inputs, in)
-		m.Torn = m.Torn || in.Stamp.Changed > started.UnixNano() && !c.holds(path)
+		m.Torn = m.Torn || path == Unknown || in.Stamp.Changed > started.UnixNano() && !c.holds(path)
 	}
 	err = fs.WalkDir(os.DirFS(dir), ".", func(name string, file fs.DirEntry, err error) error {
 		if err != nil || file.IsDir() {

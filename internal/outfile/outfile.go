@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // Write replaces the file at path with data.
@@ -89,4 +90,13 @@ func describe(path string, err error) error {
 		err = errors.Unwrap(err)
 	}
 	return fmt.Errorf("cannot write %s: %w", path, err)
+}
+
+// Replaces reports whether writing path would destroy one of the inputs.
+func Replaces(path string, inputs []string) bool {
+	existing, err := os.Stat(path)
+	return err == nil && slices.ContainsFunc(inputs, func(input string) bool {
+		info, err := os.Stat(input)
+		return err == nil && os.SameFile(info, existing)
+	})
 }

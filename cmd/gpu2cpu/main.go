@@ -1,0 +1,166 @@
+// Command gpu2cpu compiles CUDA for CPUs. This package holds its flags and output; internal/driver does the work.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime/debug"
+	"syscall"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"gpu2cpu/internal/driver"
+)
+
+// commands returns every command, in the order of the help. Each has a file of its own.
+func commands() []command {
+	return []command{
+		runCommand(),
+		ccCommand(),
+		translateCommand(),
+		toolkitCommand(),
+		optCommand(),
+		doctorCommand(),
+		cacheCommand(),
+		completionCommand(),
+		helpCommand(),
+	}
+}
+
+type command struct {
+	name     string
+	operands string // as the usage line shows them
+	summary  string
+	details  string
+	examples []string
+	// define declares the command's flags and returns its work, which runs once they are parsed.
+	define func(flags *pflag.FlagSet) action
+	// ownSyntax gives the action its arguments unparsed.
+	ownSyntax bool
+}
+
+type action func(ctx context.Context, args []string) error
+
+// usageError is a command line that makes no sense. It gives exit status 2, and any other error gives 1.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// errReported is a failure that has been explained already.
+var errReported = errors.New("failed")
+
+func main() {
+	debug.SetGCPercent(300) // the heap is small and short-lived
+	args := os.Args[1:]
+	if filepath.Base(os.Args[0]) == "nvcc" {
+		args = append([]string{"cc"}, args...)
+	}
+	ctx, dieIfSignalled := catchSignals()
+	var options driver.Options
+	err := options.Guard("the driver", "this command", func() error { return dispatch(ctx, args) })
+	dieIfSignalled()
+	os.Exit(report(err, args))
+}
+
+func dispatch(ctx context.Context, args []string) error {
+	switch {
+	case len(args) == 0:
+		printOverview(os.Stderr)
+		return usageError{errReported}
+	case args[0] == "-h" || args[0] == "--help":
+		args = append([]string{"help"}, args[1:]...)
+	case args[0] == "--version" || args[0] == "version":
+		fmt.Println("gpu2cpu", ownVersion())
+		return nil
+	}
+	c, err := findCommand(args[0])
+	if err != nil {
+		return err
+	}
+	flags, act := c.flags()
+	if c.ownSyntax {
+		err = act(ctx, args[1:])
+	} else if err = flags.Parse(args[1:]); err == nil {
+		err = act(ctx, flags.Args())
+	} else {
+		err = usageError{err}
+	}
+	if usage, ok := errors.AsType[usageError](err); ok && errors.Is(usage.error, pflag.ErrHelp) {
+		c.printHelp(os.Stdout)
+		return nil
+	}
+	return err
+}
+
+func (c command) flags() (*pflag.FlagSet, action) {
+	flags := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
+	flags.SortFlags, flags.Usage = false, func() {}
+	return flags, c.define(flags)
+}
+
+// report explains err and returns the exit status.
+func report(err error, args []string) int {
+	usage, isUsage := errors.AsType[usageError](err)
+	switch {
+	case err == nil:
+		return 0
+	case isUsage:
+		if !errors.Is(usage.error, errReported) {
+			topic := ""
+			if _, err := findCommand(args[0]); err == nil {
+				topic = " " + args[0]
+			}
+			fmt.Fprintf(os.Stderr, "gpu2cpu: error: %v\nRun `gpu2cpu help%s` for usage.\n", usage, topic)
+		}
+		return 2
+	case !errors.Is(err, errReported):
+		fmt.Fprintln(os.Stderr, driver.Describe(err))
+	}
+	return 1
+}
+
+// catchSignals returns a context that ends on a signal, so that children are stopped and temporary files removed.
+// The process then dies of that signal, which is how make and shells learn to stop too.
+func catchSignals() (ctx context.Context, dieIfSignalled func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	signals := make(chan os.Signal, 1)
+	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(s) {
+			signal.Notify(signals, s)
+		}
+	}
+	tidied := make(chan struct{})
+	go func() {
+		caught, _ := (<-signals).(syscall.Signal)
+		signal.Reset()
+		cancel()
+		select {
+		case <-tidied:
+		case <-time.After(2 * time.Second): // a pass does not look at ctx
+		}
+		_ = syscall.Kill(os.Getpid(), caught)
+		time.Sleep(time.Second)
+		os.Exit(128 + int(caught))
+	}()
+	return ctx, func() {
+		if ctx.Err() != nil {
+			close(tidied)
+			select {}
+		}
+	}
+}
+
+// version is set by the linker in a release.
+var version string
+
+func ownVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}

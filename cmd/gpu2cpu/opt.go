@@ -1,0 +1,91 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"gpu2cpu/cpuify"
+	"gpu2cpu/emit"
+	"gpu2cpu/internal/driver"
+)
+
+func optCommand() command {
+	return command{
+		name:     "opt",
+		operands: "[flags] FILE",
+		summary:  "run named passes on IR text and print the result",
+		details:  "FILE is IR text (.pir), or a CUDA source whose device code is imported first.",
+		examples: []string{
+			"gpu2cpu opt scan.cu -o scan.pir",
+			"gpu2cpu opt scan.pir --passes=rotate-while,simplify",
+			"gpu2cpu opt scan.pir --passes=all --emit-llvm",
+		},
+		define: defineOpt,
+	}
+}
+
+func defineOpt(flags *pflag.FlagSet) action {
+	var build buildFlags
+	passes := flags.StringSlice("passes", nil, "the `names` of the passes to run in order, or all for the whole pipeline")
+	list := flags.Bool("list", false, "list the passes, and what --disable can leave out")
+	llvm := flags.Bool("emit-llvm", false, "print LLVM text, for which every kernel needs a method")
+	output := flags.StringP("output", "o", "-", "the `file` to write")
+	build.defineSource(flags)
+	build.defineMachine(flags)
+	build.defineKernels(flags)
+
+	return func(ctx context.Context, args []string) error {
+		if *list {
+			listPasses()
+			return nil
+		}
+		wholePipeline := slices.Equal(*passes, []string{driver.AllStages})
+		for _, name := range *passes {
+			if !wholePipeline && !slices.ContainsFunc(cpuify.Passes(), func(p cpuify.PassInfo) bool { return p.Name == name }) {
+				return usagef("unknown pass %q; `gpu2cpu opt --list` names them", name)
+			}
+		}
+		if len(args) != 1 {
+			return usagef("name one file")
+		}
+		options, err := build.resolve()
+		if err != nil {
+			return err
+		}
+		b := &driver.Build{Options: options, Log: os.Stderr}
+		m, err := b.Load(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		if wholePipeline {
+			err = b.Cpuify(m, nil)
+		} else {
+			err = b.RunPasses(m, *passes)
+		}
+		if err != nil {
+			return err
+		}
+		text := []byte(m.String())
+		if *llvm {
+			if text, err = b.Emit(m, driver.ModuleID(text), emit.DefaultEntries(m)); err != nil {
+				return err
+			}
+		}
+		return writeOutput(*output, text)
+	}
+}
+
+func listPasses() {
+	show := func(title string, passes []cpuify.PassInfo) {
+		fmt.Println(title)
+		for _, pass := range passes {
+			fmt.Printf("  %-20s %s\n", pass.Name, pass.Summary)
+		}
+	}
+	show("Passes, in the order of the pipeline:", cpuify.Passes())
+	show("\nOptimisations that --disable can leave out:", cpuify.Optimisations())
+}

@@ -1,0 +1,142 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+
+	"github.com/spf13/pflag"
+
+	"gpu2cpu/internal/driver/batch"
+	"gpu2cpu/internal/outfile"
+)
+
+func translateCommand() command {
+	return command{
+		name:     "translate",
+		operands: "[flags] PATH... -o DIR",
+		summary:  "turn the kernels of files or whole trees into modules that C can call",
+		details: "a/b.cu gives DIR/a/b.ll and the header DIR/a/b.h, which declares k_launch for each kernel k.\n" +
+			"DIR/link.flags holds what the linker needs. A file that fails does not stop the others.",
+		examples: []string{
+			"gpu2cpu translate kernels -o out",
+			"gpu2cpu translate reduce.cu --instantiate 'reduce<float,256>' --emit=shared -o out",
+			"gpu2cpu translate src --exclude 'test_*' --shard 2/8 --json report.json -o out",
+		},
+		define: defineTranslate,
+	}
+}
+
+func defineTranslate(flags *pflag.FlagSet) action {
+	var build buildFlags
+	var selection batch.Selection
+	var shard batch.Shard
+	job := batch.Batch{Format: batch.LLVM}
+	flags.StringVarP(&job.Output, "output", "o", "", "the `folder` to write to")
+	defineChoice(flags, "emit", "", []string{"ll", "obj", "shared"}, "the form of a module", func(f string) { job.Format = batch.Format(f) })
+	instances := flags.StringArray("instantiate", nil, "make this `instance` of a kernel template, such as 'reduce<float,256>'")
+	flags.BoolVar(&job.Qualify, "qualify", false, "start each entry's name with its file's path: a_b_k_launch")
+	flags.StringArrayVar(&selection.Include, "include", nil, "in folders, take only the files that match a `pattern`")
+	flags.StringArrayVar(&selection.Exclude, "exclude", nil, "in folders, skip what matches a `pattern`")
+	flags.Var(&shard, "shard", "take only the i-th of n parts, counting from 1")
+	flags.IntVarP(&job.Jobs, "jobs", "j", 0, "the `number` of files at a time (default: one for each core)")
+	flags.BoolVar(&job.Depfiles, "depfiles", false, "write a rule for make or ninja beside each module, as b.d")
+	jsonPath := flags.String("json", "", "write a report to `file`, or to standard output if that is -")
+	quiet := flags.BoolP("quiet", "q", false, "print only diagnostics")
+	build.defineSource(flags)
+	build.defineMachine(flags)
+	build.defineKernels(flags)
+
+	return func(ctx context.Context, paths []string) (err error) {
+		selection.Paths = paths
+		switch err := selection.Check(); {
+		case err != nil:
+			return usageError{err}
+		case len(paths) == 0:
+			return usagef("no file or folder to translate")
+		case job.Output == "":
+			return usagef("no output folder; name one with -o")
+		case job.Jobs < 0:
+			return usagef("-j needs a positive number")
+		case job.Jobs == 0:
+			job.Jobs = runtime.GOMAXPROCS(0)
+		}
+		if job.Build, err = build.open(); err != nil {
+			return err
+		}
+		defer job.Build.Close()
+		units := selection.Find(job.Output)
+		if len(units) == 0 {
+			return errors.New("found no .cu file to translate")
+		}
+		if job.Instances, err = batch.AssignInstances(*instances, units); err != nil {
+			return err
+		}
+		return translate(ctx, &job, shard.Select(units), *jsonPath, *quiet)
+	}
+}
+
+type translateReport struct {
+	Version    int            `json:"version"`
+	Target     string         `json:"target"`
+	CPU        string         `json:"cpu"`
+	Translated int            `json:"translated"` // with the unchanged
+	Unchanged  int            `json:"unchanged"`
+	Failed     int            `json:"failed"`
+	Files      []batch.Result `json:"files"`
+}
+
+func translate(ctx context.Context, job *batch.Batch, units []batch.Unit, jsonPath string, quiet bool) (err error) {
+	report := translateReport{Version: 1, Target: job.Build.Machine.Triple(), CPU: job.Build.Machine.CPU()}
+	quiet = quiet || jsonPath == "-"
+	progress := startProgress(len(units), quiet)
+	report.Files, err = job.Run(ctx, units, func(result batch.Result) {
+		switch result.Status {
+		case batch.Failed:
+			report.Failed++
+		case batch.Unchanged:
+			report.Unchanged++
+			report.Translated++
+		case batch.Translated:
+			report.Translated++
+		}
+		progress.step(fmt.Sprintf("%s %s", result.Status, result.Source), result.Messages)
+	})
+	progress.finish()
+	if err != nil {
+		return err
+	}
+	if !quiet {
+		fmt.Printf("%d translated (%d unchanged), %d failed\n", report.Translated, report.Unchanged, report.Failed)
+	}
+	if err := writeJSON(jsonPath, report); err != nil {
+		return err
+	}
+	if report.Failed > 0 {
+		return errReported
+	}
+	return nil
+}
+
+func writeJSON(path string, value any) error {
+	if path == "" {
+		return nil
+	}
+	text, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	return writeOutput(path, append(text, '\n'))
+}
+
+// writeOutput writes a file, or standard output if path is "-".
+func writeOutput(path string, content []byte) error {
+	if path != "-" {
+		return outfile.Write(path, content)
+	}
+	_, err := os.Stdout.Write(content)
+	return err
+}

@@ -1,0 +1,174 @@
+package driver
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+
+	"github.com/ianlancetaylor/demangle"
+	"github.com/sourcegraph/conc"
+
+	"gpu2cpu/internal/diag"
+	"gpu2cpu/parallel"
+)
+
+// Source is a file to compile.
+type Source struct {
+	Path string
+	// Language is empty if the extension tells it.
+	Language Language
+}
+
+func (s Source) resolved() Source {
+	s.Language = cmp.Or(s.Language, LanguageOf(s.Path))
+	return s
+}
+
+// compiled is a source file as one or two objects.
+type compiled struct {
+	objects      []string
+	dependencies []string
+}
+
+// Compile writes one object file with all the code of a CUDA, C++ or C source. It returns the source's dependencies.
+func (b *Build) Compile(ctx context.Context, source Source, output string) (dependencies []string, err error) {
+	err = withScratch(func(dir string) error {
+		result, err := b.compile(ctx, source.resolved(), dir)
+		if err != nil {
+			return err
+		}
+		dependencies = result.dependencies
+		return b.combine(ctx, output, result.objects)
+	})
+	return dependencies, err
+}
+
+// compile leaves its objects in dir.
+func (b *Build) compile(ctx context.Context, source Source, dir string) (*compiled, error) {
+	if err := CheckSource(source.Path); err != nil {
+		return nil, err
+	}
+	// The linker's messages name the object, so it is called after the source.
+	object := filepath.Join(dir, filepath.Base(source.Path)+".o")
+	switch {
+	case source.Language != CUDA:
+		return b.compilePlain(ctx, source, object)
+	case b.Relocatable:
+		return b.compileRelocatable(ctx, source.Path, object)
+	}
+	return b.compileCUDA(ctx, source.Path, object, filepath.Join(dir, filepath.Base(source.Path)+".device.o"))
+}
+
+func (b *Build) compileCUDA(ctx context.Context, source, hostObject, deviceObject string) (*compiled, error) {
+	var device *Imported
+	var host *hostCode
+	err := sideBySide(
+		func() (err error) { device, err = b.importDevice(ctx, source); return err },
+		func() (err error) { host, err = b.runHostPass(ctx, source); return err },
+	)
+	if err != nil {
+		return nil, err
+	}
+	b.log(mergeWarnings(host.warnings, device.warnings))
+	m := device.Module
+	if err := checkKernelsMatch(source, host.Kernels, m); err != nil {
+		return nil, err
+	}
+
+	result := &compiled{objects: []string{hostObject}}
+	if result.dependencies, err = b.dependencies(ctx, source, host.inputs, device.Dependencies); err != nil {
+		return nil, err
+	}
+	id := ModuleID(host.text, []byte(m.String()))
+	return result, sideBySide(
+		func() error {
+			if len(m.Funcs) == 0 && len(m.Globals) == 0 {
+				return nil
+			}
+			result.objects = append(result.objects, deviceObject)
+			return b.lower(ctx, m, host.Launches, id, deviceObject)
+		},
+		func() error { return b.assembleHost(ctx, host.text, id, hostObject) },
+	)
+}
+
+// lower takes an imported module all the way to an object that host code can register with.
+func (b *Build) lower(ctx context.Context, m *parallel.Module, launches map[string]parallel.Launches, id, output string) error {
+	if err := b.Cpuify(m, launches); err != nil {
+		return err
+	}
+	text, err := b.Emit(m, id, nil)
+	if err != nil {
+		return err
+	}
+	return b.Assemble(ctx, text, output)
+}
+
+// checkKernelsMatch catches at build time a launch that would find no kernel.
+func checkKernelsMatch(source string, hostKernels []string, m *parallel.Module) error {
+	onDevice := map[string]bool{}
+	for _, f := range m.Funcs {
+		if f.Kernel != nil {
+			onDevice[f.Kernel.Symbol] = true
+		}
+	}
+	i := slices.IndexFunc(hostKernels, func(symbol string) bool { return !onDevice[symbol] })
+	if i < 0 {
+		return nil
+	}
+	pos := parallel.Pos{File: source}
+	return diag.Errorf(pos, "the host code has a kernel that the device code lacks: %s", demangle.Filter(hostKernels[i])).
+		WithNote(pos, "kernels, the types that they are instantiated with, and the lambdas before them must not depend on __CUDA_ARCH__")
+}
+
+// sideBySide runs steps concurrently. Only the first error counts, since both passes report a syntax error.
+func sideBySide(steps ...func() error) error {
+	errs := make([]error, len(steps))
+	var group conc.WaitGroup
+	for i, step := range steps {
+		group.Go(func() { errs[i] = step() })
+	}
+	group.Wait()
+	return cmp.Or(errs...)
+}
+
+// Preprocess returns a source after the preprocessor, as the device pass sees it if it is CUDA, and its dependencies
+// in both passes.
+func (b *Build) Preprocess(ctx context.Context, source Source) (text []byte, dependencies []string, err error) {
+	source = source.resolved()
+	if err := CheckSource(source.Path); err != nil {
+		return nil, nil, err
+	}
+	lines, err := b.preprocessorCommands(ctx, source)
+	if err != nil {
+		return nil, nil, err
+	}
+	var inputs []string
+	for _, line := range lines {
+		read, err := listInputs(b.OmitSystemHeaders, func(depend []string) (err error) {
+			text, _, err = b.runTool(ctx, slices.Concat(line, depend, []string{"-E"})...)
+			return err
+		})
+		if err != nil {
+			return nil, nil, err
+		}
+		inputs = append(inputs, read...)
+	}
+	dependencies, err = b.dependencies(ctx, source.Path, inputs)
+	return text, dependencies, err
+}
+
+func (b *Build) preprocessorCommands(ctx context.Context, source Source) ([][]string, error) {
+	if source.Language != CUDA {
+		line, err := b.plainCommand(ctx, source)
+		return [][]string{line}, err
+	}
+	includeDir, err := b.IncludeDir(ctx)
+	var lines [][]string
+	for _, p := range []pass{b.hostPass, b.devicePass} {
+		args := p(b.config(includeDir, b.Preprocessor))
+		lines = append(lines, slices.Concat([]string{b.Clang.Path, "--driver-mode=g++"}, args, []string{Operand(source.Path)}))
+	}
+	return lines, err
+}

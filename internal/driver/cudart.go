@@ -1,0 +1,158 @@
+package driver
+
+import (
+	"context"
+	"crypto/sha256"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/sourcegraph/conc/pool"
+
+	"gpu2cpu/cudart"
+	"gpu2cpu/internal/cache"
+	"gpu2cpu/internal/outfile"
+	"gpu2cpu/internal/target"
+)
+
+// Files beside include/ and runtime/ in the unpacked cudart.
+const (
+	emptySource = "empty.cu"
+	// placeholderFile is the "GPU binary" of every host pass. The module's id replaces it once that is known.
+	placeholderFile = "placeholder"
+)
+
+// RuntimeName is the file name of the runtime's archive.
+const RuntimeName = "libgpu2cpu_rt.a"
+
+// cudartDigests returns the digest of each embedded file.
+var cudartDigests = sync.OnceValue(func() map[string][sha256.Size]byte {
+	digests := map[string][sha256.Size]byte{}
+	_ = fs.WalkDir(cudart.Files, ".", func(name string, _ fs.DirEntry, _ error) error {
+		if content, err := cudart.Files.ReadFile(name); err == nil {
+			digests[name] = sha256.Sum256(content)
+		}
+		return nil
+	})
+	return digests
+})
+
+var cudartKey = sync.OnceValue(func() cache.Key { return cache.NewKey("cudart", cudartDigests(), placeholderID) })
+
+// unpacked returns the folder that holds our headers and the runtime's sources.
+func (t *Toolchain) unpacked(ctx context.Context) (*cache.Entry, error) {
+	return t.hold(ctx, cudartKey(), func(dir string) ([]string, error) {
+		if err := os.CopyFS(dir, cudart.Files); err != nil {
+			return nil, err
+		}
+		if err := os.WriteFile(filepath.Join(dir, emptySource), nil, 0o666); err != nil {
+			return nil, err
+		}
+		return nil, os.WriteFile(filepath.Join(dir, placeholderFile), []byte(placeholderID+"\x00"), 0o666)
+	})
+}
+
+// IncludeDir returns the folder of our CUDA headers, which lasts until Close.
+func (t *Toolchain) IncludeDir(ctx context.Context) (string, error) {
+	files, err := t.unpacked(ctx)
+	if err != nil {
+		return "", err
+	}
+	return files.Path("include"), nil
+}
+
+var runtimeFlags = []string{"-std=c++17", "-O2", "-fPIC", "-ffunction-sections", "-fdata-sections"}
+
+// Runtime returns the path of the runtime's static archive for a machine, which lasts until Close.
+func (t *Toolchain) Runtime(ctx context.Context, machine target.Machine) (string, error) {
+	key := cache.NewKey("runtime", cudartKey(), t.Clang.Identity(), machine.Triple(), runtimeFlags)
+	entry, err := t.hold(ctx, key, func(dir string) ([]string, error) {
+		sources, err := fs.Glob(cudart.Files, "runtime/*.cpp")
+		if err != nil {
+			return nil, err
+		}
+		members := make([]string, len(sources))
+		jobs := pool.New().WithMaxGoroutines(runtime.GOMAXPROCS(0)).WithErrors().WithFirstError()
+		for i, source := range sources {
+			jobs.Go(func() (err error) {
+				members[i], err = t.runtimeMember(ctx, machine, source)
+				return err
+			})
+		}
+		if err := jobs.Wait(); err != nil {
+			return nil, err
+		}
+		return nil, t.Archive(ctx, machine, filepath.Join(dir, RuntimeName), members)
+	})
+	if err != nil {
+		return "", err
+	}
+	return entry.Path(RuntimeName), nil
+}
+
+// runtimeMember compiles one source of the runtime. Its key holds only the files that it may include, so that a change
+// to a device header does not rebuild the runtime.
+func (t *Toolchain) runtimeMember(ctx context.Context, machine target.Machine, source string) (string, error) {
+	files, err := t.unpacked(ctx)
+	if err != nil {
+		return "", err
+	}
+	reached := map[string][sha256.Size]byte{}
+	followIncludes(source, reached)
+	name := strings.TrimSuffix(path.Base(source), ".cpp") + ".o"
+	key := cache.NewKey("member", source, reached, t.Clang.Identity(), machine.Triple(), runtimeFlags)
+	entry, err := t.hold(ctx, key, func(dir string) ([]string, error) {
+		_, _, err := t.runClang(ctx, nil, slices.Concat(runtimeFlags, []string{
+			"--target=" + machine.Triple(), "-I" + files.Path("include"), "-ffile-prefix-map=" + files.Dir + "=cudart",
+			"-c", files.Path(source), "-o", filepath.Join(dir, name),
+		})...)
+		return nil, err
+	})
+	if err != nil {
+		return "", err
+	}
+	return entry.Path(name), nil
+}
+
+var includeLine = regexp.MustCompile(`(?m)^\s*#\s*include\s*["<]([^">]+)`)
+
+func followIncludes(name string, reached map[string][sha256.Size]byte) {
+	content, err := cudart.Files.ReadFile(name)
+	if _, seen := reached[name]; seen || err != nil {
+		return
+	}
+	reached[name] = cudartDigests()[name]
+	for _, match := range includeLine.FindAllSubmatch(content, -1) {
+		followIncludes(path.Join(path.Dir(name), string(match[1])), reached)
+		followIncludes(path.Join("include", string(match[1])), reached)
+	}
+}
+
+// InstallHeaders writes our CUDA headers into dir.
+func InstallHeaders(dir string) error {
+	for _, name := range slices.Sorted(maps.Keys(cudartDigests())) {
+		relative, isHeader := strings.CutPrefix(name, "include/")
+		if !isHeader {
+			continue
+		}
+		content, err := cudart.Files.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		destination := filepath.Join(dir, relative)
+		if err := os.MkdirAll(filepath.Dir(destination), 0o777); err != nil {
+			return err
+		}
+		if err := outfile.Update(destination, content); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,164 @@
+package driver
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gpu2cpu/cpuify"
+	"gpu2cpu/frontend"
+	"gpu2cpu/internal/diag"
+	"gpu2cpu/internal/target"
+	"gpu2cpu/parallel"
+)
+
+// Build compiles with one set of options. Its methods may run concurrently if Log and Remark allow that.
+type Build struct {
+	*Toolchain
+	Options
+	// Log receives warnings, remarks and the IR that PrintAfter asks for. If it is nil they are dropped.
+	Log io.Writer
+	// Remark, if set, hears every remark, whether or not Log shows it.
+	Remark func(diag.Remark)
+}
+
+// Options are plain data, so that they can be part of a cache key. Only Machine has to be set.
+type Options struct {
+	Machine target.Machine
+
+	Std      string // such as "c++17"
+	CUDAArch int    // 80 for sm_80
+	FastMath bool
+	NoFMA    bool
+	// Preprocessor holds one word a flag: -Dname=value, -Uname, -Idir, -isystemdir or --include=file.
+	Preprocessor []string
+	// Language holds further flags for both of clang's passes, such as -w or -funsigned-char.
+	Language []string
+	// Instantiate lists kernel templates with their arguments, such as "reduce<float,256>". Import makes them.
+	Instantiate []string
+	// Relocatable leaves device code to the link, where files may use each other's functions and variables.
+	Relocatable bool
+	// OmitSystemHeaders keeps the system's headers out of the dependencies that are returned.
+	OmitSystemHeaders bool
+
+	Kernels KernelOptions
+	Host    HostOptions
+}
+
+// KernelOptions steer the translation of device code, which is always optimised.
+type KernelOptions struct {
+	Method       parallel.Method // empty for auto
+	Lanes        int
+	StrictSpaces bool
+	Disabled     []string
+	Block        [3]int // a likely block shape for kernels whose launches show none
+	LineInfo     bool
+	Remarks      bool     // show every remark, not only falls back to fibers
+	PrintAfter   []string // names of passes, ImportStage or AllStages
+}
+
+// Names for KernelOptions.PrintAfter, besides those of the passes.
+const (
+	ImportStage = "import"
+	AllStages   = "all"
+)
+
+// HostOptions steer the compilation of host code.
+type HostOptions struct {
+	Optimise string // what follows -O; empty means 0
+	Debug    bool
+	CStd string // for C sources
+	Flags    []string // in gcc's spelling
+	// Compiler builds C and C++ sources and links. Clang always compiles the host code of CUDA sources.
+	Compiler string
+}
+
+// The CUDA that gpu2cpu presents itself as.
+const (
+	CUDAVersion     = "12.0"
+	DefaultCUDAArch = 80
+	defaultStd      = "c++17"
+)
+
+// Check reports a name or number that no build would accept.
+func (o *KernelOptions) Check() error {
+	stages := []string{ImportStage, AllStages}
+	for _, pass := range cpuify.Passes() {
+		stages = append(stages, pass.Name)
+	}
+	var optional []string
+	for _, optimisation := range cpuify.Optimisations() {
+		optional = append(optional, optimisation.Name)
+	}
+	for _, name := range o.PrintAfter {
+		if !slices.Contains(stages, name) {
+			return fmt.Errorf("--print-after: unknown pass %q; the choices are %s", name, strings.Join(stages, ", "))
+		}
+	}
+	for _, name := range o.Disabled {
+		if !slices.Contains(optional, name) {
+			return fmt.Errorf("--disable: unknown optimisation %q; the choices are %s", name, strings.Join(optional, ", "))
+		}
+	}
+	if o.Lanes < 0 || o.Lanes > 64 || o.Lanes&(o.Lanes-1) != 0 {
+		return fmt.Errorf("--lanes=%d is not a power of two from 1 to 64", o.Lanes)
+	}
+	return nil
+}
+
+// config describes clang's passes, with the given preprocessor flags.
+func (b *Build) config(includeDir string, preprocessor []string) frontend.Config {
+	// Build systems identify the compiler by __NVCC__, and programs guard their use of __device__ with it.
+	args := slices.Concat([]string{"-D__NVCC__"}, b.Language, withoutToolkits(preprocessor))
+	if b.usesOpenMP() {
+		args = append(args, "-Wno-source-uses-openmp")
+	}
+	if b.Relocatable {
+		args = append(args, "-Xclang", "-fgpu-rdc", "--no-offload-new-driver", "-D__CUDACC_RDC__")
+	}
+	return frontend.Config{
+		Clang:      b.Clang,
+		Machine:    b.Machine,
+		IncludeDir: includeDir,
+		Std:        cmp.Or(b.Std, defaultStd),
+		CUDAArch:   cmp.Or(b.CUDAArch, DefaultCUDAArch),
+		FastMath:   b.FastMath,
+		NoFMA:      b.NoFMA,
+		Args:       args,
+	}
+}
+
+func (o *Options) usesOpenMP() bool { return slices.Contains(o.Host.Flags, "-fopenmp") }
+
+// withoutToolkits drops the include folders of CUDA toolkits, NVIDIA's or a copy of ours, whose headers would be mixed
+// with the ones that every file has already included.
+func withoutToolkits(preprocessor []string) []string {
+	return slices.DeleteFunc(slices.Clone(preprocessor), func(flag string) bool {
+		dir, ok := includeFolder(flag)
+		return ok && exists(filepath.Join(dir, "cuda_runtime_api.h")) && exists(filepath.Join(dir, "driver_types.h"))
+	})
+}
+
+func includeFolder(flag string) (dir string, ok bool) {
+	for _, prefix := range []string{"-I", "-isystem", "-iquote", "-idirafter"} {
+		if dir, ok := strings.CutPrefix(flag, prefix); ok {
+			return dir, true
+		}
+	}
+	return "", false
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func (b *Build) log(text string) {
+	if b.Log != nil && text != "" {
+		_, _ = io.WriteString(b.Log, text)
+	}
+}

@@ -1,0 +1,118 @@
+// Package driver builds CUDA sources into objects, libraries and programs.
+//
+// It runs clang's two passes, takes the device code through the frontend, cpuify and emit, and links the result with
+// the runtime. A Toolchain holds what all builds share; a Build is one set of options:
+//
+//	tools, err := driver.Open(os.Stderr)
+//	defer tools.Close()
+//	b := &driver.Build{Toolchain: tools, Options: driver.Options{Machine: target.Host()}, Log: os.Stderr}
+//	err = b.Link(ctx, driver.Link{Output: "saxpy", Inputs: []string{"saxpy.cu", "main.c"}})
+//
+// The steps are there one by one as well: Import, Cpuify, Emit and Assemble. Every output file is written whole or
+// not at all.
+package driver
+
+import (
+	"context"
+	"debug/elf"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+
+	"gpu2cpu/internal/cache"
+	"gpu2cpu/internal/clang"
+)
+
+// Toolchain is clang and the cache. Any number of builds may use it at once.
+type Toolchain struct {
+	Clang *clang.Compiler
+	Cache *cache.Cache
+	// Trace, if set, is told each command before it runs.
+	Trace func(program string, args []string)
+
+	held sync.Map // a *heldEntry for each cache.Key
+}
+
+// Open finds clang and opens the user's cache. If the cache cannot be used it says so on log and takes a temporary one.
+func Open(log io.Writer) (*Toolchain, error) {
+	compiler, err := clang.Find()
+	if err != nil {
+		return nil, err
+	}
+	store, err := cache.Default()
+	if err != nil {
+		fmt.Fprintf(log, "gpu2cpu: warning: building without a cache, which is slow: %v; set GPU2CPU_CACHE to a folder of yours\n", err)
+		if store, err = cache.Temporary(); err != nil {
+			return nil, err
+		}
+	}
+	return &Toolchain{Clang: compiler, Cache: store}, nil
+}
+
+// Close releases what t holds in the cache.
+func (t *Toolchain) Close() {
+	for _, value := range t.held.Range {
+		if held, ok := value.(*heldEntry); ok && held.entry != nil {
+			held.entry.Release()
+		}
+	}
+	t.Cache.Close()
+}
+
+type heldEntry struct {
+	sync.Mutex
+	entry *cache.Entry
+}
+
+// hold returns a cache entry that many builds use. It is checked once, and stays until Close.
+func (t *Toolchain) hold(ctx context.Context, key cache.Key, build cache.Builder) (*cache.Entry, error) {
+	value, _ := t.held.LoadOrStore(key, &heldEntry{})
+	held, _ := value.(*heldEntry)
+	held.Lock()
+	defer held.Unlock()
+	var err error
+	if held.entry == nil {
+		held.entry, err = t.Cache.Get(ctx, key, build)
+	}
+	return held.entry, err
+}
+
+// Key returns the cache key of something that this gpu2cpu and this clang make in the working directory.
+func (t *Toolchain) Key(kind string, parts ...any) cache.Key {
+	directory, _ := os.Getwd()
+	searchPaths := []string{os.Getenv("CPATH"), os.Getenv("CPLUS_INCLUDE_PATH"), os.Getenv("LIBRARY_PATH")}
+	return cache.NewKey(kind, ownIdentity(), t.Clang.Identity(), directory, searchPaths, parts)
+}
+
+// ownIdentity returns a text that changes with gpu2cpu's code.
+var ownIdentity = sync.OnceValue(func() string {
+	const self = "/proc/self/exe"
+	if file, err := elf.Open(self); err == nil {
+		defer file.Close()
+		if note := file.Section(".note.go.buildid"); note != nil {
+			if id, err := note.Data(); err == nil {
+				return string(id)
+			}
+		}
+	}
+	if info, err := os.Stat(self); err == nil {
+		return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+	}
+	return fmt.Sprint("process ", os.Getpid())
+})
+
+func (t *Toolchain) runClang(ctx context.Context, stdin []byte, args ...string) (stdout, stderr []byte, err error) {
+	if t.Trace != nil {
+		t.Trace(t.Clang.Path, args)
+	}
+	return t.Clang.Run(ctx, stdin, args...)
+}
+
+// runTool runs a command line whose first word is a compiler, linker or archiver.
+func (t *Toolchain) runTool(ctx context.Context, line ...string) (stdout, stderr []byte, err error) {
+	if t.Trace != nil {
+		t.Trace(line[0], line[1:])
+	}
+	return clang.RunTool(ctx, line[0], nil, line[1:]...)
+}

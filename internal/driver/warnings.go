@@ -1,0 +1,36 @@
+package driver
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	warningLine = regexp.MustCompile(`^(\S.*: )?warning: `)
+	warningSum  = regexp.MustCompile(`^\d+ warnings? generated`)
+)
+
+// mergeWarnings joins the output of clang's passes, which both see most of a file, with each warning once.
+func mergeWarnings(outputs ...string) string {
+	var merged strings.Builder
+	seen := map[string]bool{}
+	for _, output := range outputs {
+		includes, repeated := "", false
+		for line := range strings.Lines(output) {
+			switch {
+			case warningSum.MatchString(line):
+				continue
+			case strings.HasPrefix(line, "In file included from "):
+				includes += line
+				continue
+			case warningLine.MatchString(line):
+				repeated, seen[line] = seen[line], true
+			}
+			if !repeated {
+				merged.WriteString(includes + line)
+			}
+			includes = ""
+		}
+	}
+	return merged.String()
+}
