@@ -19,25 +19,26 @@ import (
 // Device compiles the device code of a file. The extra arguments go to the clang that parses it, and what that clang
 // warns about is returned even if there is an error.
 func Device(ctx context.Context, cfg Config, path string, extraArgs ...string) (m *parallel.Module, warnings string, err error) {
-	text, warnings, err := optimisedLLVM(ctx, cfg, path, extraArgs)
-	if err != nil {
-		return nil, warnings, err
-	}
-	m, err = Import(text, cfg)
-	return m, warnings, err
-}
-
-// optimisedLLVM runs clang twice, since its optimiser must not see the code before prepare has.
-func optimisedLLVM(ctx context.Context, cfg Config, path string, extraArgs []string) (text []byte, warnings string, err error) {
 	action := []string{"-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", "-o", "-", asOperand(path)}
 	text, stderr, err := cfg.Clang.Run(ctx, nil, slices.Concat(cfg.DeviceArgs(), cfg.pchArgs(), extraArgs, action)...)
 	if err != nil {
 		return nil, "", err
 	}
-	if text, err = prepare(text, cfg); err == nil {
-		text, _, err = clang.RunTool(ctx, cfg.Clang.Path, text, cfg.optimiserArgs()...)
+	m, err = FromParser(ctx, cfg, text)
+	return m, string(stderr), err
+}
+
+// FromParser is the rest of Device, for LLVM text that no pass has touched, such as that of several files linked into
+// one. Clang runs again here, since its optimiser must not see the code before prepare has.
+func FromParser(ctx context.Context, cfg Config, llvmText []byte) (*parallel.Module, error) {
+	text, err := prepare(llvmText, cfg)
+	if err != nil {
+		return nil, err
 	}
-	return text, string(stderr), err
+	if text, _, err = clang.RunTool(ctx, cfg.Clang.Path, text, cfg.optimiserArgs()...); err != nil {
+		return nil, err
+	}
+	return Import(text, cfg)
 }
 
 // Import translates the LLVM text of device code. What it cannot translate is a *diag.Error at the user's line.
