@@ -71,7 +71,7 @@ const (
 type HostOptions struct {
 	Optimise string // what follows -O; empty means 0
 	Debug    bool
-	CStd string // for C sources
+	CStd     string   // for C sources
 	Flags    []string // in gcc's spelling
 	// Compiler builds C and C++ sources and links. Clang always compiles the host code of CUDA sources.
 	Compiler string
