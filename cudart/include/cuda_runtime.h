@@ -19,7 +19,7 @@
 
 // These come before the C++ library, whose using-declarations and templates must see the device overloads.
 #include "gpu2cpu/libc.h"
-#include "gpu2cpu/math.h"
+#include "gpu2cpu/math/standard.h"
 
 // Programs rely on nvcc's having included these.
 #include <assert.h>
@@ -50,7 +50,12 @@
 #include "device_launch_parameters.h"
 #include "gpu2cpu/atomics.h"
 #include "gpu2cpu/integer.h"
+#include "gpu2cpu/math/complex_arithmetic.h"
+#include "gpu2cpu/math/rounding.h"
+#include "gpu2cpu/math/special.h"
+#include "gpu2cpu/memory.h"
 #include "gpu2cpu/min_max.h"
+#include "gpu2cpu/packed.h"
 #include "gpu2cpu/warp.h"
 #endif
 

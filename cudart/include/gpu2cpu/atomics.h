@@ -31,8 +31,8 @@ __GPU2CPU_CAS(i16, unsigned short);
 // Defines `name` on T by a primitive that works on Bits, a type of the same size.
 #define __GPU2CPU_UPDATE(name, T, primitive, Bits) \
   __GPU2CPU_IN_EACH_SCOPE(                         \
-      T, name, (T * __p, T __v),                   \
-      __builtin_bit_cast(T, __gpu2cpu_atomic_##primitive((Bits*)__p, __builtin_bit_cast(Bits, __v))))
+      T, name, (T * p, T v),                       \
+      __builtin_bit_cast(T, __gpu2cpu_atomic_##primitive((Bits*)p, __builtin_bit_cast(Bits, v))))
 #define __GPU2CPU_UPDATE32(name, T, kind) __GPU2CPU_UPDATE(name, T, kind##_i32, unsigned)
 #define __GPU2CPU_UPDATE64(name, T, kind) __GPU2CPU_UPDATE(name, T, kind##_i64, unsigned long long)
 #define __GPU2CPU_UPDATE_INTEGERS(name, signed_kind, unsigned_kind) \
@@ -66,19 +66,19 @@ __GPU2CPU_UPDATE_BITS(atomicXor, xor_i32, xor_i64)
 __GPU2CPU_UPDATE(atomicAdd, double, fadd_f64, double)
 #endif
 
-__GPU2CPU_IN_EACH_SCOPE(int, atomicSub, (int* __p, int __v), atomicAdd((unsigned*)__p, -(unsigned)__v))
-__GPU2CPU_IN_EACH_SCOPE(unsigned, atomicSub, (unsigned* __p, unsigned __v), atomicAdd(__p, -__v))
+__GPU2CPU_IN_EACH_SCOPE(int, atomicSub, (int* p, int v), atomicAdd((unsigned*)p, -(unsigned)v))
+__GPU2CPU_IN_EACH_SCOPE(unsigned, atomicSub, (unsigned* p, unsigned v), atomicAdd(p, -v))
 
 // Vectors are atomic element by element, as on a GPU.
-__GPU2CPU_IN_EACH_SCOPE(float2, atomicAdd, (float2 * __p, float2 __v),
-                        {atomicAdd(&__p->x, __v.x), atomicAdd(&__p->y, __v.y)})
-__GPU2CPU_IN_EACH_SCOPE(float4, atomicAdd, (float4 * __p, float4 __v),
-                        {atomicAdd(&__p->x, __v.x), atomicAdd(&__p->y, __v.y), atomicAdd(&__p->z, __v.z),
-                         atomicAdd(&__p->w, __v.w)})
+__GPU2CPU_IN_EACH_SCOPE(float2, atomicAdd, (float2 * p, float2 v),
+                        {atomicAdd(&p->x, v.x), atomicAdd(&p->y, v.y)})
+__GPU2CPU_IN_EACH_SCOPE(float4, atomicAdd, (float4 * p, float4 v),
+                        {atomicAdd(&p->x, v.x), atomicAdd(&p->y, v.y), atomicAdd(&p->z, v.z),
+                         atomicAdd(&p->w, v.w)})
 
-#define __GPU2CPU_COMPARE_AND_SWAP(T, type, Bits)                             \
-  __GPU2CPU_IN_EACH_SCOPE(T, atomicCAS, (T * __p, T __expected, T __desired), \
-                          __gpu2cpu_cas_##type((Bits*)__p, __expected, __desired))
+#define __GPU2CPU_COMPARE_AND_SWAP(T, type, Bits)                       \
+  __GPU2CPU_IN_EACH_SCOPE(T, atomicCAS, (T * p, T expected, T desired), \
+                          __gpu2cpu_cas_##type((Bits*)p, expected, desired))
 __GPU2CPU_COMPARE_AND_SWAP(unsigned short, i16, unsigned short)
 __GPU2CPU_COMPARE_AND_SWAP(int, i32, unsigned)
 __GPU2CPU_COMPARE_AND_SWAP(unsigned, i32, unsigned)

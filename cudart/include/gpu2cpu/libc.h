@@ -3,26 +3,22 @@
 #include "../host_defines.h"
 #include "primitives.h"
 
-// Clang packs the arguments of printf and calls vprintf by name, without asking for its definition.
+// Clang packs the arguments and calls vprintf, which the frontend passes on to the runtime.
 extern "C" __device__ int printf(const char*, ...);
-extern "C" __device__ __GPU2CPU_INLINE __attribute__((used)) int vprintf(const char* __format,
-                                                                         const char* __arguments) {
-  return __gpu2cpu_rt_vprintf(__format, __arguments);
-}
 
-__GPU2CPU_DEVICE void* malloc(__SIZE_TYPE__ __size) { return __gpu2cpu_rt_malloc(__size); }
-__GPU2CPU_DEVICE void free(void* __memory) { __gpu2cpu_rt_free(__memory); }
-__GPU2CPU_DEVICE void* memcpy(void* __to, const void* __from, __SIZE_TYPE__ __size) {
-  return __builtin_memcpy(__to, __from, __size);
+__GPU2CPU_DEVICE void* malloc(__SIZE_TYPE__ size) { return __gpu2cpu_rt_malloc(size); }
+__GPU2CPU_DEVICE void free(void* memory) { __gpu2cpu_rt_free(memory); }
+__GPU2CPU_DEVICE void* memcpy(void* to, const void* from, __SIZE_TYPE__ size) {
+  return __builtin_memcpy(to, from, size);
 }
-__GPU2CPU_DEVICE void* memset(void* __to, int __byte, __SIZE_TYPE__ __size) {
-  return __builtin_memset(__to, __byte, __size);
+__GPU2CPU_DEVICE void* memset(void* to, int byte, __SIZE_TYPE__ size) {
+  return __builtin_memset(to, byte, size);
 }
 
 // What the C library's assert macro calls.
-__GPU2CPU_DEVICE __attribute__((noreturn)) void __assert_fail(const char* __condition, const char* __file,
-                                                              unsigned __line, const char* __function) {
-  __gpu2cpu_rt_report_assert(__condition, __file, __line, __function);
+__GPU2CPU_DEVICE __attribute__((noreturn)) void __assert_fail(const char* condition, const char* file,
+                                                              unsigned line, const char* function) {
+  __gpu2cpu_rt_report_assert(condition, file, line, function);
   __gpu2cpu_trap(710);  // cudaErrorAssert
 }
 __GPU2CPU_DEVICE __attribute__((noreturn)) void __trap() {

@@ -2,17 +2,17 @@
 #pragma once
 #include "../host_defines.h"
 
-#define __GPU2CPU_INTEGER_MIN_MAX(min_name, max_name, Result, A, B)                                  \
-  __GPU2CPU_ANYWHERE Result min_name(A __a, B __b) { return (Result)__a < (Result)__b ? __a : __b; } \
-  __GPU2CPU_ANYWHERE Result max_name(A __a, B __b) { return (Result)__a > (Result)__b ? __a : __b; }
+#define __GPU2CPU_INTEGER_MIN_MAX(min_name, max_name, Result, A, B)                      \
+  __GPU2CPU_ANYWHERE Result min_name(A a, B b) { return (Result)a < (Result)b ? a : b; } \
+  __GPU2CPU_ANYWHERE Result max_name(A a, B b) { return (Result)a > (Result)b ? a : b; }
 #define __GPU2CPU_MIN_MAX_OF_WIDTH(T)                                     \
   __GPU2CPU_INTEGER_MIN_MAX(min, max, T, T, T)                            \
   __GPU2CPU_INTEGER_MIN_MAX(min, max, unsigned T, unsigned T, unsigned T) \
   __GPU2CPU_INTEGER_MIN_MAX(min, max, unsigned T, T, unsigned T)          \
   __GPU2CPU_INTEGER_MIN_MAX(min, max, unsigned T, unsigned T, T)
-#define __GPU2CPU_FLOAT_MIN_MAX(Result, suffix, A, B)                                            \
-  __GPU2CPU_ANYWHERE Result min(A __a, B __b) { return fmin##suffix((Result)__a, (Result)__b); } \
-  __GPU2CPU_ANYWHERE Result max(A __a, B __b) { return fmax##suffix((Result)__a, (Result)__b); }
+#define __GPU2CPU_FLOAT_MIN_MAX(Result, suffix, A, B)                                    \
+  __GPU2CPU_ANYWHERE Result min(A a, B b) { return fmin##suffix((Result)a, (Result)b); } \
+  __GPU2CPU_ANYWHERE Result max(A a, B b) { return fmax##suffix((Result)a, (Result)b); }
 
 __GPU2CPU_MIN_MAX_OF_WIDTH(int)
 __GPU2CPU_MIN_MAX_OF_WIDTH(long)

@@ -3,28 +3,24 @@
 #include "../host_defines.h"
 #include "primitives.h"
 
-__GPU2CPU_DEVICE int __syncthreads_count(int __predicate) { return __gpu2cpu_barrier_count(__predicate); }
-__GPU2CPU_DEVICE int __syncthreads_and(int __predicate) { return __gpu2cpu_barrier_all(__predicate); }
-__GPU2CPU_DEVICE int __syncthreads_or(int __predicate) { return __gpu2cpu_barrier_any(__predicate); }
+__GPU2CPU_DEVICE int __syncthreads_count(int predicate) { return __gpu2cpu_barrier_count(predicate); }
+__GPU2CPU_DEVICE int __syncthreads_and(int predicate) { return __gpu2cpu_barrier_all(predicate); }
+__GPU2CPU_DEVICE int __syncthreads_or(int predicate) { return __gpu2cpu_barrier_any(predicate); }
 
-__GPU2CPU_DEVICE void __syncwarp(unsigned __mask = 0xffffffff) { __gpu2cpu_warp_sync(__mask); }
+__GPU2CPU_DEVICE void __syncwarp(unsigned mask = 0xffffffff) { __gpu2cpu_warp_sync(mask); }
 __GPU2CPU_DEVICE unsigned __activemask() { return __gpu2cpu_warp_active(); }
 
-__GPU2CPU_DEVICE unsigned __ballot_sync(unsigned __mask, int __predicate) {
-  return __gpu2cpu_warp_ballot(__mask, __predicate);
+__GPU2CPU_DEVICE unsigned __ballot_sync(unsigned mask, int predicate) {
+  return __gpu2cpu_warp_ballot(mask, predicate);
 }
-__GPU2CPU_DEVICE int __any_sync(unsigned __mask, int __predicate) {
-  return __ballot_sync(__mask, __predicate) != 0;
+__GPU2CPU_DEVICE int __any_sync(unsigned mask, int predicate) { return __ballot_sync(mask, predicate) != 0; }
+__GPU2CPU_DEVICE int __all_sync(unsigned mask, int predicate) { return __ballot_sync(mask, !predicate) == 0; }
+__GPU2CPU_DEVICE int __uni_sync(unsigned mask, int predicate) {
+  return __all_sync(mask, predicate) | __all_sync(mask, !predicate);
 }
-__GPU2CPU_DEVICE int __all_sync(unsigned __mask, int __predicate) {
-  return __ballot_sync(__mask, !__predicate) == 0;
-}
-__GPU2CPU_DEVICE int __uni_sync(unsigned __mask, int __predicate) {
-  return __all_sync(__mask, __predicate) | __all_sync(__mask, !__predicate);
-}
-__GPU2CPU_DEVICE unsigned __ballot(int __predicate) { return __ballot_sync(__activemask(), __predicate); }
-__GPU2CPU_DEVICE int __any(int __predicate) { return __any_sync(__activemask(), __predicate); }
-__GPU2CPU_DEVICE int __all(int __predicate) { return __all_sync(__activemask(), __predicate); }
+__GPU2CPU_DEVICE unsigned __ballot(int predicate) { return __ballot_sync(__activemask(), predicate); }
+__GPU2CPU_DEVICE int __any(int predicate) { return __any_sync(__activemask(), predicate); }
+__GPU2CPU_DEVICE int __all(int predicate) { return __all_sync(__activemask(), predicate); }
 
 namespace __gpu2cpu {
 
@@ -48,33 +44,33 @@ __GPU2CPU_DEVICE unsigned xor_source(unsigned bits, int width) {
 }
 
 // Shuffles an object of any size, a word at a time.
-template <class T>
-__GPU2CPU_DEVICE T shuffle(unsigned mask, T value, unsigned source) {
-  unsigned words[(sizeof(T) + 3) / 4] = {};
-  __builtin_memcpy(words, &value, sizeof(T));
+template <class Value>
+__GPU2CPU_DEVICE Value shuffle(unsigned mask, Value value, unsigned source) {
+  unsigned words[(sizeof(Value) + 3) / 4] = {};
+  __builtin_memcpy(words, &value, sizeof(Value));
 #pragma unroll
-  for (unsigned i = 0; i < (sizeof(T) + 3) / 4; i++)
+  for (unsigned i = 0; i < (sizeof(Value) + 3) / 4; i++)
     words[i] = __gpu2cpu_warp_shuffle(mask, words[i], source);
-  __builtin_memcpy((void*)&value, words, sizeof(T));
+  __builtin_memcpy((void*)&value, words, sizeof(Value));
   return value;
 }
 
-template <class T>
-__GPU2CPU_DEVICE unsigned match(unsigned mask, T value) {
-  static_assert(sizeof(T) <= 8, "lanes can match values of at most 8 bytes");
+template <class Value>
+__GPU2CPU_DEVICE unsigned match(unsigned mask, Value value) {
+  static_assert(sizeof(Value) <= 8, "lanes can match values of at most 8 bytes");
   unsigned long long bits = 0;
-  __builtin_memcpy(&bits, &value, sizeof(T));
+  __builtin_memcpy(&bits, &value, sizeof(Value));
   return __gpu2cpu_warp_match(mask, bits);
 }
 
 }  // namespace __gpu2cpu
 
-#define __GPU2CPU_SHUFFLE(T, name, Operand, source)                                                 \
-  __GPU2CPU_DEVICE T name##_sync(unsigned __mask, T __value, Operand __operand, int __width = 32) { \
-    return __gpu2cpu::shuffle(__mask, __value, __gpu2cpu::source(__operand, __width));              \
-  }                                                                                                 \
-  __GPU2CPU_DEVICE T name(T __value, Operand __operand, int __width = 32) {                         \
-    return name##_sync(__activemask(), __value, __operand, __width);                                \
+#define __GPU2CPU_SHUFFLE(T, name, Operand, source)                                         \
+  __GPU2CPU_DEVICE T name##_sync(unsigned mask, T value, Operand operand, int width = 32) { \
+    return __gpu2cpu::shuffle(mask, value, __gpu2cpu::source(operand, width));              \
+  }                                                                                         \
+  __GPU2CPU_DEVICE T name(T value, Operand operand, int width = 32) {                       \
+    return name##_sync(__activemask(), value, operand, width);                              \
   }
 #define __GPU2CPU_SHUFFLES(T)                              \
   __GPU2CPU_SHUFFLE(T, __shfl, int, indexed_source)        \
@@ -83,15 +79,15 @@ __GPU2CPU_DEVICE unsigned match(unsigned mask, T value) {
   __GPU2CPU_SHUFFLE(T, __shfl_xor, int, xor_source)
 
 // Exited lanes may be in the mask, so "all" compares with the lanes that took part.
-#define __GPU2CPU_WARP_FUNCTIONS(T)                                                     \
-  __GPU2CPU_SHUFFLES(T)                                                                 \
-  __GPU2CPU_DEVICE unsigned __match_any_sync(unsigned __mask, T __value) {              \
-    return __gpu2cpu::match(__mask, __value);                                           \
-  }                                                                                     \
-  __GPU2CPU_DEVICE unsigned __match_all_sync(unsigned __mask, T __value, int* __same) { \
-    unsigned __peers = __gpu2cpu::match(__mask, __value);                               \
-    *__same = __peers == __ballot_sync(__mask, true);                                   \
-    return *__same ? __mask : 0;                                                        \
+#define __GPU2CPU_WARP_FUNCTIONS(T)                                               \
+  __GPU2CPU_SHUFFLES(T)                                                           \
+  __GPU2CPU_DEVICE unsigned __match_any_sync(unsigned mask, T value) {            \
+    return __gpu2cpu::match(mask, value);                                         \
+  }                                                                               \
+  __GPU2CPU_DEVICE unsigned __match_all_sync(unsigned mask, T value, int* same) { \
+    unsigned peers = __gpu2cpu::match(mask, value);                               \
+    *same = peers == __ballot_sync(mask, true);                                   \
+    return *same ? mask : 0;                                                      \
   }
 __GPU2CPU_WARP_FUNCTIONS(int)
 __GPU2CPU_WARP_FUNCTIONS(unsigned)
@@ -104,7 +100,7 @@ __GPU2CPU_WARP_FUNCTIONS(double)
 #undef __GPU2CPU_WARP_FUNCTIONS
 
 #define __GPU2CPU_REDUCE(name, T, primitive) \
-  __GPU2CPU_DEVICE T name(unsigned __mask, T __value) { return primitive(__mask, __value); }
+  __GPU2CPU_DEVICE T name(unsigned mask, T value) { return primitive(mask, value); }
 __GPU2CPU_REDUCE(__reduce_add_sync, int, __gpu2cpu_warp_add)
 __GPU2CPU_REDUCE(__reduce_min_sync, int, __gpu2cpu_warp_smin)
 __GPU2CPU_REDUCE(__reduce_max_sync, int, __gpu2cpu_warp_smax)
