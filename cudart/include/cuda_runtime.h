@@ -7,7 +7,6 @@
 // Clang lets a __device__ function overload a constexpr one of the C++ library only in a system header.
 #pragma clang system_header
 
-// __NVCC__ stays undefined: programs test it to choose nvcc's pragmas and extensions over clang's.
 #ifndef __CUDACC__
 #define __CUDACC__ 1
 #endif

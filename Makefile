@@ -1,0 +1,48 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+PREFIX ?= /usr/local
+CXX_SOURCES = $(shell find cudart -name '*.h' -o -name '*.cpp')
+
+# The version of golangci-lint that `make lint` installs when none is on PATH.
+GOLANGCI_LINT = github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
+export PATH := $(PATH):$(CURDIR)/bin
+
+.PHONY: build demo test conformance fuzz lint install dist clean
+
+build:
+	CGO_ENABLED=0 go build -ldflags '-X main.version=$(VERSION)' -o bin/gpu2cpu ./cmd/gpu2cpu
+
+demo:
+	@scripts/setup.sh run
+	@$(MAKE) --no-print-directory build
+	bin/gpu2cpu run kernels/demo.cu
+
+test:
+	@scripts/setup.sh run test
+	GPU2CPU_VERIFY=1 go test -timeout 30m ./...
+
+# Every conformance program in every configuration. `make test` gives each program two.
+conformance:
+	@scripts/setup.sh run test
+	go test -timeout 2h ./kernels/conformance -full
+
+FUZZTIME ?= 10m
+fuzz:
+	@scripts/fuzz.sh $(FUZZTIME)
+
+lint:
+	@scripts/setup.sh run lint
+	@command -v golangci-lint >/dev/null || { echo 'Installing golangci-lint into bin/'; GOBIN='$(CURDIR)/bin' go install $(GOLANGCI_LINT); }
+	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }
+	go vet ./...
+	golangci-lint run
+	@echo clang-format; clang-format-19 --dry-run -Werror $(CXX_SOURCES)
+	clang++-19 -std=c++17 -fsyntax-only -Wall -Werror -Icudart/include cudart/runtime/*.cpp
+
+install: build
+	install -D bin/gpu2cpu '$(DESTDIR)$(PREFIX)/bin/gpu2cpu'
+
+dist:
+	scripts/dist.sh '$(VERSION)' dist
+
+clean:
+	rm -rf bin dist

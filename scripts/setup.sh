@@ -1,0 +1,75 @@
+#!/bin/sh
+# Installs the Debian or Ubuntu packages that are missing for the named purposes: run, test, lint.
+set -eu
+
+missing=
+
+# want PACKAGE CHECK...: notes PACKAGE unless the command CHECK succeeds.
+want() {
+  package=$1
+  shift
+  "$@" >/dev/null 2>&1 || missing="$missing $package"
+}
+
+has_clang() {
+  for name in "${GPU2CPU_CLANG:-clang}" $(seq -f clang-%g 19 40); do
+    "$name" --version | grep -Eq 'clang version (19|[2-9][0-9])\.' && return
+  done
+  return 1
+}
+
+has_header() {
+  echo "#include <$2>" | "$1" -E -x c++ -
+}
+
+for purpose; do
+  case $purpose in
+    run)
+      want clang-19 has_clang
+      want g++ g++ --version
+      want libsleef-dev has_header g++ sleef.h
+      ;;
+    test)
+      want clang-19 clang-19 --version
+      want llvm-19 opt-19 --version
+      want libomp-19-dev has_header clang-19 omp.h
+      want clang-22 clang-22 --version
+      want llvm-22 opt-22 --version
+      want cmake cmake --version
+      want python3 python3 -c 'import ctypes'
+      if [ "$(uname -m)" = aarch64 ]; then
+        want g++-x86-64-linux-gnu x86_64-linux-gnu-g++ --version
+        want qemu-user qemu-x86_64 --version
+      else
+        want g++-aarch64-linux-gnu aarch64-linux-gnu-g++ --version
+        want qemu-user qemu-aarch64 --version
+      fi
+      ;;
+    lint)
+      want clang-19 clang-19 --version
+      want clang-format-19 clang-format-19 --version
+      ;;
+    *)
+      echo "usage: $0 [run] [test] [lint]" >&2
+      exit 2
+      ;;
+  esac
+done
+[ -n "$missing" ] || exit 0
+missing=$(printf '%s\n' $missing | sort -u | xargs)
+
+if ! command -v apt-get >/dev/null; then
+  echo "Install your system's equivalents of these Debian packages, then try again: $missing" >&2
+  exit 1
+fi
+sudo=
+[ "$(id -u)" = 0 ] || sudo=sudo
+echo "Installing with ${sudo:+sudo }apt-get: $missing"
+$sudo apt-get update -qq
+for package in $missing; do
+  if ! apt-cache show "$package" >/dev/null 2>&1; then
+    echo "This release has no package $package. Add https://apt.llvm.org to apt's sources, then try again." >&2
+    exit 1
+  fi
+done
+$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
