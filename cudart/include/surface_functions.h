@@ -10,7 +10,10 @@ struct __attribute__((device_builtin_surface_type)) surface : surfaceReference {
 };
 
 template <class T, int Type>
-cudaError_t cudaBindSurfaceToArray(const surface<T, Type>& reference, cudaArray_const_t array, const cudaChannelFormatDesc& format = {}) { return cudaBindSurfaceToArray(&reference, array, &format); }
+cudaError_t cudaBindSurfaceToArray(const surface<T, Type>& reference, cudaArray_const_t array,
+                                   const cudaChannelFormatDesc& format = {}) {
+  return cudaBindSurfaceToArray(&reference, array, &format);
+}
 
 namespace __gpu2cpu_sampler {
 
@@ -23,7 +26,8 @@ struct Surface {
 };
 
 // Finds the T at byte x of a row, or the nearest one. Returns whether the access is to be made.
-template <class T> __GPU2CPU_DEVICE bool locate(Image image, int x, int y, int z, cudaSurfaceBoundaryMode mode, T*& element) {
+template <class T>
+__GPU2CPU_DEVICE bool locate(Image image, int x, int y, int z, cudaSurfaceBoundaryMode mode, T*& element) {
   int near_x = clamp_index(x, (int)(image.pitch / sizeof(T) - 1) * (int)sizeof(T) + 1);
   int near_y = clamp_index(y, image.height), near_z = clamp_index(z, image.depth);
   bool inside = near_x == x && near_y == y && near_z == z;
@@ -35,18 +39,24 @@ template <class T> __GPU2CPU_DEVICE bool locate(Image image, int x, int y, int z
 }  // namespace __gpu2cpu_sampler
 
 // Defines surfSHAPEread, in two forms, and surfSHAPEwrite. The variadic arguments declare their coordinates.
-#define __GPU2CPU_SURFACE(shape, y, z, ...) \
-  template <class T> __GPU2CPU_DEVICE T surf##shape##read(__gpu2cpu_sampler::Surface from, __VA_ARGS__, cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) { \
-    T* element; \
-    return __gpu2cpu_sampler::locate(from.image, x, y, z, mode, element) ? *element : T(); \
-  } \
-  template <class T> __GPU2CPU_DEVICE void surf##shape##read(T* result, __gpu2cpu_sampler::Surface from, __VA_ARGS__, cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) { \
-    T* element; \
-    *result = __gpu2cpu_sampler::locate(from.image, x, y, z, mode, element) ? *element : T(); \
-  } \
-  template <class T> __GPU2CPU_DEVICE void surf##shape##write(T value, __gpu2cpu_sampler::Surface to, __VA_ARGS__, cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) { \
-    T* element; \
-    if (__gpu2cpu_sampler::locate(to.image, x, y, z, mode, element)) *element = value; \
+#define __GPU2CPU_SURFACE(shape, y, z, ...)                                                        \
+  template <class T>                                                                               \
+  __GPU2CPU_DEVICE T surf##shape##read(__gpu2cpu_sampler::Surface from, __VA_ARGS__,               \
+                                       cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {      \
+    T* element;                                                                                    \
+    return __gpu2cpu_sampler::locate(from.image, x, y, z, mode, element) ? *element : T();         \
+  }                                                                                                \
+  template <class T>                                                                               \
+  __GPU2CPU_DEVICE void surf##shape##read(T* result, __gpu2cpu_sampler::Surface from, __VA_ARGS__, \
+                                          cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {   \
+    T* element;                                                                                    \
+    *result = __gpu2cpu_sampler::locate(from.image, x, y, z, mode, element) ? *element : T();      \
+  }                                                                                                \
+  template <class T>                                                                               \
+  __GPU2CPU_DEVICE void surf##shape##write(T value, __gpu2cpu_sampler::Surface to, __VA_ARGS__,    \
+                                           cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {  \
+    T* element;                                                                                    \
+    if (__gpu2cpu_sampler::locate(to.image, x, y, z, mode, element)) *element = value;             \
   }
 
 __GPU2CPU_SURFACE(1D, 0, 0, int x)

@@ -9,6 +9,7 @@
 #include <time.h>
 
 #include <initializer_list>
+#include <new>
 
 #include "../../runtime/machine.h"
 #include "harness.h"
@@ -112,11 +113,8 @@ TEST(closed_plugin) {
 }
 
 TEST(unloaded_module) {
-  const void* stub;
-  {
-    Kernel kernel = add_to_blocks();
-    stub = &kernel;
-  }
+  alignas(Kernel) char stub[sizeof(Kernel)];
+  (new (stub) Kernel(add_to_blocks()))->~Kernel();
   CHECK(cudaLaunchKernel(stub, 1, 1, nullptr, 0, nullptr) == cudaErrorInvalidDeviceFunction);
 }
 

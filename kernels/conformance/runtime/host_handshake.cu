@@ -2,7 +2,8 @@
 #include "../check.h"
 
 __global__ void await(volatile u32* flag, u32* data) {
-  while (*flag == 0) {}
+  while (*flag == 0) {
+  }
   *data = mix(*data, *flag);
 }
 __global__ void stir(u32* data, u32 salt) { *data = mix(*data, salt); }
@@ -11,7 +12,8 @@ __global__ void raise_flag(volatile u32* flag) { *flag = 9; }
 __global__ void rendezvous(u32* arrived, u32* seen) {
   if (threadIdx.x != 0) return;
   atomicAdd(arrived, 1);
-  while (atomicAdd(arrived, 0) < gridDim.x) {}
+  while (atomicAdd(arrived, 0) < gridDim.x) {
+  }
   seen[blockIdx.x] = atomicAdd(arrived, 0);
 }
 

@@ -1,4 +1,5 @@
-// Texture objects and references: formats, addressing modes, filtering with 8-bit fractions, layers, cubes and levels.
+// Texture objects and references: formats, addressing modes, filtering with 8-bit fractions, layers, cubes
+// and levels.
 #include "../check.h"
 
 typedef cudaTextureObject_t Object;
@@ -11,7 +12,9 @@ texture<unsigned char, 1, cudaReadModeNormalizedFloat> bytes;
 // Steps of an eighth of a texel would hide the rounding of the fraction.
 __host__ __device__ float coordinate(int i) { return (i - 20) * 0.046875f + 1.0f / 8192; }
 
-__global__ void sweep(Object t, float* out) { out[threadIdx.x] = tex2D<float>(t, coordinate(threadIdx.x), 0.375f); }
+__global__ void sweep(Object t, float* out) {
+  out[threadIdx.x] = tex2D<float>(t, coordinate(threadIdx.x), 0.375f);
+}
 
 __device__ float through(texture<float, 2> t, float x) { return tex2D(t, x, 1.5f); }
 __global__ void references(float* out) {
@@ -21,9 +24,20 @@ __global__ void references(float* out) {
 
 __global__ void shapes(Object volume, Object layers, Object cube, Object levels, Object narrow, float* out) {
   float4 four = tex2Dgather<float4>(layers, 2, 1), signs = tex1Dfetch<float4>(narrow, 0);
-  float values[] = {tex3D<float>(volume, 1, 1, 1.25f), tex2DLayered<float>(layers, 3.9f, 2, 4), tex2DLayered<float>(layers, 0, 0, 99),
-                    texCubemap<float>(cube, -1, 0.9f, 0.9f), texCubemap<float>(cube, 0.3f, -2, 1.9f), tex2DLod<float>(levels, 0.5f, 0.5f, 1.25f),
-                    four.x, four.y, four.z, four.w, signs.x, signs.y, signs.z, signs.w};
+  float values[] = {tex3D<float>(volume, 1, 1, 1.25f),
+                    tex2DLayered<float>(layers, 3.9f, 2, 4),
+                    tex2DLayered<float>(layers, 0, 0, 99),
+                    texCubemap<float>(cube, -1, 0.9f, 0.9f),
+                    texCubemap<float>(cube, 0.3f, -2, 1.9f),
+                    tex2DLod<float>(levels, 0.5f, 0.5f, 1.25f),
+                    four.x,
+                    four.y,
+                    four.z,
+                    four.w,
+                    signs.x,
+                    signs.y,
+                    signs.z,
+                    signs.w};
   for (float value : values) *out++ = value;
 }
 
@@ -62,7 +76,8 @@ float row_one(int i, cudaTextureAddressMode mode) {
 }
 
 void check_addressing(cudaArray_t array, float* out) {
-  for (auto mode : {cudaAddressModeWrap, cudaAddressModeClamp, cudaAddressModeMirror, cudaAddressModeBorder}) {
+  for (auto mode :
+       {cudaAddressModeWrap, cudaAddressModeClamp, cudaAddressModeMirror, cudaAddressModeBorder}) {
     for (auto filter : {cudaFilterModePoint, cudaFilterModeLinear}) {
       cudaTextureDesc sampling = {{mode, mode}, filter};
       sampling.normalizedCoords = 1;
@@ -71,7 +86,8 @@ void check_addressing(cudaArray_t array, float* out) {
       sweep<<<1, N>>>(object, out);
       Vec<float> want;
       for (int i = 0; i < N; i++) {
-        float x = coordinate(i) * W - (filter ? 0.5f : 0), weight = filter ? roundf((x - floorf(x)) * 256) / 256 : 0;
+        float x = coordinate(i) * W - (filter ? 0.5f : 0),
+              weight = filter ? roundf((x - floorf(x)) * 256) / 256 : 0;
         want.push_back((1 - weight) * row_one(floorf(x), mode) + weight * row_one(floorf(x) + 1, mode));
       }
       expect("sweep", out, want);
@@ -99,7 +115,8 @@ Object create_levels() {
   for (int level = 0, side = 4; side; level++, side /= 2) {
     cudaArray_t array;
     OK(cudaGetMipmappedArrayLevel(&array, resource.res.mipmap.mipmap, level));
-    OK(cudaMemcpy2DToArray(array, 0, 0, Vec<float>(16, 8 * level).data(), 16, side * 4, side, cudaMemcpyHostToDevice));
+    OK(cudaMemcpy2DToArray(array, 0, 0, Vec<float>(16, 8 * level).data(), 16, side * 4, side,
+                           cudaMemcpyHostToDevice));
   }
   cudaTextureDesc sampling = {};
   sampling.normalizedCoords = 1;
@@ -116,7 +133,8 @@ int main() {
 
   cudaResourceDesc narrow = {cudaResourceTypeLinear};
   narrow.res.linear = {upload(Vec<short>{-32768, -32767, 0, 32767}), cudaCreateChannelDesc<short4>(), 8};
-  shapes<<<1, 1>>>(create(ramp(make_cudaExtent(W, H, 3), 0), {{}, cudaFilterModeLinear}), create(ramp(make_cudaExtent(W, H, 5), cudaArrayLayered), {}),
+  shapes<<<1, 1>>>(create(ramp(make_cudaExtent(W, H, 3), 0), {{}, cudaFilterModeLinear}),
+                   create(ramp(make_cudaExtent(W, H, 5), cudaArrayLayered), {}),
                    create(ramp(make_cudaExtent(4, 4, 6), cudaArrayCubemap), {}), create_levels(),
                    create(narrow, {{}, cudaFilterModePoint, cudaReadModeNormalizedFloat}), out);
   expect("shapes", out, Vec<float>{28.5, 147, 128, 19, 50, 10, 9, 10, 2, 1, -1, -1, 0, 1});
