@@ -81,7 +81,7 @@ cudaError_t cudaMallocArray(cudaArray_t* array, const cudaChannelFormatDesc* for
 cudaError_t cudaFreeArray(cudaArray_t array) {
   if (!array) return cudaSuccess;
   REQUIRE(arrays.has(array) && !array->is_level, cudaErrorInvalidValue);
-  if (!exiting()) wait_for_all();
+  wait_until_unused();
   destroy(array);
   return cudaSuccess;
 }
@@ -122,7 +122,7 @@ cudaError_t cudaGetMipmappedArrayLevel(cudaArray_t* array, cudaMipmappedArray_co
 cudaError_t cudaFreeMipmappedArray(cudaMipmappedArray_t mipmap) {
   if (!mipmap) return cudaSuccess;
   REQUIRE(mipmaps.remove(mipmap), cudaErrorInvalidValue);
-  if (!exiting()) wait_for_all();
+  wait_until_unused();
   for (unsigned i = 0; i < mipmap->level_count; i++) destroy(mipmap->levels[i]);
   delete mipmap;
   return cudaSuccess;

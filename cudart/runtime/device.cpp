@@ -192,13 +192,10 @@ cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
   return cudaSuccess;
 }
 
-cudaError_t cudaDeviceSynchronize() {
-  wait_for_all();
-  return note(sticky_error);
-}
+cudaError_t cudaDeviceSynchronize() { return note(wait_for_all()); }
 
 cudaError_t cudaDeviceReset() {
-  if (!exiting()) wait_for_all();
+  wait_until_unused();
   release_everything();
   reset_variables();
   clear_errors();

@@ -21,17 +21,12 @@ struct CUgraphExec_st {
     for (Step& step : steps) delete step.task;
   }
 
-  // Returns false if the graph has a cycle.
-  bool append(const CUgraph_st& graph, Nodes& sources) {
-    Nodes sorted;
-    if (!graph.sort(sorted)) return false;
-    for (cudaGraphNode_t node : sorted) {
-      if (node->task->type() == cudaGraphNodeTypeGraph) {
-        if (!append(static_cast<ChildGraphTask*>(node->task)->graph(), sources)) return false;
-        continue;
-      }
+  // Copies the graph's tasks, and lists the node that each came from. Returns false if the graph cannot run.
+  bool load(const CUgraph_st& graph, Nodes& sources) {
+    if (!graph.flatten(sources)) return false;
+    for (cudaGraphNode_t node : sources) {
       steps.push_back({node->id, node->dependencies.size(), node->task->clone(), true});
-      sources.push_back(node);
+      if (!steps.back().task->is_runnable()) return false;
     }
     return true;
   }
@@ -91,7 +86,7 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* result, cudaGraph_t g
   REQUIRE(result && graphs.has(graph) && !(flags & ~kKnown), cudaErrorInvalidValue);
   auto* exec = new CUgraphExec_st;
   Nodes sources;
-  if (!exec->append(*graph, sources)) {
+  if (!exec->load(*graph, sources)) {
     delete exec;
     return note(cudaErrorInvalidValue);
   }
@@ -129,7 +124,7 @@ cudaError_t cudaGraphExecUpdate(cudaGraphExec_t exec, cudaGraph_t graph,
   Lock lock(tables);
   CUgraphExec_st update;
   Nodes sources;
-  REQUIRE(info && execs.has(exec) && graphs.has(graph) && update.append(*graph, sources),
+  REQUIRE(info && execs.has(exec) && graphs.has(graph) && update.load(*graph, sources),
           cudaErrorInvalidValue);
   *info = compare(*exec, update, sources);
   REQUIRE(info->result == cudaGraphExecUpdateSuccess, cudaErrorGraphExecUpdateFailure);

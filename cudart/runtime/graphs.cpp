@@ -43,6 +43,28 @@ void erase(Nodes& nodes, cudaGraphNode_t unwanted) {
   nodes.erase(nodes.begin() + kept, nodes.end());
 }
 
+// A depth-first search with its own stack, since a captured stream is one long chain.
+bool sort(const Nodes& nodes, Nodes& sorted) {
+  enum { kUnseen, kOpen, kSorted };
+  for (cudaGraphNode_t node : nodes) node->mark = kUnseen;
+  Nodes stack(nodes.rbegin(), nodes.rend());
+  while (!stack.empty()) {
+    cudaGraphNode_t node = stack.back();
+    if (node->mark != kUnseen) {
+      if (node->mark == kOpen) sorted.push_back(node);
+      node->mark = kSorted;
+      stack.pop_back();
+      continue;
+    }
+    node->mark = kOpen;
+    for (cudaGraphNode_t dependency : node->dependencies) {
+      if (dependency->mark == kOpen) return false;
+      if (dependency->mark == kUnseen) stack.push_back(dependency);
+    }
+  }
+  return true;
+}
+
 // Answers a query for a list: a null array asks for its length.
 cudaError_t list(const Nodes& nodes, cudaGraphNode_t* out, size_t* count) {
   REQUIRE(count, cudaErrorInvalidValue);
@@ -100,6 +122,7 @@ CUgraph_st::CUgraph_st() { graphs.add(this); }
 
 CUgraph_st::CUgraph_st(const CUgraph_st& original) : CUgraph_st() {
   Lock lock(tables);
+  for (cudaGraphNode_t prelude : original.preludes) add_prelude(*prelude->task);
   for (cudaGraphNode_t node : original.nodes) {
     node->mark = nodes.size();
     add(*node->task, node->dependencies)->id = node->id;
@@ -111,6 +134,7 @@ CUgraph_st::CUgraph_st(const CUgraph_st& original) : CUgraph_st() {
 CUgraph_st::~CUgraph_st() {
   graphs.remove(this);
   for (cudaGraphNode_t node : nodes) destroy(node);
+  for (cudaGraphNode_t node : preludes) destroy(node);
 }
 
 cudaGraphNode_t CUgraph_st::add(const Task& task, const Nodes& dependencies) {
@@ -124,24 +148,18 @@ bool CUgraph_st::owns(const cudaGraphNode_t* some, size_t count) const {
   return true;
 }
 
-// A depth-first search with its own stack, since a captured stream is one long chain.
-bool CUgraph_st::sort(Nodes& sorted) const {
-  enum { kUnseen, kOpen, kSorted };
-  for (cudaGraphNode_t node : nodes) node->mark = kUnseen;
-  Nodes stack(nodes.rbegin(), nodes.rend());
-  while (!stack.empty()) {
-    cudaGraphNode_t node = stack.back();
-    if (node->mark != kUnseen) {
-      if (node->mark == kOpen) sorted.push_back(node);
-      node->mark = kSorted;
-      stack.pop_back();
-      continue;
-    }
-    node->mark = kOpen;
-    for (cudaGraphNode_t dependency : node->dependencies) {
-      if (dependency->mark == kOpen) return false;
-      if (dependency->mark == kUnseen) stack.push_back(dependency);
-    }
+void CUgraph_st::add_prelude(const Task& task) {
+  preludes.push_back(new CUgraphNode_st{this, 0, task.clone(), {}});
+}
+
+bool CUgraph_st::flatten(Nodes& order) const {
+  Nodes sorted = preludes;
+  if (!sort(nodes, sorted)) return false;
+  for (cudaGraphNode_t node : sorted) {
+    if (node->task->type() != cudaGraphNodeTypeGraph)
+      order.push_back(node);
+    else if (!static_cast<ChildGraphTask*>(node->task)->graph().flatten(order))
+      return false;
   }
   return true;
 }

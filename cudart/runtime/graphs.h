@@ -25,10 +25,13 @@ struct CUgraph_st {
   // Adds a copy of the task.
   cudaGraphNode_t add(const gpu2cpu::Task&, const gpu2cpu::Nodes& dependencies);
   bool owns(const cudaGraphNode_t* some, size_t count) const;
-  // Sorts the nodes so that each follows its dependencies. Returns false if there is a cycle.
-  bool sort(gpu2cpu::Nodes& sorted) const;
+  // Adds a hidden node that runs before all others.
+  void add_prelude(const gpu2cpu::Task&);
+  // Appends the nodes in an order that respects their edges, with each child graph's in its place. Returns
+  // false if there is a cycle.
+  bool flatten(gpu2cpu::Nodes& order) const;
 
-  gpu2cpu::Nodes nodes;
+  gpu2cpu::Nodes nodes, preludes;
   bool is_borrowed = false;  // a capture or a parent graph has it, so the program cannot destroy it
 };
 

@@ -20,7 +20,7 @@ cudaError_t allocate_into(void** pointer, size_t size, cudaMemoryType type, Orig
 
 cudaError_t release_when_idle(void* pointer, Origin origin, cudaError_t if_unknown) {
   if (pointer) {
-    if (!exiting()) wait_for_all();
+    wait_until_unused();
     REQUIRE(release(pointer, origin), if_unknown);
   }
   return note(sticky_error);

@@ -133,7 +133,7 @@ void __gpu2cpu_register_module(const gpu2cpu_module* module) {
 }
 
 void __gpu2cpu_unregister_module(const gpu2cpu_module* module) {
-  if (!exiting()) wait_for_all();
+  wait_until_unused();
   Lock lock(tables);
   modules.erase(module);
   claimed_modules.erase(module);

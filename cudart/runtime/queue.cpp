@@ -33,6 +33,7 @@ void run(Task& task) {
 }
 
 pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+thread_local bool is_helper;
 
 // Lets go of the mutex for a scope.
 struct Unlocked {
@@ -154,6 +155,7 @@ class Queue {
   }
 
   [[noreturn]] void help() {
+    is_helper = true;
     Lock lock(mutex);
     for (;;) {
       Entry* entry = find([&](Entry& candidate) { return candidate.unclaimed && is_next(candidate); });
@@ -210,6 +212,14 @@ bool run_here(Sequence sequence, Task& task, bool however_long) {
   return queue.run_here(sequence, task, however_long);
 }
 
+template <class Test>
+cudaError_t drain(Test test) {
+  if (is_helper) return cudaErrorNotPermitted;
+  Lock lock(mutex);
+  queue.drain(test);
+  return sticky_error;
+}
+
 bool leave_to_helper(Sequence sequence, const Task& task) {
   Task* copy = task.clone();
   {
@@ -223,6 +233,7 @@ bool leave_to_helper(Sequence sequence, const Task& task) {
 }  // namespace
 
 cudaError_t enqueue(Sequence sequence, Task& task) {
+  if (is_helper) return cudaErrorNotPermitted;
   if (sticky_error && !task.survives_failure()) return sticky_error;
   watch_for_exit();
   if (run_here(sequence, task, false)) return cudaSuccess;
@@ -241,19 +252,20 @@ bool is_idle(Sequence sequence) {
   return !queue.find([&](Entry& entry) { return ordered(sequence, entry.sequence); });
 }
 
-void wait_for(Ticket ticket) {
-  Lock lock(mutex);
-  queue.drain([&](Entry& entry) { return entry.ticket == ticket; });
+cudaError_t wait_for(Ticket ticket) {
+  return drain([&](Entry& entry) { return entry.ticket == ticket; });
 }
 
-void wait_for(Sequence sequence) {
-  Lock lock(mutex);
-  queue.drain([&](Entry& entry) { return ordered(sequence, entry.sequence); });
+cudaError_t wait_for(Sequence sequence) {
+  return drain([&](Entry& entry) { return ordered(sequence, entry.sequence); });
 }
 
-void wait_for_all() {
-  Lock lock(mutex);
-  queue.drain([](Entry&) { return true; });
+cudaError_t wait_for_all() {
+  return drain([](Entry&) { return true; });
+}
+
+void wait_until_unused() {
+  if (!exiting()) wait_for_all();
 }
 
 bool exiting() { return exit_began; }

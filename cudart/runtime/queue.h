@@ -20,6 +20,8 @@ class Task {
   virtual Task* clone() const = 0;
   virtual void run() = 0;
 
+  // False for a node that holds a graph which cannot run.
+  virtual bool is_runnable() const { return true; }
   // Whether it may wait for the host or for another stream.
   virtual bool may_block() const { return false; }
   // Whether the submitting call must not return before it has run.
@@ -51,9 +53,14 @@ cudaError_t enqueue(Sequence, Task&);
 
 bool is_done(Ticket);
 bool is_idle(Sequence);
-void wait_for(Ticket);
-void wait_for(Sequence);
-void wait_for_all();
+
+// These return the sticky error. A callback would wait for itself, so there they and enqueue fail instead.
+cudaError_t wait_for(Ticket);
+cudaError_t wait_for(Sequence);
+cudaError_t wait_for_all();
+
+// Waits before something that work may be using is freed.
+void wait_until_unused();
 
 // Whether the process has begun to exit, after which nobody waits for work that is still running.
 bool exiting();

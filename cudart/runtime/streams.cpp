@@ -189,8 +189,7 @@ cudaError_t cudaStreamQuery(cudaStream_t handle) {
 cudaError_t cudaStreamSynchronize(cudaStream_t handle) {
   FIND_STREAM(handle);
   TRY(forbid_capture(stream->capture, cudaErrorStreamCaptureUnsupported));
-  wait_for(stream->sequence);
-  return note(sticky_error);
+  return note(wait_for(stream->sequence));
 }
 
 cudaError_t cudaStreamAddCallback(cudaStream_t handle, cudaStreamCallback_t callback, void* data,
@@ -264,8 +263,7 @@ cudaError_t cudaEventQuery(cudaEvent_t event) {
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   REQUIRE(events.has(event), cudaErrorInvalidResourceHandle);
   TRY(forbid_capture(event->capture, cudaErrorCapturedEvent));
-  wait_for(event->last_record);
-  return note(sticky_error);
+  return note(wait_for(event->last_record));
 }
 
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {

@@ -128,7 +128,7 @@ cudaError_t create(unsigned long long* handle, const cudaResourceDesc* resource,
 cudaError_t destroy(unsigned long long handle) {
   if (!handle) return cudaSuccess;
   REQUIRE(objects.remove(from_handle(handle)), cudaErrorInvalidValue);
-  if (!exiting()) wait_for_all();
+  wait_until_unused();
   delete from_handle(handle);
   return cudaSuccess;
 }
@@ -173,7 +173,7 @@ cudaError_t refresh() {
 
 // Makes the reference stand for an object, which it then owns, or for none.
 cudaError_t attach(const void* reference, bool is_texture, unsigned long long handle) {
-  if (!exiting()) wait_for_all();
+  wait_until_unused();
   Binding* old;
   {
     Lock lock(tables);

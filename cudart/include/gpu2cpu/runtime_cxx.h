@@ -197,6 +197,25 @@ cudaError_t cudaOccupancyMaxPotentialBlockSize(int* minGridSize, int* blockSize,
   return cudaOccupancyMaxPotentialBlockSizeWithFlags(minGridSize, blockSize, func, sharedMem, blockSizeLimit);
 }
 
+// The forms that these three have in CUDA 13. Edges carry no data here.
+inline cudaError_t cudaGraphAddNode(cudaGraphNode_t* node, cudaGraph_t graph,
+                                    const cudaGraphNode_t* dependencies, const cudaGraphEdgeData*,
+                                    size_t count, cudaGraphNodeParams* params) {
+  return ::cudaGraphAddNode(node, graph, dependencies, count, params);
+}
+inline cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus* status,
+                                            unsigned long long* id, cudaGraph_t* graph,
+                                            const cudaGraphNode_t** dependencies,
+                                            const cudaGraphEdgeData** edgeData, size_t* count) {
+  if (edgeData) *edgeData = 0;
+  return ::cudaStreamGetCaptureInfo(stream, status, id, graph, dependencies, count);
+}
+inline cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t stream, cudaGraphNode_t* dependencies,
+                                                       const cudaGraphEdgeData*, size_t count,
+                                                       unsigned flags) {
+  return ::cudaStreamUpdateCaptureDependencies(stream, dependencies, count, flags);
+}
+
 // The forms that these two had before CUDA 12.
 inline cudaError_t cudaGraphInstantiate(cudaGraphExec_t* exec, cudaGraph_t graph, cudaGraphNode_t* errorNode,
                                         char* log, size_t logSize) {

@@ -57,6 +57,7 @@ TEST(callback_waits_for_the_host) {
   auto callback = [](cudaStream_t, cudaError_t status, void* argument) {
     auto* words = static_cast<unsigned*>(argument);
     while (!add(words, 0)) usleep(100);
+    CHECK(cudaDeviceSynchronize() == cudaErrorNotPermitted);
     words[1] = 1 + status;
   };
   OK(cudaStreamAddCallback(nullptr, callback, words, 0));
