@@ -56,6 +56,8 @@
 #include "gpu2cpu/min_max.h"
 #include "gpu2cpu/packed.h"
 #include "gpu2cpu/warp.h"
+#include "surface_functions.h"
+#include "texture_fetch_functions.h"
 #endif
 
 #endif

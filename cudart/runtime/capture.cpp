@@ -34,7 +34,7 @@ bool interrupt() {
 
 void close(Capture& capture) {
   if (!capture.graph) return;
-  capture.graph->is_borrowed = false;
+  capture.graph->borrowers--;
   if (capture.invalidated && capture.owns_graph) delete capture.graph;
   capture.graph = nullptr;
   open_captures.erase(&capture);
@@ -122,7 +122,7 @@ cudaError_t begin(cudaStream_t handle, cudaGraph_t graph, const Nodes& dependenc
   REQUIRE(!point, cudaErrorIllegalState);
   bool owns_graph = !graph;
   if (owns_graph) graph = new CUgraph_st;
-  graph->is_borrowed = true;
+  graph->borrowers++;
   auto* capture = new Capture{++last_capture_id,
                               graph,
                               owns_graph,
@@ -148,8 +148,7 @@ cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t stream, cudaGraph_t graph
                                           const cudaGraphEdgeData* edge_data, size_t count,
                                           cudaStreamCaptureMode mode) {
   REQUIRE(!edge_data, cudaErrorNotSupported);
-  REQUIRE(graphs.has(graph) && !graph->is_borrowed && graph->owns(dependencies, count),
-          cudaErrorInvalidValue);
+  REQUIRE(graphs.has(graph) && graph->owns(dependencies, count), cudaErrorInvalidValue);
   return begin(stream, graph, Nodes(dependencies, dependencies + count), mode);
 }
 

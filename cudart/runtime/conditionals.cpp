@@ -51,7 +51,7 @@ class ConditionalTask final : public TaskOf<ConditionalTask, cudaGraphNodeTypeCo
  private:
   // Only copies run, and nobody can change a copy's bodies, so their order is fixed here.
   void adopt(cudaGraph_t body) {
-    body->is_borrowed = true;
+    body->borrowers++;
     bodies_.push_back(body);
     Nodes& order = orders_.emplace_back();
     runnable_ &= body->flatten(order);

@@ -184,7 +184,7 @@ cudaError_t cudaGraphClone(cudaGraph_t* clone, cudaGraph_t original) {
 
 cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
   USE(graphs, graph);
-  REQUIRE(!graph->is_borrowed, cudaErrorInvalidValue);
+  REQUIRE(!graph->borrowers, cudaErrorInvalidValue);
   delete graph;
   return cudaSuccess;
 }

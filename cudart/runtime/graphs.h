@@ -32,7 +32,7 @@ struct CUgraph_st {
   bool flatten(gpu2cpu::Nodes& order) const;
 
   gpu2cpu::Nodes nodes, preludes;
-  bool is_borrowed = false;  // a capture or a parent graph has it, so the program cannot destroy it
+  unsigned borrowers = 0;  // the captures and parents that keep the program from destroying it
 };
 
 namespace gpu2cpu {
@@ -51,7 +51,7 @@ class EmptyTask final : public TaskOf<EmptyTask, cudaGraphNodeTypeEmpty> {
 // It never runs: instantiation puts the child's nodes in its place.
 class ChildGraphTask final : public TaskOf<ChildGraphTask, cudaGraphNodeTypeGraph> {
  public:
-  explicit ChildGraphTask(const CUgraph_st& child) : graph_(child) { graph_.is_borrowed = true; }
+  explicit ChildGraphTask(const CUgraph_st& child) : graph_(child) { graph_.borrowers++; }
   ChildGraphTask(const ChildGraphTask& other) : ChildGraphTask(other.graph_) {}
   const CUgraph_st& graph() const { return graph_; }
   void get(cudaGraph_t* graph) { *graph = &graph_; }
