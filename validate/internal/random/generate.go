@@ -12,7 +12,7 @@ func Generate(seed uint64) *Kernel {
 	g.chooseShape()
 	prologue := slices.Concat(g.declareScalars(), g.declareArrays(), g.declarePointers())
 	var body []*stmt
-	for g.budget = g.between(3, 20); g.budget > 0; {
+	for g.budget = g.between(3, 24); g.budget > 0; {
 		body = append(body, g.statement(scope{})...)
 	}
 	g.body = slices.Concat(prologue, body, g.epilogue())

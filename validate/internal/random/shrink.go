@@ -68,7 +68,7 @@ func (e editor) expr(x *expr) *expr {
 
 // Shrink returns the smallest variant of k that it can find which still fails. The function says which of several
 // valid variants fail; they come in batches since compiling many costs little more than compiling one.
-// It may return nil to end the search.
+// It may answer for only the first few, or for none to end the search.
 func (k *Kernel) Shrink(fails func([]*Kernel) []bool) *Kernel {
 	for {
 		smaller := k.tryEdits(k.statementEdits(), fails)

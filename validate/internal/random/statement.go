@@ -21,6 +21,7 @@ func (g *generator) statement(s scope) []*stmt {
 	g.budget--
 	together, nests := s.level == blockLevel, s.depth < maxDepth && g.budget > 0
 	syncs, warps := together && g.barriers, g.warps && s.level <= warpLevel
+	nested := 1 + min(s.depth, 2) // barriers matter most deep in loops and branches
 	productions := []production{
 		{12, g.assignment},
 		{10, func(s scope) []*stmt { return []*stmt{g.observe(g.read(s))} }},
@@ -34,9 +35,9 @@ func (g *generator) statement(s scope) []*stmt {
 		{weight(3, nests), g.switchStatement},
 		{weight(3, nests), g.stridedLoop},
 		{weight(10, s.inLoop || s.inSwitch), g.jump},
-		{weight(6, g.returns), g.exit},
-		{weight(8, syncs), func(scope) []*stmt { return []*stmt{barrier()} }},
-		{weight(8, syncs), g.exchange},
+		{weight(4*nested, g.returns), g.exit},
+		{weight(6*nested, syncs), func(scope) []*stmt { return []*stmt{barrier()} }},
+		{weight(6*nested, syncs), g.exchange},
 		{weight(3, syncs), g.voteStatement},
 		{weight(2, syncs), g.broadcast},
 		{weight(2, syncs), g.tree},

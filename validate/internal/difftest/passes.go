@@ -1,0 +1,202 @@
+package difftest
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"runtime/debug"
+	"slices"
+
+	"gpu2cpu/cpuify"
+	"gpu2cpu/internal/diag"
+	"gpu2cpu/parallel"
+	"gpu2cpu/validate/internal/interp"
+	"gpu2cpu/validate/internal/launch"
+	"gpu2cpu/validate/internal/random"
+)
+
+// maxSteps is far above what any generated kernel needs, however it is compiled.
+const maxSteps = 30_000_000
+
+// interpret checks a module that holds one kernel, as it is and after each pass.
+func (t *Tester) interpret(m *parallel.Module, trial Trial) *Failure {
+	failure := t.followPasses(m.Clone(), trial, false)
+	if failure == nil {
+		return nil
+	}
+	// Printing the IR at every stage is slow, so it waits for a second run.
+	if again := t.followPasses(m, trial, true); again != nil {
+		return again
+	}
+	return failure
+}
+
+// follower checks a kernel at each stage.
+type follower struct {
+	Trial
+	job      *launch.Job
+	runs     uint64
+	checked  map[uint64]bool // by fingerprint
+	keepText bool
+	texts    map[string]string // the latest IR of each function
+	latest   string
+	failure  *Failure
+}
+
+func (t *Tester) followPasses(m *parallel.Module, trial Trial, keepText bool) (failure *Failure) {
+	f := &follower{
+		Trial: trial, job: jobFor(trial.Case), checked: map[uint64]bool{}, keepText: keepText, texts: map[string]string{},
+	}
+	if err := parallel.Verify(m); err != nil {
+		return &Failure{Stage: importStage, Cause: err.Error(), After: m.String()}
+	}
+	if f.check(importStage, m, launch.Find(m, trial.Name)); f.failure != nil {
+		return f.failure
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			failure = &Failure{Stage: pipelineStage, Cause: fmt.Sprintf("panic: %v\n%s", cause, debug.Stack()), Before: f.latest}
+		}
+	}()
+	err := cpuify.Run(m, cpuify.Options{
+		Method: trial.Config.Method, Machine: trial.Config.Machine, Lanes: trial.Config.Lanes, Verify: true,
+		Launches: map[string]parallel.Launches{trial.Name: trial.Config.launches(trial.Case)},
+		Remark: func(r diag.Remark) {
+			if r.Topic == diag.Fallback {
+				t.decline(r.Message)
+			}
+		},
+		AfterPass: func(pass string, m *parallel.Module, changed *parallel.Func) {
+			if t.Sabotage != nil {
+				t.Sabotage(pass, changed)
+			}
+			if f.failure == nil {
+				f.check(pass, m, changed)
+			}
+		},
+	})
+	switch {
+	case f.failure != nil:
+		return f.failure
+	case err != nil:
+		return t.refusal(trial.Config, err, f.latest)
+	}
+	f.checkWhole(m)
+	return f.failure
+}
+
+// refusal returns the failure that an error from the pipeline is, or nil if the pipeline had the right to refuse.
+func (t *Tester) refusal(config Config, err error, latest string) *Failure {
+	if fault, ok := errors.AsType[*diag.Internal](err); ok {
+		return &Failure{Stage: fault.Stage, Cause: err.Error(), Before: fault.Input}
+	}
+	if refusal, ok := errors.AsType[*diag.Error](err); ok && config.Method == parallel.Distribute {
+		t.decline(refusal.Message)
+		return nil
+	}
+	return &Failure{Stage: pipelineStage, Cause: err.Error(), Before: latest}
+}
+
+func (t *Tester) decline(reason string) {
+	if t.Declined != nil {
+		t.Declined[reason]++
+	}
+}
+
+// check runs one version of the kernel, even if a launch would prefer another.
+func (f *follower) check(stage string, m *parallel.Module, version *parallel.Func) {
+	if version.Kernel == nil || !version.Kernel.Accepts(f.Block) {
+		return
+	}
+	state := fingerprint(version)
+	if f.checked[state] {
+		return
+	}
+	f.checked[state] = true
+	alone := &parallel.Module{Globals: m.Globals, Funcs: slices.DeleteFunc(slices.Clone(m.Funcs), func(other *parallel.Func) bool {
+		return other.Kernel != nil && other != version
+	})}
+	before, seen := f.texts[version.Name]
+	if !seen {
+		before = f.latest
+	}
+	if f.keepText {
+		f.latest = alone.String()
+		f.texts[version.Name] = f.latest
+	}
+	if err := f.run(alone, stage != importStage); err != nil {
+		f.failure = &Failure{Stage: stage, Cause: err.Error(), Before: before, After: f.latest}
+	}
+}
+
+// checkWhole runs the version that a launch would take.
+func (f *follower) checkWhole(m *parallel.Module) {
+	for _, version := range m.Funcs {
+		if version.Kernel != nil && version.Kernel.Accepts(f.Block) {
+			f.check(pipelineStage, m, version)
+			return
+		}
+	}
+	f.failure = &Failure{Stage: pipelineStage, Cause: "no version accepts the block's shape", After: m.String()}
+}
+
+func (f *follower) run(m *parallel.Module, rewritten bool) error {
+	f.runs++
+	results, err := launch.Interpret(m, f.job, interp.Options{
+		Order: f.Config.Order, Seed: f.runs, MaxSteps: maxSteps, Fuse: f.Config.Machine.HasFMA(), IdleLanes: rewritten,
+	})
+	if err != nil {
+		return err
+	}
+	return compare(f.Case, f.job, results)
+}
+
+var fingerprintSeed = maphash.MakeSeed()
+
+// fingerprint changes whenever a pass changes f in a way that can change what it does.
+func fingerprint(f *parallel.Func) uint64 {
+	var h maphash.Hash
+	h.SetSeed(fingerprintSeed)
+	for op := range f.Body.Walk() {
+		a := op.Attrs
+		maphash.WriteComparable(&h, [...]int64{int64(op.Code), int64(a.Flags), a.Size, a.Align, a.Number})
+		maphash.WriteComparable(&h, op)
+		maphash.WriteComparable(&h, op.Parent())
+		h.WriteString(string(a.Kind) + a.Symbol)
+		for _, lane := range a.Lanes {
+			maphash.WriteComparable(&h, lane)
+		}
+		for _, arg := range op.Args() {
+			maphash.WriteComparable(&h, arg)
+			maphash.WriteComparable(&h, arg.Type)
+		}
+	}
+	return h.Sum64()
+}
+
+func jobFor(c *random.Case) *launch.Job {
+	job := &launch.Job{Kernel: c.Name, Grid: c.Grid, Block: c.Block, SharedBytes: c.SharedBytes}
+	for _, b := range c.Buffers {
+		at := slices.IndexFunc(job.Buffers, func(earlier launch.Buffer) bool { return earlier.Name == b.Alias })
+		if at < 0 {
+			data := b.Initial()
+			at, job.Buffers = len(job.Buffers), append(job.Buffers, launch.Buffer{Name: b.Name, ElemSize: len(data) / b.Count, Data: data})
+		}
+		job.Args = append(job.Args, launch.Arg{Buffer: at})
+	}
+	for _, n := range c.Scalars {
+		job.Args = append(job.Args, launch.Arg{Bytes: binary.LittleEndian.AppendUint32(nil, uint32(n))})
+	}
+	return job
+}
+
+func compare(c *random.Case, job *launch.Job, results [][]byte) error {
+	var mismatches []error
+	for i, b := range c.Buffers {
+		if b.Alias == "" {
+			mismatches = append(mismatches, b.Check(results[job.Args[i].Buffer]))
+		}
+	}
+	return errors.Join(mismatches...)
+}

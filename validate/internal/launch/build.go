@@ -1,0 +1,118 @@
+package launch
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"gpu2cpu/emit"
+	"gpu2cpu/internal/clang"
+	"gpu2cpu/internal/driver"
+	"gpu2cpu/parallel"
+)
+
+//go:embed harness/harness.c
+var harness string
+
+// Build writes a program that can run any kernel of a module which has been through cpuify.
+func Build(ctx context.Context, b *driver.Build, m *parallel.Module, output string) error {
+	var entries []emit.Entry
+	var declarations, calls strings.Builder
+	for i, f := range m.Funcs {
+		if f.Kernel == nil || Find(m, f.Kernel.Symbol) != f {
+			continue
+		}
+		name := fmt.Sprint("gpu2cpu_harness_", i)
+		entries = append(entries, emit.Entry{Kernel: f.Kernel.Symbol, Name: name})
+		params, args := cSignature(f)
+		fmt.Fprintf(&declarations, "int %s_launch(const unsigned*, const unsigned*, size_t%s);\n", name, params)
+		fmt.Fprintf(&calls, "  if (!strcmp(kernel, %s)) return %s_launch(grid, block, shared_bytes%s);\n",
+			cString(f.Kernel.Symbol), name, args)
+	}
+	text, err := b.Emit(m, driver.ModuleID([]byte(declarations.String())), entries)
+	if err != nil {
+		return err
+	}
+	return withSource("harness.c", harness+declarations.String()+launcher(calls.String()), func(main string) error {
+		object := filepath.Join(filepath.Dir(main), "kernels.o")
+		if err := b.Assemble(ctx, text, object); err != nil {
+			return err
+		}
+		return b.Link(ctx, driver.Link{Output: output, Inputs: []string{main, object}})
+	})
+}
+
+// BuildWithNVCC writes a program that runs one kernel of a source on a GPU. The kernel is given by its symbol and by
+// a C++ expression for its address.
+func BuildWithNVCC(ctx context.Context, nvcc string, flags []string, source, symbol, address, output string) error {
+	source, err := filepath.Abs(source)
+	if err != nil {
+		return err
+	}
+	if strings.ContainsAny(source, "\"\n") {
+		return fmt.Errorf("nvcc cannot include %q", source)
+	}
+	call := fmt.Sprintf("  if (!strcmp(kernel, %s))\n    return launch_on_gpu((const void*)%s, grid, block, shared_bytes, args);\n",
+		cString(symbol), address)
+	text := "#define main gpu2cpu_users_main\n#include \"" + source + "\"\n#undef main\n" + harness + launcher(call)
+	return withSource("harness.cu", text, func(main string) error {
+		_, _, err := clang.RunTool(ctx, nvcc, nil, append(flags[:len(flags):len(flags)], main, "-o", output)...)
+		return err
+	})
+}
+
+func launcher(calls string) string {
+	return "static int harness_launch(const char* kernel, const unsigned* grid, const unsigned* block, " +
+		"size_t shared_bytes, void** args) {\n" + calls + "  return -1;\n}\n"
+}
+
+// cSignature returns the types of the kernel's parameters in its C entry, and expressions that fetch them.
+func cSignature(f *parallel.Func) (params, args string) {
+	for i, arg := range f.Body.Args() {
+		name := cType(arg.Type)
+		if IsStruct(f.Params[i]) || arg.Type.IsVector() {
+			params, args = params+", void*", fmt.Sprintf("%s, args[%d]", args, i)
+		} else {
+			params, args = params+", "+name, fmt.Sprintf("%s, *(%s*)args[%d]", args, name, i)
+		}
+	}
+	return params, args
+}
+
+func cType(t parallel.Type) string {
+	switch {
+	case t == parallel.Ptr:
+		return "void*"
+	case t == parallel.F32:
+		return "float"
+	case t == parallel.F64:
+		return "double"
+	case t.Bits > 64:
+		return "__int128"
+	}
+	return fmt.Sprintf("int%d_t", max(t.Bits, 8))
+}
+
+func cString(text string) string {
+	var escaped strings.Builder
+	for _, b := range []byte(text) {
+		fmt.Fprintf(&escaped, `\%03o`, b)
+	}
+	return `"` + escaped.String() + `"`
+}
+
+func withSource(name, text string, use func(path string) error) error {
+	dir, err := os.MkdirTemp("", "gpu2cpu-harness-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	path := filepath.Join(dir, name)
+	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+		return err
+	}
+	return use(path)
+}
