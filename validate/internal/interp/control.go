@@ -42,11 +42,7 @@ func (t *thread) receive(values []operand) {
 
 // run runs a region whose arguments are set, and sends what it yields.
 func (t *thread) run(r *region) {
-	t.steps += int64(len(r.ops)) + 1
-	if limit := t.options.MaxSteps; limit > 0 && t.steps > limit {
-		t.current = r.end
-		t.fail(TooManySteps, "the launch ran more than %d ops", limit)
-	}
+	t.charge(r)
 	var private []uint64
 	for i := range r.ops {
 		in := &r.ops[i]
@@ -64,6 +60,19 @@ func (t *thread) run(r *region) {
 		t.memory.remove(address)
 	}
 	t.send(r.yielded)
+}
+
+// charge counts a region's ops, and ends a launch that has gone on too long.
+func (m *Machine) charge(r *region) {
+	m.current, m.steps = r.end, m.steps+int64(len(r.ops))+1
+	if limit := m.options.MaxSteps; limit > 0 && m.steps > limit {
+		m.fail(TooManySteps, "the launch ran more than %d ops", limit)
+	}
+	select {
+	case <-m.options.Stop:
+		m.fail(Stopped, "after %d ops", m.steps)
+	default:
+	}
 }
 
 func (t *thread) execute(in *instruction) {

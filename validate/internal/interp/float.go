@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"gpu2cpu/parallel"
+	"gpu2cpu/validate/internal/half"
 )
 
 // Floats of both widths are computed as float64. For an f32 sum, product, quotient or square root, rounding twice
@@ -126,9 +127,9 @@ func mathFunc(kind parallel.Kind, width int, fuse bool) laneFunc {
 	case kind == "copysign":
 		return func(x, y, _ uint64) uint64 { return x&^sign | y&sign }
 	case kind == parallel.HalfToFloat:
-		return func(x, _, _ uint64) uint64 { return fromFloat(HalfToFloat(uint16(x)), 32) }
+		return func(x, _, _ uint64) uint64 { return fromFloat(half.ToFloat(uint16(x)), 32) }
 	case kind == parallel.FloatToHalf:
-		return func(x, _, _ uint64) uint64 { return uint64(FloatToHalf(toFloat(x, 32))) }
+		return func(x, _, _ uint64) uint64 { return uint64(half.FromFloat(toFloat(x, 32))) }
 	case kind == parallel.FMA, kind == parallel.MulAdd && fuse:
 		return func(a, b, c uint64) uint64 {
 			return fma(toFloat(a, width), toFloat(b, width), toFloat(c, width), width)
@@ -159,42 +160,4 @@ func fma(a, b, c float64, width int) uint64 {
 		}
 	}
 	return fromFloat(sum, width)
-}
-
-// HalfToFloat returns the value of an IEEE half.
-func HalfToFloat(half uint16) float64 {
-	exponent, fraction := int(half>>10&31), float64(half&1023)
-	var x float64
-	switch {
-	case exponent == 0:
-		x = math.Ldexp(fraction, -24)
-	case exponent < 31:
-		x = math.Ldexp(1024+fraction, exponent-25)
-	case fraction == 0:
-		x = math.Inf(1)
-	default:
-		x = math.NaN()
-	}
-	if half>>15 != 0 {
-		return -x
-	}
-	return x
-}
-
-// FloatToHalf returns the nearest IEEE half, with ties to even.
-func FloatToHalf(x float64) uint16 {
-	const infinity, quietNaN, firstToOverflow = 0x7c00, 0x7e00, 65520
-	sign := uint16(bit(math.Signbit(x))) << 15
-	switch x = math.Abs(x); {
-	case math.IsNaN(x):
-		return sign | quietNaN
-	case x >= firstToOverflow:
-		return sign | infinity
-	}
-	exponent := -14
-	if x != 0 {
-		exponent = max(math.Ilogb(x), exponent)
-	}
-	// The leading bit of the significand, and any carry out of it, count toward the exponent field.
-	return sign | (uint16(exponent+14)<<10 + uint16(math.RoundToEven(math.Ldexp(x, 10-exponent))))
 }

@@ -38,6 +38,8 @@ type Options struct {
 	Seed uint64
 	// MaxSteps, if not 0, caps the ops that one launch may run.
 	MaxSteps int64
+	// Stop, once it is closed, ends a launch.
+	Stop <-chan struct{}
 	// Fuse makes muladd round once.
 	Fuse bool
 	// IdleLanes lets a warp op go on without the lanes that wait at a barrier. In CUDA that is a deadlock, but it is
@@ -81,6 +83,7 @@ const (
 	Trapped      Cause = "trap"
 	Undefined    Cause = "undefined behaviour"
 	TooManySteps Cause = "too many steps"
+	Stopped Cause = "stopped"
 	NotModelled  Cause = "not modelled"
 )
 

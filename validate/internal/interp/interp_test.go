@@ -93,14 +93,6 @@ func TestEveryMathFunctionIsDefined(t *testing.T) {
 	}
 }
 
-func TestHalvesSurviveARoundTrip(t *testing.T) {
-	for half := range uint16(0x7c01) {
-		if got := FloatToHalf(-HalfToFloat(half)); got != half|0x8000 {
-			t.Fatalf("minus %#x gave %#x", half, got)
-		}
-	}
-}
-
 func TestThreadsCooperate(t *testing.T) {
 	for _, c := range []struct {
 		name, text string

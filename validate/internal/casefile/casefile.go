@@ -1,0 +1,188 @@
+// Package casefile reads the TOML files that say how to launch kernels and what they must give.
+// docs/validate.md describes the format. Every error is a *diag.Error at the offending key.
+package casefile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"gpu2cpu/internal/diag"
+	"gpu2cpu/parallel"
+)
+
+const (
+	// version is the newest version of the format.
+	version = 1
+	// MaxBytes is the size of the largest case file. Large data belongs in .npy files.
+	MaxBytes = 4 << 20
+	// maxSharedBytes is far above what a launch accepts, and keeps a slip from exhausting memory.
+	maxSharedBytes = 16 << 20
+)
+
+// File is a case file.
+type File struct {
+	Source    string // the path of the CUDA file
+	SourcePos parallel.Pos
+	Defines   []string // NAME or NAME=VALUE
+	Includes  []string // paths of folders
+	Cases     []*Case
+}
+
+// Case is a launch of a kernel or, if it names none, a run of the whole program.
+type Case struct {
+	Name    string
+	Pos     parallel.Pos
+	Timeout time.Duration // 0 for the default
+	XFail   string        // why it is expected to fail, or empty
+
+	Kernel      string
+	KernelPos   parallel.Pos
+	Grid, Block [3]int
+	SharedBytes int
+	Args        []*Arg
+
+	CommandLine []string // of a whole program
+}
+
+// Read reads the case file at path.
+func Read(path string) (*File, error) {
+	file, err := openRegular(path)
+	if err != nil {
+		return nil, diag.Errorf(parallel.Pos{File: path}, "cannot read it: %v", err)
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
+	if err != nil {
+		return nil, diag.Errorf(parallel.Pos{File: path}, "cannot read it: %v", err)
+	}
+	return Parse(path, text)
+}
+
+// openRegular refuses a pipe or a device, on which reading could hang.
+func openRegular(path string) (*os.File, error) {
+	info, err := os.Stat(path)
+	if err == nil && !info.Mode().IsRegular() {
+		return nil, errors.New("it is not a regular file")
+	}
+	file, err := os.Open(path)
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, failure.Err
+	}
+	return file, err
+}
+
+// Parse reads the text of a case file. It opens none of the files that the text names.
+func Parse(path string, text []byte) (*File, error) {
+	root, err := parseDocument(path, text)
+	if err != nil {
+		return nil, err
+	}
+	if v := root.get("version"); v.exists() && v.integer(1, math.MaxInt) > version {
+		v.fail("this is version %d of the format; the newest that this gpu2cpu reads is %d", v.value, version)
+	}
+	root.allow("version", "source", "define", "include", "case", "program")
+	f := &File{Source: strings.TrimSuffix(path, filepath.Ext(path)) + ".cu", SourcePos: root.pos()}
+	if v := root.get("source"); v.exists() {
+		f.Source, f.SourcePos = v.filePath(), v.pos()
+	}
+	for _, v := range root.get("define").elements() {
+		f.Defines = append(f.Defines, v.word())
+	}
+	for _, v := range root.get("include").elements() {
+		f.Includes = append(f.Includes, v.filePath())
+	}
+	var nodes []node
+	for _, v := range root.get("case").tables() {
+		nodes, f.Cases = append(nodes, v), append(f.Cases, parseLaunch(v))
+	}
+	for _, v := range root.get("program").tables() {
+		nodes, f.Cases = append(nodes, v), append(f.Cases, parseProgram(v))
+	}
+	if nameCases(f.Cases, nodes); len(f.Cases) == 0 {
+		root.fail("there is no [[case]] or [[program]]")
+	}
+	if root.err != nil {
+		return nil, root.err
+	}
+	return f, nil
+}
+
+func parseCommon(n node) *Case {
+	const day = 24 * 60 * 60
+	c := &Case{Pos: n.pos()}
+	if v := n.get("timeout"); v.exists() {
+		c.Timeout = time.Duration(v.number(0.001, day) * float64(time.Second))
+	}
+	if v := n.get("xfail"); v.exists() {
+		c.XFail = v.word()
+	}
+	return c
+}
+
+func parseLaunch(n node) *Case {
+	n.allow("name", "kernel", "grid", "block", "shared", "args", "timeout", "xfail")
+	c := parseCommon(n)
+	c.Kernel, c.KernelPos = n.require("kernel").word(), n.get("kernel").pos()
+	c.Grid = parseShape(n.require("grid"), [3]int{math.MaxInt32, math.MaxUint16, math.MaxUint16})
+	c.Block = parseShape(n.require("block"), [3]int{parallel.MaxBlockThreads, parallel.MaxBlockThreads, 64})
+	if threads := c.Block[0] * c.Block[1] * c.Block[2]; threads > parallel.MaxBlockThreads {
+		n.get("block").fail("a block has at most %d threads, not %d", parallel.MaxBlockThreads, threads)
+	}
+	if v := n.get("shared"); v.exists() {
+		c.SharedBytes = v.integer(0, maxSharedBytes)
+	}
+	c.Args = parseArgs(n.get("args"))
+	return c
+}
+
+func parseProgram(n node) *Case {
+	n.allow("name", "args", "timeout", "xfail")
+	c := parseCommon(n)
+	for _, v := range n.get("args").elements() {
+		c.CommandLine = append(c.CommandLine, v.text())
+	}
+	return c
+}
+
+// parseShape takes one size, or a list of one to three.
+func parseShape(n node, limits [3]int) [3]int {
+	shape, sizes := [3]int{1, 1, 1}, []node{n}
+	if _, isList := n.value.([]any); isList {
+		sizes = n.elements()
+	}
+	if len(sizes) < 1 || len(sizes) > len(shape) {
+		n.fail("%s takes 1 to 3 sizes, not %d", n.key, len(sizes))
+		return shape
+	}
+	for axis, size := range sizes {
+		shape[axis] = size.integer(1, limits[axis])
+	}
+	return shape
+}
+
+// nameCases gives a case with no name that of its kernel, numbered from the second on.
+func nameCases(cases []*Case, nodes []node) {
+	taken, unnamed := map[string]bool{}, map[string]int{}
+	for i, c := range cases {
+		if v := nodes[i].get("name"); v.exists() {
+			c.Name = v.word()
+		} else {
+			c.Name = cmp.Or(c.Kernel, "main")
+			if unnamed[c.Name]++; unnamed[c.Name] > 1 {
+				c.Name = fmt.Sprintf("%s#%d", c.Name, unnamed[c.Name])
+			}
+		}
+		if taken[c.Name] {
+			nodes[i].get("name").fail("an earlier case is named %q too", c.Name)
+		}
+		taken[c.Name] = true
+	}
+}

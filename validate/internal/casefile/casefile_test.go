@@ -1,0 +1,106 @@
+package casefile
+
+import (
+	"bytes"
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"gpu2cpu/internal/diag"
+)
+
+const good = `version = 1
+define = ["N=4"]
+# a comment
+[[case]]
+kernel = "k"
+grid = 4
+block = [8, 2]
+timeout = 0.5
+
+[case.args]
+n = 10
+s = { fields = [{ u8 = 1 }, { i32 = -1 }] }
+x = { file = "x.npy", expect = "out.npy", rtol = 1e-6 }
+y = { type = "f32", count = 10, fill = "random", max = 2.5 }
+z = { alias = "y" }
+
+[[case]]
+kernel = "k"
+grid = [1]
+block = [1]
+args.v = { type = "i16", values = [1, 2], expect = [3, 4] }
+
+[[program]]
+args = ["-v"]
+`
+
+func TestFilesAsPeopleHaveThem(t *testing.T) {
+	for name, text := range map[string]string{
+		"clean":            good,
+		"CRLF":             strings.ReplaceAll(good, "\n", "\r\n"),
+		"byte-order mark":  "\ufeff" + good,
+		"Latin-1 comment":  strings.Replace(good, "a comment", "caf\xe9", 1),
+		"no final newline": strings.TrimSpace(good),
+	} {
+		f, err := Parse("dir/k.toml", []byte(text))
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		first, x := f.Cases[0], f.Cases[0].Args[2]
+		if f.Source != "dir/k.cu" || first.Block != [3]int{8, 2, 1} || first.Timeout != time.Second/2 ||
+			f.Cases[1].Name != "k#2" || f.Cases[2].Name != "main" || x.Pos.String() != "dir/k.toml:13:1" ||
+			x.Buffer.Expect != "dir/out.npy" || !bytes.Equal(first.Args[1].Struct, []byte{1, 0, 0, 0, 255, 255, 255, 255}) {
+			t.Errorf("%s: got %+v, %+v, %+v", name, f, first, x)
+		}
+	}
+}
+
+func TestErrorsNameLineAndCause(t *testing.T) {
+	for _, c := range []struct{ from, to, want string }{
+		{"version = 1", "version = 2\nnews = 1", "1:1: error: this is version 2 of the format; the newest that this gpu2cpu reads is 1"},
+		{"grid = 4", "gird = 4", `6:1: error: unknown key "gird"; did you mean "grid"?`},
+		{"grid = [1]\n", "", "17:3: error: case has no grid"},
+		{"grid = 4", `grid = "4"`, `6:1: error: grid must be an integer, not the string "4"`},
+		{"[8, 2]", "[8, 0]", "7:13: error: block must be from 1 to 1024, not 0"},
+		{"[8, 2]", "[64, 32]", "7:1: error: a block has at most 1024 threads, not 2048"},
+		{"rtol", "rtoll", `13:43: error: unknown key "rtoll"; did you mean "rtol"?`},
+		{"1e-6", "nan", "13:43: error: rtol must be from 0 to"},
+		{`"f32"`, `"float"`, `14:7: error: unknown type "float"; did you mean "f32"?`},
+		{`"random"`, `"iota"`, `14:50: error: max needs fill = "random"`},
+		{`"random", max = 2.5`, `"rand"`, `14:33: error: unknown fill "rand"; did you mean "random"?`},
+		{"max = 2.5", "min = 2.5", "14:50: error: min, 2.5, is not at most max, 1"},
+		{"count = 10", "count = 1000000000", "14:21: error: count must be from 0 to 268435456"},
+		{`alias = "y"`, `alias = "n"`, `15:7: error: no buffer is named "n"; the choices are x, y`},
+		{"[1, 2]", "[1, 70000]", "21:39: error: values: 70000 does not fit in i16"},
+		{`file = "x.npy",`, `file = "x.npy", count = 3,`, "13:23: error: count cannot go with file"},
+		{"[[program]]", "[program]", "23:2: error: write [[program]], with two brackets"},
+		{"[[program]]", "[[program]]\nname = 'k'", `24:1: error: an earlier case is named "k" too`},
+		{"n = 10", "n = 10\nn = 11", "12:1: error: "},
+		{"n = 10", "n = ", "11:5: error: "},
+		{good, "", "1:1: error: there is no [[case]] or [[program]]"},
+		{good, "\xff\xfev\x00", " error: it is in UTF-16"},
+		{good, "\x7fELF\x00", " error: it is a binary file"},
+		{good, strings.Repeat("#", MaxBytes+1), " error: it is over the limit"},
+	} {
+		_, err := Parse("k.toml", []byte(strings.Replace(good, c.from, c.to, 1)))
+		if err == nil || !strings.HasPrefix(err.Error(), "k.toml:"+c.want) {
+			t.Errorf("got %v\nwant k.toml:%s", err, c.want)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add([]byte(good))
+	f.Add([]byte("case = [{ kernel = 'k', grid = 1, block = 1, args = { x = { type = 'u8', count = 1, fill = 7 } } }]"))
+	f.Fuzz(func(t *testing.T, text []byte) {
+		file, err := Parse("k.toml", text)
+		if located, ok := errors.AsType[*diag.Error](err); err != nil && (!ok || located.Pos.File != "k.toml") {
+			t.Errorf("the error has no place: %v", err)
+		}
+		if err == nil && len(file.Cases) == 0 {
+			t.Error("a file with no case is accepted")
+		}
+	})
+}

@@ -1,0 +1,129 @@
+package casefile
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
+
+	"gpu2cpu/internal/diag"
+	"gpu2cpu/parallel"
+)
+
+// document is a TOML file and the first error found in it.
+type document struct {
+	file       string
+	lineStarts []int
+	err        *diag.Error
+}
+
+// place is where a value, and each value in it, is written. The decoder does not keep that.
+type place struct {
+	offset   int
+	keys     map[string]*place
+	elements []*place
+}
+
+func parseDocument(file string, text []byte) (node, error) {
+	whole := parallel.Pos{File: file}
+	switch {
+	case len(text) > MaxBytes:
+		return node{}, diag.Errorf(whole, "it is over the limit of %d bytes for a case file; put data in .npy files", MaxBytes)
+	case bytes.HasPrefix(text, []byte("\xff\xfe")), bytes.HasPrefix(text, []byte("\xfe\xff")):
+		return node{}, diag.Errorf(whole, "it is in UTF-16; save it as UTF-8")
+	case bytes.IndexByte(text, 0) >= 0:
+		return node{}, diag.Errorf(whole, "it is a binary file, not a case file")
+	}
+	text = withValidComments(bytes.TrimPrefix(text, []byte("\ufeff")))
+	values := map[string]any{}
+	if err := toml.Unmarshal(text, &values); err != nil {
+		if located, ok := errors.AsType[*toml.DecodeError](err); ok {
+			whole.Line, whole.Col = located.Position()
+		}
+		return node{}, diag.Errorf(whole, "%s", strings.TrimPrefix(err.Error(), "toml: "))
+	}
+	d := &document{file: file, lineStarts: []int{0}}
+	for at, b := range text {
+		if b == '\n' {
+			d.lineStarts = append(d.lineStarts, at+1)
+		}
+	}
+	return node{d, "the file", values, locate(text)}, nil
+}
+
+// withValidComments replaces bytes that are not UTF-8 after a #, so that Latin-1 comments do no harm.
+func withValidComments(text []byte) []byte {
+	var clean []byte
+	for line := range bytes.Lines(text) {
+		code := len(line)
+		if at := bytes.IndexByte(line, '#'); at >= 0 {
+			code = at
+		}
+		clean = append(append(clean, line[:code]...), bytes.ToValidUTF8(line[code:], []byte("\ufffd"))...)
+	}
+	return clean
+}
+
+func (d *document) position(offset int) parallel.Pos {
+	line, _ := slices.BinarySearch(d.lineStarts, offset+1)
+	return parallel.Pos{File: d.file, Line: line, Col: offset - d.lineStarts[line-1] + 1}
+}
+
+// locate returns the places in a valid document.
+func locate(text []byte) *place {
+	var parser unstable.Parser
+	parser.Reset(text)
+	root := &place{}
+	for table := root; parser.NextExpression(); {
+		switch n := parser.Expression(); n.Kind {
+		case unstable.Table:
+			table, _ = root.descend(n)
+		case unstable.ArrayTable:
+			list, offset := root.descend(n)
+			table = &place{offset: offset}
+			list.elements = append(list.elements, table)
+		case unstable.KeyValue:
+			table.addPair(n)
+		}
+	}
+	return root
+}
+
+// descend follows a dotted key, through the last table of any list on the way, and returns where the key is too.
+func (p *place) descend(n *unstable.Node) (found *place, offset int) {
+	for keys := n.Key(); keys.Next(); {
+		if len(p.elements) > 0 {
+			p = p.elements[len(p.elements)-1]
+		}
+		if p.keys == nil {
+			p.keys = map[string]*place{}
+		}
+		key := string(keys.Node().Data)
+		if offset = int(keys.Node().Raw.Offset); p.keys[key] == nil {
+			p.keys[key] = &place{offset: offset}
+		}
+		p = p.keys[key]
+	}
+	return p, offset
+}
+
+func (p *place) addPair(pair *unstable.Node) {
+	value, _ := p.descend(pair)
+	value.addContents(pair.Value())
+}
+
+func (p *place) addContents(value *unstable.Node) {
+	for children := value.Children(); children.Next(); {
+		child := children.Node()
+		if value.Kind == unstable.InlineTable {
+			p.addPair(child)
+			continue
+		}
+		element := &place{offset: max(int(child.Raw.Offset), p.offset)}
+		element.addContents(child)
+		p.elements = append(p.elements, element)
+	}
+}
