@@ -46,13 +46,13 @@ func TestReadsWhatNumPyWrites(t *testing.T) {
 func TestRefusesBadNpy(t *testing.T) {
 	good := string(numpyFiles(t)["v1_f32"])
 	for text, want := range map[string]string{
-		"":                                     "not an .npy file",
-		"PK\x03\x04 and so on":                 ".npz",
-		good[:40]:                              "cut short in its header",
-		good[:len(good)-1]:                     "promises 96 bytes of data, and 95 follow",
+		"":                                       "not an .npy file",
+		"PK\x03\x04 and so on":                   ".npz",
+		good[:40]:                                "cut short in its header",
+		good[:len(good)-1]:                       "promises 96 bytes of data, and 95 follow",
 		strings.Replace(good, "\x01", "\x04", 1): "version 4",
-		strings.Replace(good, "<f4", "<c8", 1):  `"<c8" is not supported`,
-		strings.Replace(good, "'<f4'", "[(,)]", 1):                          "records",
+		strings.Replace(good, "<f4", "<c8", 1):   `"<c8" is not supported`,
+		strings.Replace(good, "'<f4'", "[(,)]", 1):                           "records",
 		strings.Replace(good, "(2, 3, 4), }      ", "(99999, 99999,), }", 1): "over the limit",
 	} {
 		if _, err := ReadNpy(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {

@@ -4,8 +4,8 @@ import (
 	"bufio"
 	"cmp"
 	"errors"
-	"io/fs"
 	"hash/fnv"
+	"io/fs"
 	"math"
 	"slices"
 

@@ -68,7 +68,7 @@ func TestErrorsNameLineAndCause(t *testing.T) {
 		{"rtol", "rtoll", `13:43: error: unknown key "rtoll"; did you mean "rtol"?`},
 		{"1e-6", "nan", "13:43: error: rtol must be from 0 to"},
 		{`"f32"`, `"float"`, `14:7: error: unknown type "float"; did you mean "f32"?`},
-		{`"random"`, `"iota"`, `14:50: error: max needs fill = "random"`},
+		{`"random"`, `"iota"`, `14:48: error: max needs fill = "random"`},
 		{`"random", max = 2.5`, `"rand"`, `14:33: error: unknown fill "rand"; did you mean "random"?`},
 		{"max = 2.5", "min = 2.5", "14:50: error: min, 2.5, is not at most max, 1"},
 		{"count = 10", "count = 1000000000", "14:21: error: count must be from 0 to 268435456"},

@@ -83,7 +83,7 @@ const (
 	Trapped      Cause = "trap"
 	Undefined    Cause = "undefined behaviour"
 	TooManySteps Cause = "too many steps"
-	Stopped Cause = "stopped"
+	Stopped      Cause = "stopped"
 	NotModelled  Cause = "not modelled"
 )
 

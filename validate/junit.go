@@ -1,0 +1,78 @@
+package validate
+
+import (
+	"cmp"
+	"encoding/xml"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+type junitCounts struct {
+	Tests    int `xml:"tests,attr"`
+	Failures int `xml:"failures,attr"`
+	Errors   int `xml:"errors,attr"`
+	Skipped  int `xml:"skipped,attr"`
+}
+
+type junitSuites struct {
+	XMLName xml.Name `xml:"testsuites"`
+	junitCounts
+	Suites []junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	Name string `xml:"name,attr"`
+	junitCounts
+	Cases []junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	Name    string        `xml:"name,attr"`
+	Class   string        `xml:"classname,attr"`
+	Time    string        `xml:"time,attr"`
+	Failure *junitDetails `xml:"failure"`
+	Error   *junitDetails `xml:"error"`
+	Skipped *junitDetails `xml:"skipped"`
+}
+
+type junitDetails struct {
+	Message string `xml:"message,attr"`
+	Text    string `xml:",chardata"`
+}
+
+// JUnit returns the report as JUnit XML, with a suite for each file. An expected failure counts as skipped.
+func (r *Report) JUnit() ([]byte, error) {
+	all := junitSuites{junitCounts: r.junitCounts()}
+	for rest := r.Results; len(rest) > 0; {
+		size := 1
+		for size < len(rest) && rest[size].File == rest[0].File {
+			size++
+		}
+		s := junitSuite{Name: rest[0].File, junitCounts: (&Report{rest[:size]}).junitCounts()}
+		for _, result := range rest[:size] {
+			s.Cases = append(s.Cases, result.junit())
+		}
+		all.Suites, rest = append(all.Suites, s), rest[size:]
+	}
+	text, err := xml.MarshalIndent(all, "", "  ")
+	return slices.Concat([]byte(xml.Header), text, []byte("\n")), err
+}
+
+func (r *Report) junitCounts() junitCounts {
+	return junitCounts{len(r.Results), r.count(Failed, UnexpectedPass), r.count(Invalid), r.count(ExpectedFailure)}
+}
+
+func (r *Result) junit() junitCase {
+	c := junitCase{Name: cmp.Or(r.title(), r.File), Class: r.File, Time: fmt.Sprintf("%.3f", r.Seconds)}
+	firstLine, _, _ := strings.Cut(r.Message, "\n")
+	switch details := (&junitDetails{firstLine, r.details()}); r.Status {
+	case Failed, UnexpectedPass:
+		c.Failure = details
+	case Invalid:
+		c.Error = details
+	case ExpectedFailure:
+		c.Skipped = details
+	}
+	return c
+}
