@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"gpu2cpu/cpuify"
 	"gpu2cpu/internal/driver"
 	"gpu2cpu/internal/target"
 	"gpu2cpu/parallel"
@@ -27,6 +28,7 @@ type Config struct {
 	Machine target.Machine
 	Lanes   int
 	Shapes  Shapes
+	Without string // an optimisation to leave out, or empty
 	Order   interp.Order
 	Native  bool // whether to run machine code and not the interpreter
 }
@@ -51,6 +53,9 @@ func (c Config) String() string {
 	if c.Native {
 		runner = "native"
 	}
+	if c.Without != "" {
+		runner = "without " + c.Without + ", " + runner
+	}
 	return fmt.Sprintf("method=%s cpu=%s lanes=%d shapes=%s, %s", method, c.Machine.CPU(), c.Lanes, c.Shapes, runner)
 }
 
@@ -74,6 +79,8 @@ func ConfigFor(seed uint64, native bool) Config {
 		c.Method = parallel.OMP
 	case 2, 3:
 		c.Machine = target.Machine{Arch: target.ARM64}
+	case 4, 5, 6:
+		c.Without = oneOf(r, cpuify.Optimisations()...).Name
 	}
 	if host := target.Host(); native && !c.Machine.Cross() {
 		c.Machine.Level = min(c.Machine.Level, host.Level)

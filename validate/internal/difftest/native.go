@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"gpu2cpu/internal/driver"
@@ -29,7 +30,8 @@ func (t *Tester) runNative(ctx context.Context, imported *parallel.Module, trial
 		names, launches[trial.Name] = append(names, trial.Name), config.launches(trial.Case)
 	}
 	b := &driver.Build{Toolchain: t.Tools, Options: driver.Options{
-		Machine: config.Machine, Kernels: driver.KernelOptions{Method: config.Method, Lanes: config.Lanes},
+		Machine: config.Machine,
+		Kernels: driver.KernelOptions{Method: config.Method, Lanes: config.Lanes, Disabled: strings.Fields(config.Without)},
 	}}
 	m, program := extract(imported, names...), launch.Program{Path: filepath.Join(dir, "random"), Machine: config.Machine}
 	separately := func(part []Trial) ([]*Failure, error) { return t.runNative(ctx, imported, part) }

@@ -7,6 +7,7 @@ import (
 	"hash/maphash"
 	"runtime/debug"
 	"slices"
+	"strings"
 
 	"gpu2cpu/cpuify"
 	"gpu2cpu/internal/diag"
@@ -61,6 +62,7 @@ func (t *Tester) followPasses(m *parallel.Module, trial Trial, keepText bool) (f
 	}()
 	err := cpuify.Run(m, cpuify.Options{
 		Method: trial.Config.Method, Machine: trial.Config.Machine, Lanes: trial.Config.Lanes, Verify: true,
+		Disabled: strings.Fields(trial.Config.Without),
 		Launches: map[string]parallel.Launches{trial.Name: trial.Config.launches(trial.Case)},
 		Remark: func(r diag.Remark) {
 			if r.Topic == diag.Fallback {
@@ -125,13 +127,14 @@ func (f *follower) check(stage string, m *parallel.Module, version *parallel.Fun
 		f.latest = alone.String()
 		f.texts[version.Name] = f.latest
 	}
-	if err := f.run(alone, stage != importStage); err != nil {
+	if err := f.run(alone, stage); err != nil {
 		f.failure = &Failure{Stage: stage, Cause: err.Error(), Before: before, After: f.latest}
 	}
 }
 
-// checkWhole runs the version that a launch would take.
+// checkWhole runs the version that a launch would take, with its scratchpad laid out as it will be.
 func (f *follower) checkWhole(m *parallel.Module) {
+	clear(f.checked)
 	for _, version := range m.Funcs {
 		if version.Kernel != nil && version.Kernel.Accepts(f.Block) {
 			f.check(pipelineStage, m, version)
@@ -141,10 +144,11 @@ func (f *follower) checkWhole(m *parallel.Module) {
 	f.failure = &Failure{Stage: pipelineStage, Cause: "no version accepts the block's shape", After: m.String()}
 }
 
-func (f *follower) run(m *parallel.Module, rewritten bool) error {
+func (f *follower) run(m *parallel.Module, stage string) error {
 	f.runs++
 	results, err := launch.Interpret(m, f.job, interp.Options{
-		Order: f.Config.Order, Seed: f.runs, MaxSteps: maxSteps, Fuse: f.Config.Machine.HasFMA(), IdleLanes: rewritten,
+		Order: f.Config.Order, Seed: f.runs, MaxSteps: maxSteps, Fuse: f.Config.Machine.HasFMA(),
+		IdleLanes: stage != importStage, SeparateScratch: stage != pipelineStage,
 	})
 	if err != nil {
 		return err

@@ -95,7 +95,7 @@ func (t *thread) execute(in *instruction) {
 	case parallel.OpPrivate:
 		t.set(in.results[0], t.memory.add("a private variable", t.junk(make([]byte, in.Size))))
 	case parallel.OpScratch:
-		t.set(in.results[0], t.scratch+uint64(in.Number))
+		t.set(in.results[0], t.scratch[in.Op])
 	case parallel.OpLoad, parallel.OpStore:
 		t.transfer(in)
 	case parallel.OpCopy, parallel.OpFill:

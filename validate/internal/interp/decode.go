@@ -4,9 +4,9 @@ import "gpu2cpu/parallel"
 
 // function is a Func whose values have been given registers.
 type function struct {
-	body         *region
-	registers    []uint64 // as a call starts: constants, and junk for undef
-	scratchBytes int64
+	body      *region
+	registers []uint64 // as a call starts: constants, and junk for undef
+	scratch   []*parallel.Op
 }
 
 type region struct {
@@ -73,7 +73,7 @@ func (d *decoder) region(source *parallel.Region) *region {
 			r.waits = r.waits || nested.waits
 		}
 		if op.Code == parallel.OpScratch {
-			d.f.scratchBytes = max(d.f.scratchBytes, op.Number+op.Size)
+			d.f.scratch = append(d.f.scratch, op)
 		}
 		r.waits = r.waits || mayWait(op)
 		r.ops = append(r.ops, in)

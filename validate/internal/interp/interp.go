@@ -42,6 +42,8 @@ type Options struct {
 	Stop <-chan struct{}
 	// Fuse makes muladd round once.
 	Fuse bool
+	// SeparateScratch gives each scratch op memory of its own, as suits IR whose offsets have yet to be chosen.
+	SeparateScratch bool
 	// IdleLanes lets a warp op go on without the lanes that wait at a barrier. In CUDA that is a deadlock, but it is
 	// how threads that have exited behave once a pass has made them keep arriving at barriers.
 	IdleLanes bool
@@ -60,7 +62,8 @@ type Machine struct {
 
 	launch   Launch
 	blockIdx [3]int
-	scratch  uint64
+	scratch  map[*parallel.Op]uint64
+	pads     []uint64 // the objects that scratch points into
 	steps    int64
 	current  *parallel.Op // for the position of a fault
 }
@@ -144,8 +147,7 @@ func (m *Machine) Launch(symbol string, launch Launch) (err error) {
 	}()
 	m.launch, m.steps = launch, 0
 	f := m.decode(kernel)
-	m.scratch = m.memory.add("the scratchpad", make([]byte, f.scratchBytes))
-	defer m.memory.remove(m.scratch)
+	m.placeScratch(f.scratch)
 
 	top := &thread{Machine: m, registers: slices.Clone(f.registers)}
 	for i, param := range f.body.args {

@@ -79,9 +79,29 @@ func (m *Machine) placeSymbols() {
 	}
 }
 
+func (m *Machine) placeScratch(ops []*parallel.Op) {
+	m.scratch, m.pads = map[*parallel.Op]uint64{}, nil
+	newPad := func(name string, size int64) uint64 {
+		m.pads = append(m.pads, m.memory.add(name, make([]byte, size)))
+		return m.pads[len(m.pads)-1]
+	}
+	var end int64
+	for _, op := range ops {
+		end = max(end, op.Number+op.Size)
+	}
+	arena := newPad("the scratchpad", end)
+	for _, op := range ops {
+		if m.scratch[op] = arena + uint64(op.Number); m.options.SeparateScratch {
+			m.scratch[op] = newPad("a scratch allocation", op.Size)
+		}
+	}
+}
+
 // resetBlockMemory makes shared memory and the scratchpad undefined.
 func (m *Machine) resetBlockMemory() {
-	m.junk(m.memory.objects[window(m.scratch)].data)
+	for _, pad := range m.pads {
+		m.junk(m.memory.objects[window(pad)].data)
+	}
 	for _, g := range m.module.Globals {
 		if g.Space == parallel.SharedSpace {
 			o := &m.memory.objects[window(m.symbols[g.Name])]
@@ -97,8 +117,12 @@ func (m *Machine) resetBlockMemory() {
 func (m *Machine) junk(data []byte) []byte {
 	const period = 251 // a prime, so that no two nearby elements look alike
 	filled := min(len(data), period)
+	var word uint64
 	for i := range filled {
-		data[i] = byte(m.random.Uint32())
+		if i%8 == 0 {
+			word = m.random.Uint64()
+		}
+		data[i] = byte(word >> (i % 8 * 8))
 	}
 	for filled < len(data) {
 		filled += copy(data[filled:], data[:filled])

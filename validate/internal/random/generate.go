@@ -163,7 +163,7 @@ func (g *generator) declareScalars() []*stmt {
 		g.hash.set(g.input.at(g.gid.read())),
 	}
 	for range g.between(1, 2) {
-		v := g.addVariable("u", g.integerType())
+		v := g.addVariable("c", g.integerType())
 		body, g.uniforms = append(body, v.set(g.uniform(scope{}, 1))), append(g.uniforms, v)
 	}
 	for range g.between(1, 4) {
@@ -204,7 +204,7 @@ func (g *generator) declareArrays() []*stmt {
 	for i := 0; g.private && i < g.between(1, 2); i++ {
 		a := g.addArray("p", privateSpace, pick(g, common, g.anyType()), pick(g, 2, 3, 4, 5, 8))
 		a.punned = g.widths && !a.elem.isFloat() && g.chance(60)
-		i := g.addVariable("i", i32)
+		i := g.addVariable("k", i32)
 		fill := store(a.at(i.read()), g.value(scope{}, i32, 0).plus(i.read()))
 		body, g.writable = append(body, countUp(i, number(0), number(a.count), number(1), fill)...), append(g.writable, a)
 	}
@@ -233,7 +233,7 @@ func (g *generator) fillShared(a *array) []*stmt {
 	if a.count == g.threads() {
 		return []*stmt{store(a.at(g.tid.read()), g.value(scope{}, a.elem, 1))}
 	}
-	i := g.addVariable("i", pick(g, i32, u32))
+	i := g.addVariable("k", pick(g, i32, u32))
 	return countUp(i, g.tid.read(), number(a.count), g.blockSize(),
 		store(a.at(i.read()), pick(g, g.input.at(i.read().plus(g.bid.read())).and(1023), i.read(), number(0))))
 }

@@ -53,7 +53,7 @@ func (g *generator) tree(s scope) []*stmt {
 
 // stridedLoop spreads the elements of an array over the block or the grid.
 func (g *generator) stridedLoop(s scope) []*stmt {
-	a, i := g.sharedArray(), g.addVariable("i", pick(g, i32, i32, u32, i64, u64))
+	a, i := g.sharedArray(), g.addVariable("k", pick(g, i32, i32, u32, i64, u64))
 	start, step := g.tid.read(), g.blockSize()
 	if a.space == globalSpace {
 		start, step = g.gid.read(), step.times(number(volume(g.grid)))
@@ -84,7 +84,7 @@ func (g *generator) voteStatement(s scope) []*stmt {
 
 // votingLoop goes on while any thread has work left.
 func (g *generator) votingLoop(s scope) []*stmt {
-	i, mine := g.addVariable("i", i32), g.addVariable("mine", i32)
+	i, mine := g.addVariable("k", i32), g.addVariable("mine", i32)
 	body := append([]*stmt{i.set(i.read().plus(number(1)))}, g.nested(s.inside(i, blockLevel), blockLevel)...)
 	loop := &stmt{kind: doStmt, value: vote(pick(g, "or", "count"), i.read().is("<", mine.read())), arms: [][]*stmt{body}}
 	if g.chance(50) {
@@ -95,7 +95,7 @@ func (g *generator) votingLoop(s scope) []*stmt {
 
 // raggedLoop runs longer in some threads than in others, with barriers only in the trips that all make.
 func (g *generator) raggedLoop(s scope) []*stmt {
-	i, all, mine := g.addVariable("i", i32), g.addVariable("all", i32), g.addVariable("mine", i32)
+	i, all, mine := g.addVariable("k", i32), g.addVariable("all", i32), g.addVariable("mine", i32)
 	inner := s.inside(i, blockLevel)
 	guarded := when(i.read().is("<", all.read()), append(g.nested(inner, blockLevel), barrier())...)
 	body := []*stmt{g.observe(i.read()), guarded}

@@ -108,7 +108,7 @@ func (g *generator) write(s scope) *stmt {
 
 // checkedAccess tests an index that is out of bounds in some lanes before it uses it.
 func (g *generator) checkedAccess(s scope) []*stmt {
-	a, i := pick(g, g.readable...), g.addVariable("i", pick(g, i32, u32, i64))
+	a, i := pick(g, g.readable...), g.addVariable("k", pick(g, i32, u32, i64))
 	index := pick(g, g.tid.read().minus(g.small(s)), g.tid.read().plus(g.bound(s)), g.wrappingIndex(s, g.tid.read()))
 	access := g.observe(a.at(i.read()))
 	if a.space > globalSpace && g.chance(40) {
@@ -170,7 +170,7 @@ func (s scope) inside(counter *variable, l level) scope {
 
 func (g *generator) loop(s scope) []*stmt {
 	l := pick(g, blockLevel, g.controlLevel())
-	counter := g.addVariable("i", pick(g, i32, i32, u32, g.integerType()))
+	counter := g.addVariable("k", pick(g, i32, i32, u32, g.integerType()))
 	i, trips := counter.read(), g.count(s, l)
 	body := g.nested(s.inside(counter, l), l)
 	counted := append([]*stmt{counter.set(i.plus(number(1)))}, body...)
