@@ -49,7 +49,7 @@ func (t *Tester) Hunt(ctx context.Context, c Campaign, report func(*Finding)) er
 			if c.Native {
 				config = ConfigFor(first, true)
 			}
-			kernels, trials = append(kernels, k), append(trials, Trial{k.Case(fmt.Sprint("seed", seed)), config})
+			kernels, trials = append(kernels, k), append(trials, Trial{k.Case(fmt.Sprint("seed_", seed)), config})
 		}
 		failures, err := t.Run(ctx, trials)
 		if err != nil {
