@@ -4,6 +4,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"testing"
 	"time"
@@ -21,6 +22,11 @@ var (
 	saveDir     = flag.String("save", filepath.Join(os.TempDir(), "gpu2cpu-findings"), "where failures are saved")
 	savedDir    = flag.String("replay", "testdata", "where the failures to replay are")
 )
+
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(800) // the heap is small, and nearly all of it is short-lived
+	m.Run()
+}
 
 func newTester(t *testing.T) *Tester {
 	t.Helper()

@@ -110,7 +110,7 @@ func warpResult(caller *member, group []*member) uint64 {
 	}
 	total := group[0].value()
 	for _, lane := range group[1:] {
-		total = combine(caller.at.Kind, parallel.I32, total, lane.value())
+		total = combine(caller.at.Kind, 32, total, lane.value())
 	}
 	return total
 }

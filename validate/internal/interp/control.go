@@ -156,14 +156,14 @@ func (t *thread) runFor(in *instruction) {
 	body := in.regions[0]
 	counter, carried := body.args[0], body.args[1:]
 	if counter.isWide() {
-		t.fail(NotModelled, "a loop that counts in %s", counter.Type)
+		t.fail(NotModelled, "a loop that counts in %d bits", counter.Bits)
 	}
 	upper, step := t.signed(in.args[1]), t.signed(in.args[2])
 	t.send(in.args[3:])
 	for i := t.signed(in.args[0]); i < upper; i += step {
 		if signed(uint64(i+step), counter.Bits) <= i || step <= 0 {
 			t.current = in.Op
-			t.fail(Undefined, "a loop cannot count up from %d by %d in %s", i, step, counter.Type)
+			t.fail(Undefined, "a loop cannot count up from %d by %d in %d bits", i, step, counter.Bits)
 		}
 		t.set(counter, uint64(i)&ones(counter.Bits))
 		t.receive(carried)

@@ -30,20 +30,21 @@ type instruction struct {
 // operand is where a value lives: one register for each lane, or two, low half first, above 64 bits.
 // The bits above the type's width are zero.
 type operand struct {
-	parallel.Type
-	first, end int
+	Bits, Lanes int // as in its type
+	first, end  int
 }
 
-func (o operand) lanes() int   { return max(o.Lanes, 1) }
-func (o operand) isWide() bool { return o.Bits > 64 }
+func (o operand) lanes() int     { return max(o.Lanes, 1) }
+func (o operand) isVector() bool { return o.Lanes > 0 }
+func (o operand) isWide() bool   { return o.Bits > 64 }
 
 // lane returns one lane of a vector. A scalar is the same in every lane.
 func (o operand) lane(i int) operand {
-	if !o.IsVector() {
+	if !o.isVector() {
 		return o
 	}
-	words := (o.Bits + 63) / 64
-	return operand{o.Elem(), o.first + i*words, o.first + (i+1)*words}
+	words := 1 + int(bit(o.isWide()))
+	return operand{o.Bits, 0, o.first + i*words, o.first + (i+1)*words}
 }
 
 type decoder struct {
@@ -105,7 +106,7 @@ func (d *decoder) operand(v *parallel.Value) operand {
 	if place, ok := d.places[v]; ok {
 		return place
 	}
-	place := operand{Type: v.Type, first: len(d.f.registers)}
+	place := operand{Bits: v.Type.Bits, Lanes: v.Type.Lanes, first: len(d.f.registers)}
 	for range place.lanes() {
 		low, high := v.Bits(), uint64(int64(v.Bits())>>63)
 		if v.IsUndef() {

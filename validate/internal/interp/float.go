@@ -136,8 +136,7 @@ func mathFunc(kind parallel.Kind, width int, fuse bool) laneFunc {
 		}
 	case kind == parallel.MulAdd:
 		return func(a, b, c uint64) uint64 {
-			t := parallel.Type{Class: parallel.Float, Bits: width}
-			return combine(parallel.FAdd, t, combine(parallel.FMul, t, a, b), c)
+			return combine(parallel.FAdd, width, combine(parallel.FMul, width, a, b), c)
 		}
 	case unaryMath[kind] != nil:
 		f := unaryMath[kind]

@@ -20,18 +20,15 @@ func bit(truth bool) uint64 {
 }
 
 func (t *thread) applyLanewise(in *instruction) {
-	result, last := &in.results[0], len(in.args)-1
-	a, b, c := &in.args[0], &in.args[min(1, last)], &in.args[last]
-	for i := range result.end - result.first {
-		t.registers[result.first+i] = in.lanewise(t.laneOf(a, i), t.laneOf(b, i), t.laneOf(c, i)) & ones(result.Bits)
+	r, result, last := t.registers, in.results[0], len(in.args)-1
+	a, b, c := in.args[0], in.args[min(1, last)], in.args[last]
+	if !result.isVector() {
+		r[result.first] = in.lanewise(r[a.first], r[b.first], r[c.first]) & ones(result.Bits)
+		return
 	}
-}
-
-func (t *thread) laneOf(o *operand, i int) uint64 {
-	if o.Lanes == 0 {
-		i = 0
+	for i := range result.Lanes {
+		r[result.first+i] = in.lanewise(r[a.lane(i).first], r[b.lane(i).first], r[c.lane(i).first]) & ones(result.Bits)
 	}
-	return t.registers[o.first+i]
 }
 
 // laneFunc returns what op does to each lane, or nil if it does not work lane by lane on at most 64 bits.
@@ -157,7 +154,7 @@ var integerCombiners = map[parallel.Kind]parallel.Opcode{
 }
 
 // combine is what an atomic, a reduce or a warp op of the given kind makes of an old value and a new one.
-func combine(kind parallel.Kind, t parallel.Type, old, v uint64) uint64 {
+func combine(kind parallel.Kind, width int, old, v uint64) uint64 {
 	switch kind {
 	case parallel.Exchange:
 		return v
@@ -172,11 +169,11 @@ func combine(kind parallel.Kind, t parallel.Type, old, v uint64) uint64 {
 		}
 		return old - 1
 	case parallel.FAdd:
-		return fromFloat(toFloat(old, t.Bits)+toFloat(v, t.Bits), t.Bits)
+		return fromFloat(toFloat(old, width)+toFloat(v, width), width)
 	case parallel.FMul:
-		return fromFloat(toFloat(old, t.Bits)*toFloat(v, t.Bits), t.Bits)
+		return fromFloat(toFloat(old, width)*toFloat(v, width), width)
 	case parallel.FMin, parallel.FMax:
-		return mathFunc(kind, t.Bits, false)(old, v, 0)
+		return mathFunc(kind, width, false)(old, v, 0)
 	}
-	return integerFunc(integerCombiners[kind], t.Bits)(old, v, 0) & ones(t.Bits)
+	return integerFunc(integerCombiners[kind], width)(old, v, 0) & ones(width)
 }

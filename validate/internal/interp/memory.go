@@ -138,9 +138,8 @@ func (t *thread) transfer(in *instruction) {
 	value, addresses := in.args[min(1, len(in.args)-1)], in.args[0]
 	if in.Code == parallel.OpLoad {
 		value = in.results[0]
-		clear(t.words(value))
 	}
-	size := uint64(value.ElemSize())
+	size := uint64(value.Bits / 8)
 	align := size
 	if in.Align != 0 {
 		align = min(size, uint64(in.Align))
@@ -148,10 +147,13 @@ func (t *thread) transfer(in *instruction) {
 	masked, mask := in.Mask() != nil, in.args[len(in.args)-1]
 	for i := range value.lanes() {
 		if masked && !t.truth(mask.lane(i)) {
+			if in.Code == parallel.OpLoad {
+				clear(t.words(value.lane(i)))
+			}
 			continue
 		}
 		address := t.get(addresses.lane(i))
-		if !addresses.IsVector() {
+		if !addresses.isVector() {
 			address += uint64(i) * size
 		}
 		if cell := t.bytesAt(address, size, align); in.Code == parallel.OpLoad {
@@ -163,15 +165,23 @@ func (t *thread) transfer(in *instruction) {
 }
 
 func read(words []uint64, cell []byte) {
-	clear(words)
-	for i, b := range cell {
-		words[i/8] |= uint64(b) << (i % 8 * 8)
+	switch len(cell) {
+	case 1:
+		words[0] = uint64(cell[0])
+	case 2:
+		words[0] = uint64(binary.LittleEndian.Uint16(cell))
+	case 4:
+		words[0] = uint64(binary.LittleEndian.Uint32(cell))
+	default:
+		for i := range words {
+			words[i] = binary.LittleEndian.Uint64(cell[8*i:])
+		}
 	}
 }
 
 func write(cell []byte, words []uint64) {
 	for i := range cell {
-		cell[i] = byte(words[i/8] >> (i % 8 * 8))
+		cell[i] = byte(words[i>>3] >> (i & 7 * 8))
 	}
 }
 
@@ -193,12 +203,12 @@ func (t *thread) bulk(in *instruction) {
 
 func (t *thread) atomic(in *instruction) {
 	old := in.results[0]
-	size := uint64(old.ElemSize())
+	size := uint64(old.Bits / 8)
 	cell := t.bytesAt(t.get(in.args[0]), size, size)
 	read(t.words(old), cell)
 	switch {
 	case in.Code == parallel.OpAtomic:
-		write(cell, []uint64{combine(in.Kind, old.Type, t.get(old), t.get(in.args[1]))})
+		write(cell, []uint64{combine(in.Kind, old.Bits, t.get(old), t.get(in.args[1]))})
 	case t.get(old) == t.get(in.args[1]):
 		write(cell, t.words(in.args[2]))
 	}

@@ -42,7 +42,7 @@ func (t *thread) computeLane(in *instruction, result operand, i int) {
 
 func (t *thread) namedLane(vector, index operand) operand {
 	if t.get(index) >= uint64(vector.Lanes) {
-		t.fail(Undefined, "%s has no lane %d", vector.Type, t.signed(index))
+		t.fail(Undefined, "a vector of %d has no lane %d", vector.Lanes, t.signed(index))
 	}
 	return vector.lane(int(t.get(index)))
 }
@@ -63,11 +63,11 @@ func (t *thread) bitcast(to, from operand) {
 func (t *thread) reduce(in *instruction) {
 	vector, result := in.args[0], in.results[0]
 	if vector.isWide() {
-		t.fail(NotModelled, "a reduce of %s", vector.Type)
+		t.fail(NotModelled, "a reduce of %s", in.Arg(0).Type)
 	}
 	total := t.get(vector.lane(0))
 	for i := 1; i < vector.Lanes; i++ {
-		total = combine(in.Kind, result.Type, total, t.get(vector.lane(i)))
+		total = combine(in.Kind, result.Bits, total, t.get(vector.lane(i)))
 	}
 	t.set(result, total)
 }

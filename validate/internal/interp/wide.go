@@ -42,7 +42,7 @@ func (t *thread) computeWide(in *instruction, first, second operand) *big.Int {
 	case parallel.OpMath:
 		return t.wideBits(in.Kind, first)
 	}
-	t.fail(NotModelled, "%s from %s to %s", in.Code, first.Type, in.results[0].Type)
+	t.fail(NotModelled, "%s from %s to %s", in.Code, in.Arg(0).Type, in.Result().Type)
 	return nil
 }
 
