@@ -14,7 +14,6 @@ require (
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/ianlancetaylor/demangle v0.0.0-20260724033716-83e58baca724
 	github.com/llir/llvm v0.3.6
-	github.com/rogpeppe/go-internal v1.16.0
 	github.com/pelletier/go-toml/v2 v2.4.3
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/sourcegraph/conc v0.3.0
