@@ -127,8 +127,8 @@ type Tester struct {
 	Tools *driver.Toolchain
 	// Sabotage, if set, may change a function after each pass, to show that the tester notices.
 	Sabotage func(pass string, f *parallel.Func)
-	// Declined counts, by reason, the kernels that the distribute method would not take.
-	Declined map[string]int
+	// Fallbacks, if set, counts by reason the kernels that the distribute method would not take.
+	Fallbacks map[string]int
 }
 
 // Run returns the failure of each trial, or nil where it passed. Native trials that are run together must have one

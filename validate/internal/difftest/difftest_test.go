@@ -35,7 +35,7 @@ func newTester(t *testing.T) *Tester {
 		t.Fatal(err)
 	}
 	t.Cleanup(tools.Close)
-	return &Tester{Tools: tools, Declined: map[string]int{}}
+	return &Tester{Tools: tools, Fallbacks: map[string]int{}}
 }
 
 func hunt(t *testing.T, c Campaign) {
@@ -52,10 +52,13 @@ func hunt(t *testing.T, c Campaign) {
 		t.Fatal(err)
 	}
 	declined := 0
-	for _, count := range tester.Declined {
+	for _, count := range tester.Fallbacks {
 		declined += count
 	}
-	t.Logf("distribute declined %d of %d kernels: %v", declined, c.Count, tester.Declined)
+	t.Logf("distribute declined %d of %d kernels: %v", declined, c.Count, tester.Fallbacks)
+	if declined > 3+int(c.Count)/10 {
+		t.Error("that leaves too much of it untested")
+	}
 }
 
 func TestRandomKernelsAfterEachPass(t *testing.T) { hunt(t, Campaign{Count: *kernels, Batch: 100}) }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -29,14 +30,20 @@ func (t *Tester) runNative(ctx context.Context, imported *parallel.Module, trial
 	for _, trial := range trials {
 		names, launches[trial.Name] = append(names, trial.Name), config.launches(trial.Case)
 	}
-	b := &driver.Build{Toolchain: t.Tools, Options: driver.Options{
+	b := &driver.Build{Toolchain: t.Tools, Remark: t.countFallback, Options: driver.Options{
 		Machine: config.Machine,
 		Kernels: driver.KernelOptions{Method: config.Method, Lanes: config.Lanes, Disabled: strings.Fields(config.Without)},
 	}}
 	m, program := extract(imported, names...), launch.Program{Path: filepath.Join(dir, "random"), Machine: config.Machine}
 	separately := func(part []Trial) ([]*Failure, error) { return t.runNative(ctx, imported, part) }
-	if err := b.Cpuify(m, launches); err != nil {
-		return blame(trials, t.refusalOf(trials, err), separately)
+	if err := b.Cpuify(m, launches); mayRefuse(config, err) {
+		trials = slices.Clone(trials)
+		for i := range trials {
+			trials[i].Config.Method = ""
+		}
+		return separately(trials)
+	} else if err != nil {
+		return blame(trials, pipelineFailure(err, ""), separately)
 	}
 	if err := launch.Build(ctx, b, m, program.Path); ctx.Err() != nil {
 		return nil, ctx.Err()
@@ -60,12 +67,4 @@ func (t *Tester) runNative(ctx context.Context, imported *parallel.Module, trial
 		}
 	}
 	return failures, ctx.Err()
-}
-
-// refusalOf is refusal for several trials, which counts a declined kernel only once it stands alone.
-func (t *Tester) refusalOf(trials []Trial, err error) *Failure {
-	if len(trials) > 1 {
-		t = &Tester{}
-	}
-	return t.refusal(trials[0].Config, err, "")
 }

@@ -1,6 +1,7 @@
 package difftest
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -22,7 +23,7 @@ const maxSteps = 30_000_000
 
 // interpret checks a module that holds one kernel, as it is and after each pass.
 func (t *Tester) interpret(m *parallel.Module, trial Trial) *Failure {
-	failure := t.followPasses(m.Clone(), trial, false)
+	failure := t.followPasses(m, trial, false)
 	if failure == nil {
 		return nil
 	}
@@ -45,7 +46,8 @@ type follower struct {
 	failure  *Failure
 }
 
-func (t *Tester) followPasses(m *parallel.Module, trial Trial, keepText bool) (failure *Failure) {
+func (t *Tester) followPasses(imported *parallel.Module, trial Trial, keepText bool) (failure *Failure) {
+	m := imported.Clone()
 	f := &follower{
 		Trial: trial, job: jobFor(trial.Case), checked: map[uint64]bool{}, keepText: keepText, texts: map[string]string{},
 	}
@@ -64,11 +66,7 @@ func (t *Tester) followPasses(m *parallel.Module, trial Trial, keepText bool) (f
 		Method: trial.Config.Method, Machine: trial.Config.Machine, Lanes: trial.Config.Lanes, Verify: true,
 		Disabled: strings.Fields(trial.Config.Without),
 		Launches: map[string]parallel.Launches{trial.Name: trial.Config.launches(trial.Case)},
-		Remark: func(r diag.Remark) {
-			if r.Topic == diag.Fallback {
-				t.decline(r.Message)
-			}
-		},
+		Remark:   t.countFallback,
 		AfterPass: func(pass string, m *parallel.Module, changed *parallel.Func) {
 			if t.Sabotage != nil {
 				t.Sabotage(pass, changed)
@@ -81,28 +79,33 @@ func (t *Tester) followPasses(m *parallel.Module, trial Trial, keepText bool) (f
 	switch {
 	case f.failure != nil:
 		return f.failure
+	case mayRefuse(trial.Config, err):
+		trial.Config.Method = ""
+		return t.followPasses(imported, trial, keepText)
 	case err != nil:
-		return t.refusal(trial.Config, err, f.latest)
+		return pipelineFailure(err, f.latest)
 	}
 	f.checkWhole(m)
 	return f.failure
 }
 
-// refusal returns the failure that an error from the pipeline is, or nil if the pipeline had the right to refuse.
-func (t *Tester) refusal(config Config, err error, latest string) *Failure {
+// mayRefuse reports whether an error may be the distribute method saying that it cannot run a kernel. It is that if
+// auto can run the kernel instead.
+func mayRefuse(config Config, err error) bool {
+	_, blamesInput := errors.AsType[*diag.Error](err)
+	return blamesInput && config.Method == parallel.Distribute
+}
+
+func pipelineFailure(err error, latest string) *Failure {
 	if fault, ok := errors.AsType[*diag.Internal](err); ok {
-		return &Failure{Stage: fault.Stage, Cause: err.Error(), Before: fault.Input}
-	}
-	if refusal, ok := errors.AsType[*diag.Error](err); ok && config.Method == parallel.Distribute {
-		t.decline(refusal.Message)
-		return nil
+		return &Failure{Stage: fault.Stage, Cause: err.Error(), Before: cmp.Or(fault.Input, latest)}
 	}
 	return &Failure{Stage: pipelineStage, Cause: err.Error(), Before: latest}
 }
 
-func (t *Tester) decline(reason string) {
-	if t.Declined != nil {
-		t.Declined[reason]++
+func (t *Tester) countFallback(r diag.Remark) {
+	if r.Topic == diag.Fallback && t.Fallbacks != nil {
+		t.Fallbacks[r.Message]++
 	}
 }
 
