@@ -1,15 +1,16 @@
 // Runs one launch: `program KERNEL RESULT-FILE < JOB`. It compiles as C for gpu2cpu and as CUDA for nvcc.
 //
-// A job is 64-bit words and raw bytes: the grid, the block, the bytes of dynamic shared memory and those of a guard
-// zone; the number of buffers, and the size and contents of each; the number of arguments, and for each its size and
-// contents, or 0 and the number of a buffer. The result is the launch's CUDA error, and then the buffers.
+// A job is 64-bit words and raw bytes: the grid, the block, the bytes of dynamic shared memory and those of a
+// guard zone; the number of buffers, and the size and contents of each; the number of arguments, and for each
+// its size and contents, or 0 and the number of a buffer. The result is the launch's CUDA error, and then the
+// buffers.
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static int harness_launch(const char* kernel, const unsigned* grid, const unsigned* block, size_t shared_bytes,
-                          void** args);
+static int harness_launch(const char* kernel, const unsigned* grid, const unsigned* block,
+                          size_t shared_bytes, void** args);
 
 static void harness_require(int ok, const char* what) {
   if (ok) return;
@@ -32,10 +33,11 @@ static void harness_download(char* data, char* device, size_t size) {
 static int launch_on_gpu(const void* kernel, const unsigned* grid, const unsigned* block, size_t shared_bytes,
                          void** args) {
   cudaError_t error = cudaSuccess;
-  if (shared_bytes) error = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
+  if (shared_bytes)
+    error = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
   if (error == cudaSuccess)
-    error = cudaLaunchKernel(kernel, dim3(grid[0], grid[1], grid[2]), dim3(block[0], block[1], block[2]), args,
-                             shared_bytes, 0);
+    error = cudaLaunchKernel(kernel, dim3(grid[0], grid[1], grid[2]), dim3(block[0], block[1], block[2]),
+                             args, shared_bytes, 0);
   return error == cudaSuccess ? cudaDeviceSynchronize() : error;
 }
 #else
