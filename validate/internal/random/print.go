@@ -15,6 +15,7 @@ extern __shared__ u64 dynamic_shared[];
 template <class T> __device__ T quotient(T a, T b) { return b == 0 ? a : T(-1) < 0 && b == T(-1) ? T(0 - u64(a)) : a / b; }
 template <class T> __device__ T modulo(T a, T b) { return b == 0 || (T(-1) < 0 && b == T(-1)) ? 0 : a % b; }
 template <class T> __device__ i32 to_int(T x) { return x > -0x1p30 && x < 0x1p30 ? i32(x) : 0; }
+template <class T> __device__ T unfused_product(T a, T b) { _Pragma("clang fp contract(off)") return a * b; }
 `
 
 type printer struct {
@@ -227,10 +228,8 @@ func (e *expr) arithmetic() string {
 		return e.call(e.name)
 	case !e.guarded:
 		return e.infix(e.name)
-	case e.typ == f32:
-		return e.call("__fmul_rn")
-	case e.typ == f64:
-		return e.call("__dmul_rn")
+	case e.typ.isFloat():
+		return e.call("unfused_product")
 	case e.name == "/":
 		return e.call(fmt.Sprintf("quotient<%s>", e.typ))
 	case e.name == "%":
