@@ -21,11 +21,15 @@ func flatten(u *unit) {
 		return
 	}
 	u.remark(culprit.Pos, diag.Method, "threads may part ways here and then do more, so each keeps its own place between barriers")
-	start := culprit
+	// Threads that left before the culprit would run into the new barrier, so start where any first can.
+	nest, a := barrier.Find(u.f), u.analyse()
+	start := u.f.Body.Find(func(op *parallel.Op) bool {
+		return nest[op] && (op.Code == parallel.OpIf || op.IsLoop()) && a.Control(op).Varies != 0
+	})
 	for !start.Outer().IsThreadLoop() {
 		start = start.Outer()
 	}
-	// The code before the first trouble keeps its shape, and its values stay in scope.
+	// The code before that keeps its shape, and its values stay in scope.
 	rest := parallel.Before(start).When(parallel.Bool(true), func(*parallel.Builder) {})
 	for b := parallel.Before(rest.Then().Terminator()); !rest.Next().IsTerminator(); {
 		b.Move(rest.Next())

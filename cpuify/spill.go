@@ -40,7 +40,8 @@ func spillCrossing(u *unit, a *parallel.Analysis, loop *parallel.Op, segments ba
 		Reloadable: func(load *parallel.Op) bool {
 			addr := a.Of(load.Addr())
 			contiguous := addr.Layout.IsExact() && (addr.Layout.Stride == 0 || addr.Layout.Stride == load.AccessType().ElemSize())
-			return contiguous && !load.Flags.Has(parallel.Volatile) && !written.Reaches(addr.Pointer())
+			return contiguous && addr.Space != parallel.PrivateSpace && !load.Flags.Has(parallel.Volatile) &&
+				!written.Reaches(addr.Pointer())
 		},
 	}
 	stored := crossing.Stored()

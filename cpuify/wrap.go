@@ -21,7 +21,8 @@ func wrap(u *unit) {
 			if prev := op.Prev(); prev != nil && prev.Code != parallel.OpBarrier {
 				parallel.Before(op).Barrier()
 			}
-			if next := op.Next(); !next.IsTerminator() && next.Code != parallel.OpBarrier {
+			// A vote would be counted in the thread loop before it.
+			if next := op.Next(); !next.IsTerminator() && (next.Code != parallel.OpBarrier || next.Kind != "") {
 				parallel.After(op).Barrier()
 			}
 		}
