@@ -77,11 +77,18 @@ bool Block::join(Grid& grid) {
     grid.fail_for_lack_of("memory for a block");
     return false;
   }
-  for (unsigned id = 0; id < thread_count_; id++) {
+  gpu2cpu_context context;
+  grid.describe(context);
+  context.shared = shared;
+  uint32_t x = 0, y = 0, z = 0;
+  for (unsigned id = 0; id < thread_count_; id++, x++) {
+    if (x == grid.block.x) x = 0, y++;
+    if (y == grid.block.y) y = 0, z++;
     Thread& thread = *new (&threads_[id]) Thread;
-    grid.describe(thread.context);
-    split_index(id, thread.context.block_dim, thread.context.thread_idx);
-    thread.context.shared = shared;
+    thread.context = context;
+    thread.context.thread_idx[0] = x;
+    thread.context.thread_idx[1] = y;
+    thread.context.thread_idx[2] = z;
     thread.grid = &grid;
     thread.block = this;
     thread.id = id;

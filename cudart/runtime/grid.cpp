@@ -90,6 +90,7 @@ void run_independent_blocks(Grid& grid) {
   Span rest{0, grid.block_count()};
   const uint64_t slice = divide_up(rest.size(), 8);
   Effort effort;
+  const uint64_t start = rough_nanoseconds();
   while (rest.size() && !grid.error()) {
     bool tiny = block_cost > 0 && block_cost * rest.size() < kSoloNanoseconds;
     if (!tiny) {
@@ -97,17 +98,17 @@ void run_independent_blocks(Grid& grid) {
       if (run_on_pool({rest, grain + 1, run_share, &grid}, effort)) break;
     }
     uint64_t count = tiny && effort.items ? rest.size() : min(slice, rest.size());
-    uint64_t start = rough_nanoseconds();
     run_alone(grid, {rest.first, rest.first + count});
     rest.first += count;
     effort.items += count;
-    effort.nanoseconds += rough_nanoseconds() - start;
+    effort.nanoseconds = rough_nanoseconds() - start;
     block_cost = float(effort.nanoseconds) / effort.items;
   }
-  // The estimate rises at once and falls by halves, because running a large launch alone is the worse
-  // mistake.
-  if (effort.items)
-    thread_cost = max(float(effort.nanoseconds) / effort.items / grid.block_threads(), thread_cost / 2);
+  if (!effort.items) return;
+  // The estimate moves in steps, so that one interrupt does not wake the pool. It rises faster than it falls,
+  // because running a large launch alone is the worse mistake.
+  float measured = float(effort.nanoseconds) / effort.items / grid.block_threads();
+  thread_cost = thread_cost > 0 ? min(max(measured, thread_cost / 2), thread_cost * 4) : measured;
 }
 
 }  // namespace
