@@ -1,0 +1,207 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"gpu2cpu/internal/driver"
+	"gpu2cpu/internal/driver/batch"
+	"gpu2cpu/internal/target"
+	"gpu2cpu/parallel"
+	"gpu2cpu/validate"
+)
+
+func validateCommand() command {
+	return command{
+		name:     "validate",
+		operands: "[flags] PATH...",
+		summary:  "run kernels against reference outputs, and programs that check themselves",
+		details: "It finds case files (.toml), and .cu files with a main, which pass if they exit with 0.\n" +
+			"A buffer's reference is its stored output where there is one, and otherwise the interpreter's.",
+		examples: []string{
+			"gpu2cpu validate kernels --junit report.xml",
+			"gpu2cpu validate kernels --target=x86_64,aarch64 --method=auto,fiber",
+			"gpu2cpu validate saxpy.toml --update",
+		},
+		define: defineValidate,
+	}
+}
+
+type validateFlags struct {
+	validate.Options
+	build                  buildFlags
+	shard                  batch.Shard
+	methods, triples, cpus []string
+	junit, json            string
+	quiet                  bool
+}
+
+var methodNames = []string{"auto", "distribute", "fiber", "omp"}
+
+func defineValidate(flags *pflag.FlagSet) action {
+	f := &validateFlags{}
+	flags.StringSliceVar(&f.methods, "method", nil, "a `list` of methods: auto, distribute, fiber, omp (default auto)")
+	flags.StringSliceVar(&f.triples, "target", nil, "a `list` of targets: x86_64-linux-gnu, aarch64-linux-gnu (default: this machine)")
+	flags.StringSliceVar(&f.cpus, "cpu", nil, "a `list` of CPUs, each for its own target (default: this CPU, or the target's baseline)")
+	flags.Func("filter", "run only the cases whose FILE:NAME matches a `regexp`", func(text string) (err error) {
+		f.Filter, err = regexp.Compile(text)
+		return err
+	})
+	flags.Var(&f.shard, "shard", "take only the i-th of n parts of the files, counting from 1")
+	flags.IntVarP(&f.Jobs, "jobs", "j", 0, "the `number` of files at a time (default: one for each core)")
+	flags.BoolVar(&f.Update, "update", false, "first write the files that cases expect, from the interpreter")
+	flags.StringVar(&f.NVCC, "record-with", "", "as --update, but from a GPU, building with this `nvcc`")
+	flags.StringVar(&f.junit, "junit", "", "write a JUnit report to `file`, or to standard output if that is -")
+	flags.StringVar(&f.json, "json", "", "write a JSON report to `file`, or to standard output if that is -")
+	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print only failures")
+	offer(flags, "method", methodNames...)
+	offer(flags, "target", "x86_64-linux-gnu", "aarch64-linux-gnu")
+	offer(flags, "cpu", target.CPUs()...)
+
+	// These decide a case's outcome, so the command that repeats a failure has to have them.
+	decisive := pflag.NewFlagSet("", pflag.ContinueOnError)
+	decisive.SortFlags = false
+	decisive.DurationVar(&f.Timeout, "timeout", 0, "the `time` that any case may take, such as 30s (default: the case's, or 1m)")
+	f.build.defineSource(decisive)
+	f.build.defineMachine(decisive)
+	f.build.defineKernels(decisive)
+	decisive.VisitAll(func(flag *pflag.Flag) {
+		if flags.Lookup(flag.Name) == nil && flag.Name != "remarks" && flag.Name != "print-after" {
+			flag.Value = recordedValue{flag.Value, flag.Name, &f.Flags}
+			flags.AddFlag(flag)
+		}
+	})
+	return f.run
+}
+
+// recordedValue notes each use of a flag.
+type recordedValue struct {
+	pflag.Value
+	name string
+	uses *[]string
+}
+
+func (v recordedValue) Set(text string) error {
+	*v.uses = append(*v.uses, "--"+v.name+"="+text)
+	return v.Value.Set(text)
+}
+
+func (f *validateFlags) resolve(paths []string) (err error) {
+	switch {
+	case len(paths) == 0:
+		return usagef("no file or folder to validate")
+	case f.Jobs < 0:
+		return usagef("-j needs a positive number")
+	case f.Timeout < 0:
+		return usagef("--timeout needs a positive time")
+	case f.junit != "" && f.junit == f.json:
+		return usagef("--junit and --json cannot both write to %s", f.json)
+	case f.Jobs == 0:
+		f.Jobs = runtime.GOMAXPROCS(0)
+	}
+	for _, name := range f.methods {
+		if !slices.Contains(methodNames, name) {
+			return usagef("unknown method %q; the choices are %s", name, strings.Join(methodNames, ", "))
+		}
+		f.Methods = append(f.Methods, parallel.Method(strings.TrimPrefix(name, "auto")))
+	}
+	if err := f.resolveMachines(); err != nil {
+		return usageError{err}
+	}
+	if f.shard.Count > 0 {
+		f.InShard = func(position int) bool { return position%f.shard.Count == f.shard.Index-1 }
+	}
+	if f.NVCC != "" {
+		if _, err := exec.LookPath(f.NVCC); err != nil {
+			return fmt.Errorf("cannot run %s; recording from a GPU needs NVIDIA's toolkit", f.NVCC)
+		}
+		f.Update = true
+	}
+	f.Build, err = f.build.resolve()
+	return err
+}
+
+// resolveMachines gives each target the CPUs that are its own, or else its default one.
+func (f *validateFlags) resolveMachines() error {
+	if len(f.triples) == 0 {
+		f.triples = []string{""}
+	}
+	placed := map[string]bool{}
+	for _, triple := range f.triples {
+		usual, err := target.Select(triple, "")
+		if err != nil {
+			return err
+		}
+		var machines []target.Machine
+		for _, cpu := range f.cpus {
+			if machine, err := target.Select(triple, cpu); err == nil {
+				machines, placed[cpu] = append(machines, machine), true
+			}
+		}
+		if machines == nil {
+			machines = append(machines, usual)
+		}
+		for _, machine := range machines {
+			machine.SLEEF = machine.SLEEF && !f.build.noSLEEF
+			f.Machines = append(f.Machines, machine)
+		}
+	}
+	for _, cpu := range f.cpus {
+		if _, err := target.Select(f.triples[0], cpu); !placed[cpu] {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *validateFlags) run(ctx context.Context, paths []string) (err error) {
+	if err := f.resolve(paths); err != nil {
+		return err
+	}
+	if f.Tools, err = driver.Open(os.Stderr); err != nil {
+		return err
+	}
+	defer f.Tools.Close()
+	quiet := f.quiet || f.junit == "-" || f.json == "-"
+	f.Progress = func(result validate.Result) {
+		if !result.OK() {
+			fmt.Fprintln(os.Stderr, result.String())
+		} else if !quiet {
+			fmt.Println(result.String())
+		}
+	}
+	report, err := validate.Run(ctx, paths, f.Options)
+	if err != nil {
+		return err
+	}
+	if !quiet {
+		fmt.Println(report.Summary())
+	}
+	if err := errors.Join(writeReport(f.junit, report.JUnit), writeReport(f.json, report.JSON)); err != nil {
+		return err
+	}
+	if !report.OK() {
+		return errReported
+	}
+	return nil
+}
+
+func writeReport(path string, format func() ([]byte, error)) error {
+	if path == "" {
+		return nil
+	}
+	text, err := format()
+	if err != nil {
+		return err
+	}
+	return writeOutput(path, text)
+}
