@@ -23,6 +23,7 @@ func commands() []command {
 		runCommand(),
 		ccCommand(),
 		translateCommand(),
+		validateCommand(),
 		toolkitCommand(),
 		optCommand(),
 		doctorCommand(),
