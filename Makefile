@@ -18,12 +18,12 @@ demo:
 
 test:
 	@scripts/setup.sh run test
-	GPU2CPU_VERIFY=1 go test -timeout 30m ./...
+	GPU2CPU_VERIFY=1 go test -count=1 -timeout 30m ./...
 
 # Every conformance program in every configuration. `make test` gives each program two.
 conformance:
 	@scripts/setup.sh run test
-	go test -timeout 2h ./kernels/conformance -full
+	go test -count=1 -timeout 2h ./kernels/conformance -full
 
 FUZZTIME ?= 10m
 fuzz:
@@ -42,7 +42,7 @@ install: build
 	install -D bin/gpu2cpu '$(DESTDIR)$(PREFIX)/bin/gpu2cpu'
 
 dist:
-	scripts/dist.sh '$(VERSION)' dist
+	GOFLAGS=-trimpath scripts/dist.sh '$(VERSION)' dist
 
 clean:
 	rm -rf bin dist

@@ -27,7 +27,7 @@ put() {
 for arch; do
   name=gpu2cpu-$version-linux-$arch
   tree=$work/$name
-  GOARCH=$arch go build -trimpath -ldflags "-s -w -X main.version=$version" -o "$tree/bin/gpu2cpu" ./cmd/gpu2cpu
+  GOARCH=$arch go build -ldflags "-s -w -X main.version=$version" -o "$tree/bin/gpu2cpu" ./cmd/gpu2cpu
   "$work/gpu2cpu" completion bash | put "$tree/share/bash-completion/completions/gpu2cpu"
   "$work/gpu2cpu" completion fish | put "$tree/share/fish/vendor_completions.d/gpu2cpu.fish"
   put "$tree/share/doc/gpu2cpu/copyright" <LICENSE
