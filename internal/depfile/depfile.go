@@ -18,7 +18,8 @@ func Parse(text string) []string {
 		switch rest := text[i:]; {
 		case strings.HasPrefix(rest, "\\\n"), rest[0] == ' ', rest[0] == '\n':
 			flush()
-		case strings.HasPrefix(rest, `\ `), strings.HasPrefix(rest, `\#`), strings.HasPrefix(rest, "$$"):
+		case strings.HasPrefix(rest, `\ `), strings.HasPrefix(rest, `\#`), strings.HasPrefix(rest, `\:`),
+			strings.HasPrefix(rest, "$$"):
 			i++
 			path.WriteByte(text[i])
 		default:
@@ -31,8 +32,8 @@ func Parse(text string) []string {
 
 var escaper = strings.NewReplacer(" ", `\ `, "#", `\#`, "$", "$$", ":", `\:`)
 
-// Escape returns path as a rule spells it.
-func Escape(path string) string { return escaper.Replace(path) }
+// Target returns path as the target of a rule, where a bare % would make a pattern.
+func Target(path string) string { return strings.ReplaceAll(escaper.Replace(path), "%", `\%`) }
 
 // Format returns a rule. The target is taken as it is, so that it may name several files or a make variable. With
 // phony set, each prerequisite but the first gets an empty rule, and make goes on when a header is deleted.
@@ -40,12 +41,12 @@ func Format(target string, prerequisites []string, phony bool) []byte {
 	var b strings.Builder
 	b.WriteString(target + ":")
 	for _, path := range prerequisites {
-		b.WriteString(" \\\n  " + Escape(path))
+		b.WriteString(" \\\n  " + escaper.Replace(path))
 	}
 	b.WriteString("\n")
 	for i, path := range prerequisites {
 		if phony && i > 0 {
-			b.WriteString("\n" + Escape(path) + ":\n")
+			b.WriteString("\n" + Target(path) + ":\n")
 		}
 	}
 	return []byte(b.String())

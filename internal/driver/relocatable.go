@@ -51,8 +51,10 @@ func (b *Build) compileRelocatable(ctx context.Context, source, output string) (
 	if err != nil {
 		return nil, err
 	}
-	// Static kernels and variables get this in their names, so that those of different files stay apart.
-	cuid := []string{"-Xclang", "-cuid=" + ModuleID([]byte(path), fmt.Append(nil, b.Preprocessor))}
+	// Static kernels and variables get this in their names, so that those of different files stay apart. Clang 19's
+	// driver hands the flag on only to the device pass.
+	flag := "-cuid=" + ModuleID([]byte(path), fmt.Append(nil, b.Preprocessor))
+	cuid := []string{flag, "-Xclang", flag}
 	unit := deviceUnit{Source: source, Clang: b.Clang.Major, Machine: b.Machine, FastMath: b.FastMath, NoFMA: b.NoFMA, Kernels: b.Kernels}
 	var host *hostCode
 	var deviceInputs []string

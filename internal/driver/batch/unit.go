@@ -94,7 +94,7 @@ func (b *Batch) deliver(ctx context.Context, build *driver.Build, unit Unit, res
 		return nil
 	}
 	result.Outputs = append(result.Outputs, stem+".d")
-	if err := outfile.Update(stem+".d", depfile.Format(depfile.Escape(module), made.Dependencies, true)); err != nil {
+	if err := outfile.Update(stem+".d", depfile.Format(depfile.Target(module), made.Dependencies, true)); err != nil {
 		return err
 	}
 	now := time.Now() // make has to see a module that came out the same as newer than its source

@@ -158,7 +158,7 @@ func (c *Command) preprocess(ctx context.Context, b *driver.Build, stdout io.Wri
 }
 
 func (c *Command) rule(output string, dependencies []string) []byte {
-	return depfile.Format(cmp.Or(c.Depfile.Target, depfile.Escape(output)), dependencies, c.Depfile.Phony)
+	return depfile.Format(cmp.Or(c.Depfile.Target, depfile.Target(output)), dependencies, c.Depfile.Phony)
 }
 
 func (c *Command) writeDepfile(output string, dependencies []string) error {

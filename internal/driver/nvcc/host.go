@@ -19,17 +19,20 @@ var separate = map[string]string{
 // compiler too, so a macro or include folder that is given this way reaches both passes.
 func (p *parser) hostFlags(words []string) {
 	o := &p.Options
-	for i := 0; i < len(words); i++ {
-		word := words[i]
-		if prefix, ok := separate[word]; ok && i+1 < len(words) {
-			i++
-			word = prefix + words[i]
+	for _, word := range words {
+		if word == "" {
+			continue
+		}
+		if prefix, ok := separate[p.pending]; ok {
+			word, p.pending = prefix+word, ""
+		} else if _, ok := separate[word]; ok {
+			p.pending = word
+			continue
 		}
 		hasPrefix := func(prefixes ...string) bool {
 			return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(word, prefix) })
 		}
 		switch {
-		case word == "":
 		case hasPrefix("-I", "-D", "-U", "-isystem", "-iquote", "-idirafter", "--include="):
 			o.Preprocessor = append(o.Preprocessor, word)
 		case hasPrefix("-std=c++", "-std=gnu++"):

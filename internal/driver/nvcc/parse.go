@@ -67,7 +67,8 @@ type parser struct {
 	own            *pflag.FlagSet
 	unknown        []string
 	forwardUnknown bool
-	depth          int // of options files
+	pending        string // a flag of the host compiler whose value may come with the next -Xcompiler
+	depth          int    // of options files
 	optionsBytes   int
 }
 
@@ -79,6 +80,9 @@ func Parse(args []string, own *pflag.FlagSet) (*Command, error) {
 	}
 	if len(p.unknown) > 0 && !p.forwardUnknown {
 		return nil, fmt.Errorf("unknown flag %s; a flag for the host compiler goes after -Xcompiler", p.unknown[0])
+	}
+	if p.pending != "" {
+		return nil, fmt.Errorf("the host compiler's %s needs a value", p.pending)
 	}
 	return &p.Command, p.check()
 }
@@ -103,7 +107,9 @@ func (p *parser) parse(args []string) error {
 			continue
 		case arg == "--":
 			for _, path := range args {
-				p.Inputs = append(p.Inputs, driver.Operand(path))
+				if path != "" {
+					p.Inputs = append(p.Inputs, driver.Operand(path))
+				}
 			}
 			return nil
 		case f == nil && arg[0] != '-':
