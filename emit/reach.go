@@ -7,6 +7,7 @@ const (
 	flagPolls = 1 << iota
 	flagGridSync
 	flagCalls
+	flagChecked
 )
 
 // summary is what one function does itself, leaving out its callees.
@@ -45,6 +46,8 @@ func (s *summary) add(op *parallel.Op) string {
 		s.flags |= flagCalls
 	case op.Code == parallel.OpRuntime && op.Symbol == "__gpu2cpu_rt_grid_sync":
 		s.flags |= flagGridSync
+	case op.Code == parallel.OpRuntime && op.Symbol == "__gpu2cpu_check_enter":
+		s.flags |= flagChecked
 	case op.Code == parallel.OpPrivate:
 		s.privateBytes = alignUp(s.privateBytes, op.Align) + op.Size
 	case op.Code == parallel.OpScratch:

@@ -21,6 +21,7 @@ type Config struct {
 	FastMath   bool
 	NoFMA      bool     // never fuse a multiplication with an addition
 	Args       []string // the user's -I, -D, -U, -include and the like
+	Sanitize   bool     // keep the accesses as written, for the checks of --sanitize
 	DevicePCH  string   // cuda_runtime.h, precompiled with DeviceArgs, or empty
 }
 

@@ -27,7 +27,11 @@ func (f *funcImporter) alloca(in *llvm.Instr) *parallel.Value {
 	if !constant || count < 0 || f.Region() != f.top {
 		f.unsupported("allocating stack memory at run time")
 	}
-	return f.private(count*in.Elem.Size, cmp.Or(in.Align, in.Elem.Align))
+	memory := f.private(count*in.Elem.Size, cmp.Or(in.Align, in.Elem.Align))
+	if f.module.cfg.Sanitize {
+		memory.Def().Symbol = sourceName(in.Name)
+	}
+	return memory
 }
 
 // privateCopy copies a struct that is passed by value.
@@ -142,7 +146,7 @@ func (f *funcImporter) accessed(in *llvm.Instr, t *llvm.Type) place {
 	}
 	return place{
 		base: f.scalar(in.Args[len(in.Args)-1]), align: cmp.Or(in.Align, t.Align),
-		volatile: in.Has("volatile") || in.Has("atomic"),
+		volatile: f.isVolatile(in),
 	}
 }
 
@@ -213,6 +217,10 @@ func (f *funcImporter) blockOperation(in *llvm.Instr) {
 	args := f.operands(in.Args)
 	size, volatile := args[2], args[3].IsInt(-1)
 	size = f.resize(parallel.OpZExt, size, 64)
+	if f.module.cfg.Sanitize {
+		f.wholeBlockOperation(in, args, size)
+		return
+	}
 	to := place{base: args[0], align: max(in.Args[0].Align, 1), volatile: volatile}
 	if args[1].Type == parallel.I8 {
 		f.fillBytes(to, args[1], size)

@@ -44,6 +44,9 @@ func prepare(text []byte, cfg Config) (prepared []byte, err error) {
 		}
 		out.WriteString(line)
 	}
+	if cfg.Sanitize {
+		return pinAccesses(out.String(), newLocator(source, cfg)), nil
+	}
 	return out.Bytes(), nil
 }
 

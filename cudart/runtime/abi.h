@@ -41,6 +41,7 @@ enum gpu2cpu_kernel_flags : uint32_t {
   GPU2CPU_KERNEL_POLLS = 1,      // it may wait on memory that another thread, a block or the host changes
   GPU2CPU_KERNEL_GRID_SYNC = 2,  // it calls __gpu2cpu_rt_grid_sync, so all of its blocks must be resident
   GPU2CPU_KERNEL_CALLS = 4,      // it makes recursive or indirect calls, so stack_bytes is a lower bound
+  GPU2CPU_KERNEL_CHECKED = 8,    // it has the checks of sanitize.h
 };
 
 struct gpu2cpu_kernel {

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include "machine.h"
+#include "watcher.h"
 
 namespace gpu2cpu {
 namespace {
@@ -85,6 +86,7 @@ bool is_foreign(const Record& record) {
 void set_live(Record& record, bool live) {
   if (record.live == live) return;
   record.live = live;
+  if (watcher) live ? watcher->allocated(record) : watcher->freed(record);
   size_t change = live ? record.size : -record.size;
   if (record.type != cudaMemoryTypeHost && !is_foreign(record)) device_bytes += change;
   if (cudaMemPool_t pool = record.pool) {

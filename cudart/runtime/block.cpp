@@ -9,16 +9,6 @@
 namespace gpu2cpu {
 namespace {
 
-// Iterates over the set bits of a mask.
-struct Lanes {
-  uint32_t mask;
-  Lanes begin() const { return *this; }
-  Lanes end() const { return {0}; }
-  bool operator!=(Lanes other) const { return mask != other.mask; }
-  void operator++() { mask &= mask - 1; }
-  unsigned operator*() const { return __builtin_ctz(mask); }
-};
-
 uint32_t combine(gpu2cpu_warp_op op, uint32_t a, uint32_t b) {
   switch (op) {
     case GPU2CPU_WARP_ADD:
@@ -94,6 +84,7 @@ bool Block::join(Grid& grid) {
     thread.id = id;
     thread.fiber = nullptr;
   }
+  watcher = grid.watcher ? grid.watcher->watch(threads_) : nullptr;
   return true;
 }
 
@@ -106,6 +97,7 @@ void Block::begin(uint64_t id) {
     warps_[w] = {};
     warps_[w].live = ~0u >> (kWarpSize - min(kWarpSize, thread_count_ - w * kWarpSize));
   }
+  if (watcher) watcher->begin(id);
   live_ = thread_count_;
   ready_warps_ = at_barrier_ = at_grid_ = ayes_ = 0;
   release_all();
@@ -164,6 +156,7 @@ void Block::stop(Thread& thread) {
   }
   if (!warp.active && warp.converging) converge(w);
   if (at_barrier_ == live_ && live_) {
+    if (watcher) watcher->pass_barrier();
     last_ayes_ = ayes_;
     last_voters_ = live_;
     at_barrier_ = ayes_ = 0;
@@ -180,6 +173,7 @@ void Block::try_warp_op(unsigned w, unsigned lane) {
   if (members & ~warp.at_op) return;
   for (unsigned i : Lanes{members})
     if (lanes[i].op != asker.op || lanes[i].mask != asker.mask) return;
+  if (watcher) watcher->meet(lanes, members, warp.live);
   exchange(lanes, members);
   warp.at_op &= ~members;
   make_ready(w, members);
@@ -202,6 +196,7 @@ uint32_t Block::vote(gpu2cpu_vote kind) const {
 }
 
 void Block::pass_grid_barrier() {
+  if (watcher) watcher->pass_grid_barrier();
   at_grid_ = 0;
   release_all();
 }
@@ -222,6 +217,7 @@ bool Block::any_running() const {
 
 void Block::report_deadlock() {
   if (!grid_->fail(cudaErrorLaunchFailure)) return;
+  if (watcher) watcher->deadlock();
   const uint32_t* block = threads_->context.block_idx;
   flockfile(stderr);
   complain("kernel %s, block (%u,%u,%u): deadlock", grid_->kernel->name, block[0], block[1], block[2]);
@@ -294,6 +290,7 @@ void __gpu2cpu_poll(gpu2cpu_context* context, const gpu2cpu_site* site) {
   Thread& thread = Thread::of(context);
   // What the loop waits for may never come once another block has failed.
   if (thread.grid->error()) Worker::current().abandon();
+  if (thread.grid->watcher) thread.grid->watcher->poll();
   if (thread.block) wait_at(thread, site, Wait::kPoll);
 }
 

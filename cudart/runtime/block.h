@@ -8,6 +8,16 @@ namespace gpu2cpu {
 class Block;
 class Fiber;
 
+// Iterates over the set bits of a mask.
+struct Lanes {
+  uint32_t mask;
+  Lanes begin() const { return *this; }
+  Lanes end() const { return {0}; }
+  bool operator!=(Lanes other) const { return mask != other.mask; }
+  void operator++() { mask &= mask - 1; }
+  unsigned operator*() const { return __builtin_ctz(mask); }
+};
+
 enum class Wait : uint8_t { kBarrier, kWarp, kConverge, kPoll, kGrid, kExit };
 
 // A CUDA thread, or all the threads that distributed code runs.
@@ -40,6 +50,8 @@ class Block {
 
   // The outcome of the barrier that was passed last.
   uint32_t vote(gpu2cpu_vote) const;
+
+  BlockWatcher* watcher = nullptr;  // under --sanitize
 
  protected:
   // Sets the block up for a launch. Returns false, and fails the launch, if there is no memory.

@@ -7,6 +7,7 @@
 #include "modules.h"
 #include "pool.h"
 #include "streams.h"
+#include "watcher.h"
 
 namespace gpu2cpu {
 
@@ -29,6 +30,7 @@ size_t reach(const Box& box, cudaExtent bytes) {
 cudaError_t check_box(const Box& box, cudaExtent bytes) {
   if (bytes.width > box.pitch && (bytes.height > 1 || bytes.depth > 1)) return cudaErrorInvalidPitchValue;
   size_t size = reach(box, bytes);
+  if (watcher) watcher->will_transfer(box.start, size);
   return size <= PTRDIFF_MAX && is_valid_range(box.start, size) ? cudaSuccess : cudaErrorInvalidValue;
 }
 
@@ -98,7 +100,10 @@ cudaError_t fill(cudaPitchedPtr memory, int value, cudaExtent bytes, cudaStream_
 cudaError_t symbol_range(const void* symbol, size_t offset, size_t count, char*& start) {
   Variable variable;
   if (!find_variable(symbol, variable)) return cudaErrorInvalidSymbol;
-  if (!fits(offset, count, variable.size)) return cudaErrorInvalidValue;
+  if (!fits(offset, count, variable.size)) {
+    if (watcher) watcher->will_transfer(variable.address, offset + count);
+    return cudaErrorInvalidValue;
+  }
   start = variable.address + offset;
   return cudaSuccess;
 }
@@ -126,6 +131,7 @@ void CopyTask::run() {
       to_.start + reach(to_, bytes_) <= from_.start || from_.start + reach(from_, bytes_) <= to_.start;
   for_each_run(bytes_, apart, [&](size_t x, size_t y, size_t z, size_t count) {
     memmove(address(to_, x, y, z), address(from_, x, y, z), count);
+    if (watcher) watcher->transferred(address(to_, x, y, z), address(from_, x, y, z), count);
   });
 }
 
@@ -147,6 +153,7 @@ void FillTask::run() {
   if (is_empty(bytes_)) return;
   for_each_run(bytes_, true, [&](size_t x, size_t y, size_t z, size_t count) {
     char* run = address(to_, x, y, z);
+    if (watcher) watcher->transferred(run, nullptr, count);
     if (params_.elementSize == 1 || params_.value == 0) {
       memset(run, params_.value, count);
       return;

@@ -115,7 +115,11 @@ void run_independent_blocks(Grid& grid) {
 
 cudaError_t run_grid(const Launch& launch) {
   Grid grid(launch);
-  if (grid.version->method == GPU2CPU_OMP && !grid.cooperative)
+  bool checked = grid.kernel->flags & GPU2CPU_KERNEL_CHECKED;
+  if (watcher && !checked) watcher->ran_unchecked();
+  if (checked)
+    watcher->run(grid);
+  else if (grid.version->method == GPU2CPU_OMP && !grid.cooperative)
     run_on_team(grid);
   else if (grid.block_count() == 1)
     run_alone(grid, {0, 1});

@@ -3,6 +3,7 @@
 #include "abi.h"
 #include "errors.h"
 #include "pool.h"
+#include "watcher.h"
 
 namespace gpu2cpu {
 
@@ -19,6 +20,7 @@ struct Launch {
   size_t dynamic_shared_bytes;
   void* const* args;
   bool cooperative;
+  bool takes_host_pointers = false;  // it comes from a C entry
 
   uint64_t block_count() const { return uint64_t{grid.x} * grid.y * grid.z; }
   unsigned block_threads() const { return block.x * block.y * block.z; }
@@ -46,6 +48,8 @@ class Grid : public Launch {
   uint32_t arrive() { return check_in(waiting_); }
   void leave() { check_in(finished_); }
   uint32_t phase() const { return phase_.load(std::memory_order_acquire); }
+
+  GridWatcher* watcher = nullptr;  // under --sanitize
 
  private:
   uint32_t check_in(uint64_t& counter);

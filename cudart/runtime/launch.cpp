@@ -118,7 +118,7 @@ int __gpu2cpu_launch(const gpu2cpu_module* module, const gpu2cpu_kernel* kernel,
   if (cudaError_t error = sticky_error) return error;
   if (!grid || !block) return cudaErrorInvalidValue;
   bool cooperative = kernel->flags & GPU2CPU_KERNEL_GRID_SYNC;
-  Launch launch{kernel, nullptr, to_dim3(grid), to_dim3(block), shared_bytes, args, cooperative};
+  Launch launch{kernel, nullptr, to_dim3(grid), to_dim3(block), shared_bytes, args, cooperative, true};
   size_t max_dynamic_bytes = kMaxSharedBytes - min<size_t>(kMaxSharedBytes, kernel->static_shared_bytes);
   if (cudaError_t error = complete(launch, *module, max_dynamic_bytes)) return error;
   return run_grid(launch);

@@ -1,0 +1,123 @@
+#include "sanitize_report.h"
+
+#include <sched.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+namespace gpu2cpu::sanitize {
+namespace {
+
+pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+std::atomic<unsigned> waiting;
+
+struct Finding {
+  const Kind* kind;
+  const Place *place, *other;
+  uint64_t count;
+  Finding* next;
+};
+
+std::atomic<Finding*> findings;
+
+bool same(const Place* a, const Place* b) {
+  return a == b || (a && b && a->line == b->line && a->column == b->column && !strcmp(a->file, b->file));
+}
+
+Text name_place(const Place* place) {
+  if (!place || !*place->file) return Text("gpu2cpu");
+  return Text("%s:%u:%u", place->file, place->line, place->column);
+}
+
+void quote(const Place* place) {
+  if (!place || !*place->text) return;
+  fprintf(stderr, "%5u | %s\n      | ", place->line, place->text);
+  for (uint32_t i = 0; i + 1 < place->column && place->text[i]; i++)
+    fputc(place->text[i] == '\t' ? '\t' : ' ', stderr);
+  fputs("^\n", stderr);
+}
+
+// Runs after the program's own destructors. Nothing else can change the exit status that late.
+__attribute__((destructor(101))) void conclude() {
+  unsigned errors = 0, warnings = 0;
+  for (const Finding* f = findings; f; f = f->next) {
+    (f->kind->fails ? errors : warnings)++;
+    if (f->count > 1)
+      fprintf(stderr, "%s: note: %s, %zu times in all\n", name_place(f->place).chars, f->kind->name,
+              f->count);
+  }
+  if (!errors && !warnings) return;
+  complain("the sanitizer found %u error%s and %u warning%s", errors, errors == 1 ? "" : "s", warnings,
+           warnings == 1 ? "" : "s");
+  if (!errors) return;
+  fflush(nullptr);
+  _exit(1);
+}
+
+}  // namespace
+
+void Exclusive::lock() {
+  waiting++;
+  pthread_mutex_lock(&mutex);
+  waiting--;
+}
+
+void Exclusive::unlock() { pthread_mutex_unlock(&mutex); }
+
+void Exclusive::give_way() {
+  if (!waiting) return;
+  unlock();
+  sched_yield();
+  lock();
+}
+
+Text::Text(const char* format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(chars, sizeof chars, format, arguments);
+  va_end(arguments);
+}
+
+Text name_index(const char* noun, uint64_t index, dim3 shape) {
+  uint32_t sizes[3] = {shape.x, shape.y, shape.z}, at[3];
+  split_index(index, sizes, at);
+  return Text("%s (%u,%u,%u)", noun, at[0], at[1], at[2]);
+}
+
+Report::Report(const Kind& kind, const Place* place, const Place* other) : kind_(kind), place_(place) {
+  Finding* last = nullptr;
+  for (Finding* f = findings; f; last = f, f = f->next) {
+    if (f->kind != &kind) continue;
+    if ((same(f->place, place) && same(f->other, other)) ||
+        (same(f->place, other) && same(f->other, place))) {
+      f->count++;
+      is_new_ = false;
+      return;
+    }
+  }
+  auto* finding = new Finding{&kind, place, other, 1, nullptr};
+  if (last)
+    last->next = finding;
+  else
+    findings = finding;
+}
+
+void Report::say(const Thread* thread, const Text& text) const {
+  fprintf(stderr, "%s: %s: %s: %s", name_place(place_).chars, kind_.fails ? "error" : "warning", kind_.name,
+          text.chars);
+  if (thread) {
+    const uint32_t *b = thread->context.block_idx, *t = thread->context.thread_idx;
+    fprintf(stderr, ", in kernel %s, block (%u,%u,%u), thread (%u,%u,%u)", thread->grid->kernel->name, b[0],
+            b[1], b[2], t[0], t[1], t[2]);
+  }
+  fputc('\n', stderr);
+  quote(place_);
+}
+
+void Report::note(const Place* place, const Text& text) const {
+  fprintf(stderr, "%s: note: %s\n", name_place(place).chars, text.chars);
+  quote(place);
+}
+
+}  // namespace gpu2cpu::sanitize

@@ -1,0 +1,60 @@
+// The sanitizer's findings, and the lock that guards all of its state.
+#pragma once
+#include "block.h"
+#include "sanitize.h"
+
+namespace gpu2cpu::sanitize {
+
+// Whoever also needs `tables` takes that first.
+class Exclusive {
+ public:
+  Exclusive() { lock(); }
+  ~Exclusive() { unlock(); }
+  Exclusive(const Exclusive&) = delete;
+  // Lets those who wait go first, since a kernel that polls may be waiting for them.
+  static void give_way();
+
+ private:
+  static void lock();
+  static void unlock();
+};
+
+struct Kind {
+  const char* name;
+  bool fails;  // an error, rather than a warning
+};
+
+inline constexpr Kind kOutOfBounds{"out of bounds", true}, kUseAfterFree{"use after free", true},
+    kInvalidFree{"invalid free", true}, kMisaligned{"misaligned access", true},
+    kHostPointer{"host pointer", true}, kWildPointer{"wild pointer", true},
+    kUninitialised{"uninitialised read", true}, kRace{"data race", true},
+    kDivergentBarrier{"divergent barrier", true}, kBadMask{"bad mask", true},
+    kInactiveSource{"inactive source", true}, kSameValue{"same-value race", false},
+    kLockstep{"lockstep", false}, kVolatileRace{"volatile race", false}, kNoFence{"missing fence", false};
+
+// A short piece of a message.
+struct Text {
+  __attribute__((format(printf, 2, 3))) explicit Text(const char* format, ...);
+  char chars[512];
+};
+
+// "thread (1,0,0)", from a linear index.
+Text name_index(const char* noun, uint64_t index, dim3 shape);
+
+// One finding. It is false if it repeats one of the same kind at the same places, and is then only counted.
+class Report {
+ public:
+  Report(const Kind&, const Place*, const Place* other = nullptr);
+  explicit operator bool() const { return is_new_; }
+
+  // The thread is null for the host's doings, and a place if it is unknown.
+  void say(const Thread*, const Text&) const;
+  void note(const Place*, const Text&) const;
+
+ private:
+  const Kind& kind_;
+  const Place* place_;
+  bool is_new_ = true;
+};
+
+}  // namespace gpu2cpu::sanitize

@@ -1,0 +1,76 @@
+package frontend
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"gpu2cpu/frontend/internal/llvm"
+	"gpu2cpu/parallel"
+)
+
+// The optimiser assumes that a program has no bugs: it drops a store past the end of a local array, merges two reads
+// that race, and folds a read of memory that nothing wrote. For Config.Sanitize, the user's accesses reach the importer
+// as written. They are all made volatile, and those that were volatile become atomic, to be told apart.
+
+var (
+	localVariable = regexp.MustCompile(`^  (%\S+) = alloca (.*)`)
+	memoryAccess  = regexp.MustCompile(`^(  (?:%\S+ = load|store)) (volatile )?(.*, ptr (?:addrspace\(\d\) )?(.*?))(, align \d+.*\n)$`)
+	debugNode     = regexp.MustCompile(`!dbg !(\d+)`)
+	atomicType    = regexp.MustCompile(`^(i8|i16|i32|i64|float|double|ptr)[ ,]`)
+)
+
+const keepDeclaration = "declare void @__gpu2cpu_rt_keep(ptr) nounwind\n"
+
+// pinAccesses edits the text of a module so that the optimiser leaves the user's accesses alone.
+func pinAccesses(text string, positions *locator) []byte {
+	var out strings.Builder
+	var locals map[string]bool
+	for line := range strings.Lines(text) {
+		if strings.HasPrefix(line, "define ") {
+			locals = map[string]bool{}
+		}
+		local, debug := localVariable.FindStringSubmatch(line), debugNode.FindStringSubmatch(line)
+		switch {
+		case local != nil && strings.HasPrefix(local[2], "["):
+			line += fmt.Sprintf("  call void @__gpu2cpu_rt_keep(ptr %s)\n", local[1])
+		case local != nil:
+			locals[local[1]] = true
+		case debug != nil && positions.find(debug[1]) != parallel.Pos{}:
+			line = pinAccess(line, locals)
+		case strings.Contains(line, " volatile "):
+			line = pinAccess(line, locals)
+		}
+		out.WriteString(line)
+	}
+	return []byte(out.String() + keepDeclaration)
+}
+
+func pinAccess(line string, locals map[string]bool) string {
+	line = strings.Replace(line, "= getelementptr inbounds ", "= getelementptr ", 1)
+	if strings.HasPrefix(line, "  call void @llvm.mem") {
+		return strings.Replace(line, ", i1 false)", ", i1 true)", 1)
+	}
+	switch access := memoryAccess.FindStringSubmatch(line); {
+	case access == nil || locals[access[4]] || strings.HasPrefix(access[3], "atomic "):
+		return line
+	case access[2] != "" && atomicType.MatchString(access[3]):
+		return access[1] + " atomic volatile " + access[3] + " monotonic" + access[5]
+	default:
+		return access[1] + " volatile " + access[3] + access[5]
+	}
+}
+
+// isVolatile reports whether the source asked for an access to be volatile.
+func (f *funcImporter) isVolatile(in *llvm.Instr) bool {
+	return in.Has("atomic") || in.Has("volatile") && !f.module.cfg.Sanitize
+}
+
+// wholeBlockOperation imports a copy or fill as one op with its alignment, so that it is checked as one.
+func (f *funcImporter) wholeBlockOperation(in *llvm.Instr, args scalars, size *parallel.Value) {
+	code, align := parallel.OpFill, in.Args[0].Align
+	if args[1].Type != parallel.I8 {
+		code, align = parallel.OpCopy, min(align, in.Args[1].Align)
+	}
+	f.Op(code, parallel.Attrs{Align: align}, nil, args[0], args[1], size)
+}
