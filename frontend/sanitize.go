@@ -14,10 +14,11 @@ import (
 // as written. They are all made volatile, and those that were volatile become atomic, to be told apart.
 
 var (
-	localVariable = regexp.MustCompile(`^  (%\S+) = alloca (.*)`)
-	memoryAccess  = regexp.MustCompile(`^(  (?:%\S+ = load|store)) (volatile )?(.*, ptr (?:addrspace\(\d\) )?(.*?))(, align \d+.*\n)$`)
-	debugNode     = regexp.MustCompile(`!dbg !(\d+)`)
-	atomicType    = regexp.MustCompile(`^(i8|i16|i32|i64|float|double|ptr)[ ,]`)
+	localVariable  = regexp.MustCompile(`^  (%\S+) = alloca (.*)`)
+	memoryAccess   = regexp.MustCompile(`^(  (?:%\S+ = load|store)) (volatile )?(.*, ptr (?:addrspace\(\d\) )?(.*?))(, align \d+.*\n)$`)
+	pointerOperand = regexp.MustCompile(`(?:\(|, )ptr (?:align \d+ )?([^ ,]+)`)
+	debugNode      = regexp.MustCompile(`!dbg !(\d+)`)
+	atomicType     = regexp.MustCompile(`^(i8|i16|i32|i64|float|double|ptr)[ ,]`)
 )
 
 const keepDeclaration = "declare void @__gpu2cpu_rt_keep(ptr) nounwind\n"
@@ -25,20 +26,21 @@ const keepDeclaration = "declare void @__gpu2cpu_rt_keep(ptr) nounwind\n"
 // pinAccesses edits the text of a module so that the optimiser leaves the user's accesses alone.
 func pinAccesses(text string, positions *locator) []byte {
 	var out strings.Builder
-	var locals map[string]bool
+	var locals map[string]bool // but for arrays, which stay in memory
+	var inUsersCode bool
 	for line := range strings.Lines(text) {
 		if strings.HasPrefix(line, "define ") {
-			locals = map[string]bool{}
+			debug := debugNode.FindStringSubmatch(line)
+			locals, inUsersCode = map[string]bool{}, debug != nil && positions.find(debug[1]) != parallel.Pos{}
 		}
-		local, debug := localVariable.FindStringSubmatch(line), debugNode.FindStringSubmatch(line)
-		switch {
-		case local != nil && strings.HasPrefix(local[2], "["):
-			line += fmt.Sprintf("  call void @__gpu2cpu_rt_keep(ptr %s)\n", local[1])
+		switch local := localVariable.FindStringSubmatch(line); {
+		case local != nil && inUsersCode && strings.HasPrefix(local[2], "["):
+			line += keep(local[1])
 		case local != nil:
 			locals[local[1]] = true
-		case debug != nil && positions.find(debug[1]) != parallel.Pos{}:
-			line = pinAccess(line, locals)
-		case strings.Contains(line, " volatile "):
+		case inUsersCode && strings.HasPrefix(line, "  call void @llvm.mem"):
+			line = pinBlockOperation(line, locals)
+		case inUsersCode || strings.Contains(line, " volatile "):
 			line = pinAccess(line, locals)
 		}
 		out.WriteString(line)
@@ -46,11 +48,26 @@ func pinAccesses(text string, positions *locator) []byte {
 	return []byte(out.String() + keepDeclaration)
 }
 
+// keep returns a call that hides a local variable from the optimiser. The sanitizer removes it.
+func keep(local string) string { return fmt.Sprintf("  call void @__gpu2cpu_rt_keep(ptr %s)\n", local) }
+
+// pinBlockOperation keeps a copy whole, with its alignment. Breaking up a local on either side would break it up too.
+func pinBlockOperation(line string, locals map[string]bool) string {
+	operands, local := pointerOperand.FindAllStringSubmatch(line, -1), ""
+	allLocal := true
+	for _, operand := range operands {
+		if allLocal = allLocal && locals[operand[1]]; locals[operand[1]] {
+			local = keep(operand[1])
+		}
+	}
+	if allLocal {
+		return line
+	}
+	return local + strings.Replace(line, ", i1 false)", ", i1 true)", 1)
+}
+
 func pinAccess(line string, locals map[string]bool) string {
 	line = strings.Replace(line, "= getelementptr inbounds ", "= getelementptr ", 1)
-	if strings.HasPrefix(line, "  call void @llvm.mem") {
-		return strings.Replace(line, ", i1 false)", ", i1 true)", 1)
-	}
 	switch access := memoryAccess.FindStringSubmatch(line); {
 	case access == nil || locals[access[4]] || strings.HasPrefix(access[3], "atomic "):
 		return line

@@ -2,12 +2,14 @@ package validate
 
 import (
 	"context"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"gpu2cpu/internal/driver"
+	"gpu2cpu/internal/sanitize"
 	"gpu2cpu/internal/target"
 	"gpu2cpu/parallel"
 	"gpu2cpu/validate/internal/launch"
@@ -21,6 +23,8 @@ type builder struct {
 	harnesses memo[variant, launch.Program]
 	programs  memo[variant, launch.Program]
 	releases  []func()
+	// sanitizer holds what the latest run has reported.
+	sanitizer sanitize.Collector
 }
 
 // memo remembers results, and failures too.
@@ -97,7 +101,7 @@ func (b *builder) harness(ctx context.Context, v variant) (launch.Program, error
 			return launch.Program{}, err
 		}
 		b.releases = append(b.releases, entry.Release)
-		return launch.Program{Path: entry.Path(name), Machine: v.machine}, nil
+		return launch.Program{Path: entry.Path(name), Machine: v.machine, Listener: b.listener()}, nil
 	})
 }
 
@@ -121,6 +125,13 @@ func (b *builder) program(ctx context.Context, v variant) (launch.Program, error
 		}
 		b.releases = append(b.releases, built.Release)
 		path, err := filepath.Abs(built.Path) // it runs in another folder
-		return launch.Program{Path: path, Machine: v.machine}, err
+		return launch.Program{Path: path, Machine: v.machine, Listener: b.listener()}, err
 	})
+}
+
+func (b *builder) listener() io.Writer {
+	if !b.options.Build.Kernels.Sanitize {
+		return nil
+	}
+	return &b.sanitizer
 }

@@ -28,12 +28,13 @@ type junitSuite struct {
 }
 
 type junitCase struct {
-	Name    string        `xml:"name,attr"`
-	Class   string        `xml:"classname,attr"`
-	Time    string        `xml:"time,attr"`
-	Failure *junitDetails `xml:"failure"`
-	Error   *junitDetails `xml:"error"`
-	Skipped *junitDetails `xml:"skipped"`
+	Name     string        `xml:"name,attr"`
+	Class    string        `xml:"classname,attr"`
+	Time     string        `xml:"time,attr"`
+	Failure  *junitDetails `xml:"failure"`
+	Error    *junitDetails `xml:"error"`
+	Skipped  *junitDetails `xml:"skipped"`
+	Findings string        `xml:"system-err,omitempty"`
 }
 
 type junitDetails struct {
@@ -65,6 +66,7 @@ func (r *Report) junitCounts() junitCounts {
 
 func (r *Result) junit() junitCase {
 	c := junitCase{Name: cmp.Or(r.title(), r.File), Class: r.File, Time: fmt.Sprintf("%.3f", r.Seconds)}
+	c.Findings = r.findingsText()
 	firstLine, _, _ := strings.Cut(r.Message, "\n")
 	switch details := (&junitDetails{firstLine, r.details()}); r.Status {
 	case Failed, UnexpectedPass:

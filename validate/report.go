@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"gpu2cpu/internal/driver"
+	"gpu2cpu/internal/sanitize"
 	"gpu2cpu/validate/internal/array"
 )
 
@@ -37,7 +38,9 @@ type Result struct {
 	Seconds    float64    `json:"seconds"`
 	Message    string     `json:"message,omitempty"`
 	Mismatches []Mismatch `json:"mismatches,omitempty"`
-	Repeat     string     `json:"repeat,omitempty"` // a shell command
+	// Findings holds the errors and warnings of the sanitizer.
+	Findings []sanitize.Finding `json:"findings,omitempty"`
+	Repeat   string             `json:"repeat,omitempty"` // a shell command
 }
 
 // Mismatch describes a buffer that differs from its reference.
@@ -52,7 +55,9 @@ func (r *Result) OK() bool { return r.Status == Passed || r.Status == ExpectedFa
 
 func (r *Result) judge(failure error, xfail string, flags []string) {
 	var lines []string
-	if ran, ok := errors.AsType[runFailure](failure); ok {
+	if slices.ContainsFunc(r.Findings, func(f sanitize.Finding) bool { return f.Severity == "error" }) {
+		lines = append(lines, r.findingsText())
+	} else if ran, ok := errors.AsType[runFailure](failure); ok {
 		lines = append(lines, strings.TrimSpace(ran.Error()))
 	} else if failure != nil {
 		lines = append(lines, driver.Describe(failure))
@@ -78,6 +83,14 @@ func (r *Result) judge(failure error, xfail string, flags []string) {
 		"gpu2cpu", "validate", driver.Operand(r.File), "--filter=:" + regexp.QuoteMeta(r.Case) + "$",
 		"--target=" + r.Target, "--cpu=" + r.CPU, "--method=" + r.Method,
 	}, flags))
+}
+
+func (r *Result) findingsText() string {
+	var texts []string
+	for _, f := range r.Findings {
+		texts = append(texts, f.Text)
+	}
+	return strings.Join(texts, "\n")
 }
 
 var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)

@@ -18,6 +18,7 @@ import (
 	"github.com/sourcegraph/conc/stream"
 
 	"gpu2cpu/internal/driver"
+	"gpu2cpu/internal/sanitize"
 	"gpu2cpu/internal/target"
 	"gpu2cpu/parallel"
 	"gpu2cpu/validate/internal/casefile"
@@ -166,6 +167,7 @@ func (o *Options) runCase(ctx context.Context, b *builder, c *casefile.Case) []R
 			result.Target, result.CPU, result.Method = machine.Triple(), machine.CPU(), cmp.Or(string(method), "auto")
 			if err == nil {
 				result.Mismatches, failure = run(ctx, variant{machine, method})
+				result.Findings, b.sanitizer = b.sanitizer.Findings, sanitize.Collector{}
 			}
 			result.judge(failure, c.XFail, o.Flags)
 			result.Seconds, start = time.Since(start).Seconds(), time.Now()

@@ -38,6 +38,7 @@ func (f *buildFlags) defineKernels(flags *pflag.FlagSet) {
 	flags.IntVar(&k.Lanes, "lanes", 0, "the `number` of threads in a vector (default: follows the CPU)")
 	flags.BoolVar(&k.StrictSpaces, "strict-spaces", false, "refuse a pointer that may be into either of two memory spaces")
 	flags.StringSliceVar(&k.Disabled, "disable", nil, "leave out an `optimisation`; gpu2cpu opt --list names them")
+	flags.BoolVar(&k.Sanitize, "sanitize", false, "check kernels for bad accesses, races and divergent barriers as they run")
 	flags.BoolVar(&k.Remarks, "remarks", false, "say what the optimiser did and did not do")
 	flags.StringSliceVar(&k.PrintAfter, "print-after", nil, "print the IR after a `pass`, after import, or after all")
 }

@@ -112,6 +112,9 @@ func (f *validateFlags) resolve(paths []string) (err error) {
 		if !slices.Contains(methodNames, name) {
 			return usagef("unknown method %q; the choices are %s", name, strings.Join(methodNames, ", "))
 		}
+		if f.build.options.Kernels.Sanitize && name != "auto" && name != "fiber" {
+			return usagef("--sanitize runs kernels as fibers, and cannot go with --method=%s", name)
+		}
 		f.Methods = append(f.Methods, parallel.Method(strings.TrimPrefix(name, "auto")))
 	}
 	if err := f.resolveMachines(); err != nil {

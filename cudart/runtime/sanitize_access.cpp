@@ -123,7 +123,7 @@ class Check {
   __attribute__((noinline)) void complain_of(const Kind& kind, const Region& region) const {
     Report report{kind, &site_.place};
     if (!report) return;
-    Text detail(&kind == &kMisaligned ? ", which needs an alignment of %u," : "", site_.align);
+    Text detail = &kind == &kMisaligned ? Text(", which needs an alignment of %u,", site_.align) : Text();
     report.say(&thread_, Text("%s%s at %s", name_access(site_, size_).chars, detail.chars,
                               region.locate(address_).chars));
     region.explain(report);

@@ -40,6 +40,8 @@ void quote(const Place* place) {
 
 // Runs after the program's own destructors. Nothing else can change the exit status that late.
 __attribute__((destructor(101))) void conclude() {
+  if (!findings) return;
+  fflush(nullptr);
   unsigned errors = 0, warnings = 0;
   for (const Finding* f = findings; f; f = f->next) {
     (f->kind->fails ? errors : warnings)++;
@@ -47,12 +49,9 @@ __attribute__((destructor(101))) void conclude() {
       fprintf(stderr, "%s: note: %s, %zu times in all\n", name_place(f->place).chars, f->kind->name,
               f->count);
   }
-  if (!errors && !warnings) return;
   complain("the sanitizer found %u error%s and %u warning%s", errors, errors == 1 ? "" : "s", warnings,
            warnings == 1 ? "" : "s");
-  if (!errors) return;
-  fflush(nullptr);
-  _exit(1);
+  if (errors) _exit(1);
 }
 
 }  // namespace

@@ -34,6 +34,7 @@ inline constexpr Kind kOutOfBounds{"out of bounds", true}, kUseAfterFree{"use af
 
 // A short piece of a message.
 struct Text {
+  Text() : chars{} {}
   __attribute__((format(printf, 2, 3))) explicit Text(const char* format, ...);
   char chars[512];
 };

@@ -6,6 +6,7 @@
 #include "arrays.h"
 #include "modules.h"
 #include "queue.h"
+#include "watcher.h"
 
 using namespace gpu2cpu;
 
@@ -121,6 +122,8 @@ cudaError_t create(unsigned long long* handle, const cudaResourceDesc* resource,
   TRY(describe_sampling(texture, *sampling));
   Texture* object = objects.add(new Texture(texture));
   object->levels = object->images;
+  // Device code reads the object, which the sanitizer would take for host memory.
+  if (watcher) track_foreign(object, sizeof *object, cudaMemoryTypeDevice, Origin::kVariable, 0);
   *handle = reinterpret_cast<uintptr_t>(object);
   return cudaSuccess;
 }
@@ -129,6 +132,7 @@ cudaError_t destroy(unsigned long long handle) {
   if (!handle) return cudaSuccess;
   REQUIRE(objects.remove(from_handle(handle)), cudaErrorInvalidValue);
   wait_until_unused();
+  if (watcher) release(from_handle(handle), Origin::kVariable);
   delete from_handle(handle);
   return cudaSuccess;
 }

@@ -17,6 +17,7 @@ import (
 	"gpu2cpu/frontend"
 	"gpu2cpu/internal/clang"
 	"gpu2cpu/internal/diag"
+	"gpu2cpu/internal/sanitize"
 	"gpu2cpu/parallel"
 )
 
@@ -89,7 +90,24 @@ func instantiations(kernels []string) []byte {
 // Cpuify takes m through the pipeline. launches holds what host code shows about block shapes, and may be nil.
 func (b *Build) Cpuify(m *parallel.Module, launches map[string]parallel.Launches) error {
 	b.printAfter(ImportStage, "", m)
+	if b.Kernels.Sanitize {
+		return b.instrument(m)
+	}
 	return b.Guard("cpuify", moduleName(m), func() error { return cpuify.Run(m, b.pipelineOptions(m, launches)) })
+}
+
+// instrument stands in for the pipeline under --sanitize. Nothing simplifies the code first, which could drop a bug.
+func (b *Build) instrument(m *parallel.Module) error {
+	if err := b.RunPasses(m, []string{"check-spaces", "rotate-while", "mark-polling"}); err != nil {
+		return err
+	}
+	return b.Guard("the sanitizer", moduleName(m), func() error {
+		sanitize.Instrument(m)
+		if Verifying() {
+			return parallel.Verify(m)
+		}
+		return nil
+	})
 }
 
 // RunPasses runs the named passes on m.

@@ -11,6 +11,7 @@ import (
 
 	"gpu2cpu/frontend"
 	"gpu2cpu/internal/outfile"
+	"gpu2cpu/internal/sanitize"
 )
 
 // placeholderID stands for the module's id in the host code until the id, which is a hash of that code too, is known.
@@ -33,7 +34,11 @@ func (o *HostOptions) optimised() bool { return o.Optimise != "" && o.Optimise !
 var noLLVMPasses = []string{"-Xclang", "-disable-llvm-passes"}
 
 func (b *Build) hostPass(cfg frontend.Config) []string {
-	args := append(cfg.HostArgs(), b.clangHostFlags()...)
+	args := cfg.HostArgs()
+	if b.Kernels.Sanitize {
+		args = append(args, "-gline-tables-only", "-fdebug-compilation-dir=.")
+	}
+	args = append(args, b.clangHostFlags()...)
 	if b.Host.optimised() {
 		return append(args, "-O"+b.Host.Optimise)
 	}
@@ -81,6 +86,9 @@ func (b *Build) runHostPass(ctx context.Context, source string, extra ...string)
 	}
 
 	readable := host.text
+	if b.Kernels.Sanitize {
+		host.text = sanitize.MarkHostCalls(host.text, files.Path("include"))
+	}
 	if !b.Host.optimised() && bytes.Contains(readable, []byte("@__cudaPushCallConfiguration")) {
 		readable, _, err = b.runClang(ctx, readable,
 			"--target="+b.Machine.Triple(), "-w", "-O1", "-S", "-emit-llvm", "-x", "ir", "-", "-o", "-")

@@ -56,6 +56,7 @@ type KernelOptions struct {
 	StrictSpaces bool
 	Disabled     []string
 	Block        [3]int // a likely block shape for kernels whose launches show none
+	Sanitize     bool   // compile in the checks of the sanitizer
 	LineInfo     bool
 	Remarks      bool     // show every remark, not only falls back to fibers
 	PrintAfter   []string // names of passes, ImportStage or AllStages
@@ -104,6 +105,9 @@ func (o *KernelOptions) Check() error {
 			return fmt.Errorf("--disable: unknown optimisation %q; the choices are %s", name, strings.Join(optional, ", "))
 		}
 	}
+	if o.Sanitize && o.Method != "" && o.Method != parallel.Fiber {
+		return fmt.Errorf("--sanitize runs kernels as fibers, and cannot go with --method=%s", o.Method)
+	}
 	if o.Lanes < 0 || o.Lanes > 64 || o.Lanes&(o.Lanes-1) != 0 {
 		return fmt.Errorf("--lanes=%d is not a power of two from 1 to 64", o.Lanes)
 	}
@@ -128,6 +132,7 @@ func (b *Build) config(includeDir string, preprocessor []string) frontend.Config
 		CUDAArch:   cmp.Or(b.CUDAArch, DefaultCUDAArch),
 		FastMath:   b.FastMath,
 		NoFMA:      b.NoFMA,
+		Sanitize:   b.Kernels.Sanitize,
 		Args:       args,
 	}
 }

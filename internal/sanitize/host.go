@@ -10,9 +10,7 @@ import (
 	"gpu2cpu/parallel"
 )
 
-// HostSymbol is defined by the sanitizer's runtime. A link that asks for it gets the checks of copies even if it has
-// no kernel.
-const HostSymbol = "__gpu2cpu_check_host_call"
+const noteHostCall = "__gpu2cpu_check_host_call"
 
 var (
 	memoryCall    = regexp.MustCompile(`^  (?:%\S+ = )?(?:tail )?(?:call|invoke) [^@]*@(?:_Z\w*?\d)?cuda(?:Mem|Malloc|Free|HostAlloc)`)
@@ -42,12 +40,12 @@ func MarkHostCalls(text []byte, includeDir string) []byte {
 			if pos := nodes.usersPlace(whole, includeDir); pos.Line != 0 {
 				name := fmt.Sprint("@gpu2cpu.call.", i)
 				definePlace(&places, name, pos, files.line(pos))
-				fmt.Fprintf(&out, "  call void @%s(ptr %s)\n", HostSymbol, name)
+				fmt.Fprintf(&out, "  call void @%s(ptr %s)\n", noteHostCall, name)
 			}
 		}
 		out.WriteString(line)
 	}
-	fmt.Fprintf(&out, "\n%sdeclare void @%s(ptr)\n", &places, HostSymbol)
+	fmt.Fprintf(&out, "\n%sdeclare void @%s(ptr)\n", &places, noteHostCall)
 	return out.Bytes()
 }
 

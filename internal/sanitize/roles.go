@@ -28,16 +28,34 @@ const (
 // role is the part that an access plays in its function.
 type role struct{ strength, flags byte }
 
+// cell is equal for accesses that are evidently to one address.
+type cell struct {
+	base   *parallel.Value
+	symbol string
+	offset int64
+}
+
+func cellOf(access *parallel.Op) cell {
+	base, offset := peelOffsets(access.Addr())
+	if offset < 0 {
+		return cell{base: access.Addr()}
+	}
+	if variable := base.DefinedBy(parallel.OpAddr); variable != nil {
+		return cell{symbol: variable.Symbol, offset: offset}
+	}
+	return cell{base: base, offset: offset}
+}
+
 // roleFinder goes through a function in program order.
 type roleFinder struct {
 	roles map[*parallel.Op]role
 	waits map[*parallel.Op]bool // the ops that are or hold a barrier, a warp op or a call
 	// peeks holds the plain loads since the last barrier, by their address.
-	peeks map[*parallel.Value][]*parallel.Op
+	peeks map[cell][]*parallel.Op
 }
 
 func findRoles(f *parallel.Func) map[*parallel.Op]role {
-	finder := roleFinder{map[*parallel.Op]role{}, map[*parallel.Op]bool{}, map[*parallel.Value][]*parallel.Op{}}
+	finder := roleFinder{map[*parallel.Op]role{}, map[*parallel.Op]bool{}, map[cell][]*parallel.Op{}}
 	for op := range f.Body.Walk() {
 		if mayWait(op) {
 			for outer := op; outer != nil && !finder.waits[outer]; outer = outer.Outer() {
@@ -81,7 +99,7 @@ func (f roleFinder) roleOf(op *parallel.Op, polling bool) role {
 	case op.Flags.Has(parallel.Volatile):
 		r.strength = volatile
 	case op.Code == parallel.OpLoad:
-		f.peeks[op.Addr()] = append(f.peeks[op.Addr()], op)
+		f.peeks[cellOf(op)] = append(f.peeks[cellOf(op)], op)
 	}
 	if r.strength != plain && op.IsUsed() {
 		r.flags |= acquires
@@ -98,10 +116,10 @@ func (f roleFinder) excusePeeks(update *parallel.Op) {
 	if update.Code == parallel.OpAtomic && slices.Contains([]parallel.Kind{parallel.Add, parallel.FAdd, parallel.Inc, parallel.Dec}, update.Kind) {
 		return
 	}
-	for _, load := range f.peeks[update.Addr()] {
+	for _, load := range f.peeks[cellOf(update)] {
 		f.roles[load] = role{atomic, f.roles[load].flags}
 	}
-	delete(f.peeks, update.Addr())
+	delete(f.peeks, cellOf(update))
 }
 
 // setsBitField reports whether a load only has some bits replaced and is then stored back.
@@ -110,10 +128,10 @@ func setsBitField(load *parallel.Op) bool {
 	for len(v.Uses()) == 1 {
 		switch user := v.Uses()[0].Op; {
 		case user.Code == parallel.OpStore:
-			return masked && user.Addr() == load.Addr()
+			return masked && cellOf(user) == cellOf(load)
 		case (user.Code == parallel.OpAnd || user.Code == parallel.OpOr) && user.Arg(1).IsConst():
 			v, masked = user.Result(), true
-		case user.Code == parallel.OpOr:
+		case masked && (user.Code == parallel.OpOr || user.Code == parallel.OpAdd):
 			v = user.Result()
 		default:
 			return false

@@ -28,6 +28,7 @@ type configuration struct {
 	triple, cpu string
 	method      parallel.Method
 	workers     []string
+	sanitize    bool
 }
 
 // Every program runs in the first configuration. The others take turns from one program to the next.
@@ -36,6 +37,7 @@ func configurations() []configuration {
 		{name: "auto", clang: "clang-19", workers: []string{"1", "8"}},
 		{name: "fiber", clang: "clang-19", method: parallel.Fiber},
 		{name: "omp", clang: "clang-19", method: parallel.OMP},
+		{name: "sanitize", clang: "clang-19", sanitize: true},
 		{name: "clang-22", clang: "clang-22"},
 		{name: "x86-64-v2", clang: "clang-19", triple: "x86_64", cpu: "x86-64-v2"},
 		{name: "aarch64", clang: "clang-19", triple: "aarch64"},
@@ -82,7 +84,7 @@ func (c configuration) open(t *testing.T) *driver.Build {
 		t.Fatal(err)
 	}
 	build := &driver.Build{Toolchain: tools}
-	build.Kernels.Method, build.Host.Optimise = c.method, "1"
+	build.Kernels.Method, build.Kernels.Sanitize, build.Host.Optimise = c.method, c.sanitize, "1"
 	if build.Machine, err = target.Select(c.triple, c.cpu); err != nil {
 		t.Fatal(err)
 	}

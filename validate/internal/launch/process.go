@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -23,6 +24,8 @@ const guardBytes = 4096
 type Program struct {
 	Path    string
 	Machine target.Machine
+	// Listener, if set, hears all that the program prints.
+	Listener io.Writer
 }
 
 // Run runs a job in a new process of a program from Build or BuildWithNVCC.
@@ -56,7 +59,7 @@ func (p Program) Execute(ctx context.Context, limit time.Duration, dir string, s
 	}
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	output := &tail{}
+	output := &tail{listener: p.Listener}
 	cmd := exec.CommandContext(limited, line[0], line[1:]...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, bytes.NewReader(stdin), output, output
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
@@ -75,12 +78,18 @@ func (p Program) Execute(ctx context.Context, limit time.Duration, dir string, s
 }
 
 // tail keeps the end of what is written to it.
-type tail struct{ text []byte }
+type tail struct {
+	text     []byte
+	listener io.Writer
+}
 
 func (t *tail) Write(more []byte) (int, error) {
 	const kept = 4096
 	t.text = append(t.text, more...)
 	t.text = t.text[max(len(t.text)-kept, 0):]
+	if t.listener != nil {
+		return t.listener.Write(more)
+	}
 	return len(more), nil
 }
 
@@ -113,6 +122,8 @@ func (j *Job) encode() []byte {
 		before, after := guardZones(i)
 		words(len(b.Data) + 2*guardBytes)
 		data = append(append(append(data, before...), b.Data...), after...)
+		words(len(b.Name) + 1)
+		data = append(append(data, b.Name...), 0)
 	}
 	words(len(j.Args))
 	for _, arg := range j.Args {

@@ -1,9 +1,9 @@
 // Runs one launch: `program KERNEL RESULT-FILE < JOB`. It compiles as C for gpu2cpu and as CUDA for nvcc.
 //
 // A job is 64-bit words and raw bytes: the grid, the block, the bytes of dynamic shared memory and those of a
-// guard zone; the number of buffers, and the size and contents of each; the number of arguments, and for each
-// its size and contents, or 0 and the number of a buffer. The result is the launch's CUDA error, and then the
-// buffers.
+// guard zone; the number of buffers, and the size and contents of each and of its name; the number of
+// arguments, and for each its size and contents, or 0 and the number of a buffer. The result is the launch's
+// CUDA error, and then the buffers.
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +11,9 @@
 
 static int harness_launch(const char* kernel, const unsigned* grid, const unsigned* block,
                           size_t shared_bytes, void** args);
+
+// Only a program that was built with --sanitize has this.
+__attribute__((weak)) void __gpu2cpu_check_buffer(char* start, size_t size, const char* name);
 
 static void harness_require(int ok, const char* what) {
   if (ok) return;
@@ -81,6 +84,8 @@ int main(int argc, char** argv) {
     b->data = harness_bytes(b->size);
     b->device = harness_upload(b->data, b->size);
     b->inside = b->device + guard_bytes;
+    const char* name = harness_bytes(harness_word());
+    if (__gpu2cpu_check_buffer) __gpu2cpu_check_buffer(b->inside, b->size - 2 * guard_bytes, name);
   }
   size_t arg_count = harness_word();
   void** args = (void**)harness_allocate(arg_count * sizeof *args);
