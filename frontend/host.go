@@ -46,7 +46,8 @@ func ScanHost(hostLLVMText []byte) (Host, error) {
 func (h *Host) findKernels(text []byte) (map[string]string, error) {
 	literals, kernels := map[string]string{}, map[string]string{}
 	for line := range bytes.Lines(text) {
-		if line[0] == '@' && len(line) > 1 && '0' <= line[1] && line[1] <= '9' {
+		// A kernel's name is an unnamed constant, unless the program has a string literal with the same text.
+		if line[0] == '@' && len(line) > 1 && '0' <= line[1] && line[1] <= '9' || bytes.HasPrefix(line, []byte("@.str")) {
 			if match := stringGlobal.FindSubmatch(line); match != nil {
 				literals[string(match[1])] = llvm.Unescape(string(match[2]))
 			}
