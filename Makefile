@@ -25,8 +25,14 @@ conformance:
 	@scripts/setup.sh run test
 	go test -count=1 -timeout 2h ./kernels/conformance -full
 
+# Random kernels from a fresh SEED, interpreted after each pass and as machine code; then each parser for FUZZTIME.
+SEED ?= $(shell date +%s)
+KERNELS ?= 10000
+NATIVE ?= 1000
 FUZZTIME ?= 10m
 fuzz:
+	@scripts/setup.sh run test
+	go test -v -timeout 0 ./validate/internal/difftest -run Random -seed $(SEED) -kernels $(KERNELS) -native $(NATIVE)
 	@scripts/fuzz.sh $(FUZZTIME)
 
 lint:
