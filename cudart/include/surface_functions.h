@@ -1,6 +1,8 @@
 // Surface reads and writes, through objects and through the references of CUDA 11 and before.
 #pragma once
 #include "cuda_runtime_api.h"
+
+#ifdef __CUDA__
 #include "gpu2cpu/sampler.h"
 
 // On the device, clang makes a variable of this type a 64-bit cell, where binding stores an object's handle.
@@ -67,3 +69,4 @@ __GPU2CPU_SURFACE(2DLayered, y, layer, int x, int y, int layer)
 __GPU2CPU_SURFACE(Cubemap, y, face, int x, int y, int face)
 __GPU2CPU_SURFACE(CubemapLayered, y, layer_face, int x, int y, int layer_face)
 #undef __GPU2CPU_SURFACE
+#endif

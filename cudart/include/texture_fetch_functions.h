@@ -1,6 +1,8 @@
 // Texture fetches, through objects and through the references of CUDA 11 and before.
 #pragma once
 #include "channel_descriptor.h"
+
+#ifdef __CUDA__
 #include "gpu2cpu/sampler.h"
 
 // On the device, clang makes a variable of this type a 64-bit cell, where binding stores an object's handle.
@@ -109,3 +111,4 @@ __GPU2CPU_DEVICE Four tex2Dgather(texture<T, cudaTextureType2D, Mode> reference,
 #undef __GPU2CPU_FETCH
 #undef __GPU2CPU_SPREAD
 #undef __GPU2CPU_REFERENCE
+#endif

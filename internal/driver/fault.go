@@ -31,6 +31,9 @@ func Describe(err error) string {
 		return "gpu2cpu: " + err.Error()
 	}
 	if failure, ok := errors.AsType[*clang.Error](err); ok {
+		if explanation, known := explainUnsupported(failure.Output); known {
+			return explanation
+		}
 		return failure.Error()
 	}
 	return "gpu2cpu: error: " + err.Error()

@@ -1,8 +1,8 @@
 // The math functions that CUDA adds to C's, for the host as well. All are computed in double precision.
 #pragma once
-#include <math.h>
+#include "standard.h"
 
-#include "basis.h"
+#include <math.h>
 
 namespace __gpu2cpu {
 
@@ -235,9 +235,16 @@ static inline double cospi(double x) { return sin((0.5 - fabs(remainder(x, 2))) 
 static inline float sinpif(float x) { return sinpi((double)x); }
 static inline float cospif(float x) { return cospi((double)x); }
 #endif
-static inline float rsqrt(float x) { return rsqrtf(x); }
-static inline float sinpi(float x) { return sinpif(x); }
-static inline float cospi(float x) { return cospif(x); }
+#define __GPU2CPU_HOST_OVERLOADS(name)                                           \
+  static inline float name(float x) { return name##f(x); }                       \
+  template <class Integer, class = typename __gpu2cpu::IfInteger<Integer>::Type> \
+  static inline double name(Integer x) {                                         \
+    return name((double)x);                                                      \
+  }
+__GPU2CPU_HOST_OVERLOADS(rsqrt)
+__GPU2CPU_HOST_OVERLOADS(sinpi)
+__GPU2CPU_HOST_OVERLOADS(cospi)
+#undef __GPU2CPU_HOST_OVERLOADS
 
 __GPU2CPU_SPECIAL_FUNCTIONS(double, )
 __GPU2CPU_SPECIAL_FUNCTIONS(float, )

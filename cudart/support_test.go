@@ -1,0 +1,115 @@
+package cudart_test
+
+import (
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// TestSupportPage keeps the tables of docs/cuda-support.md in step with the headers.
+func TestSupportPage(t *testing.T) {
+	page, err := os.ReadFile("../docs/cuda-support.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	headers := publicHeaders(t)
+	compare(t, "header", listed(string(page), "Headers"), headers)
+
+	var functions []string
+	for _, pass := range []string{"--cuda-device-only", "--cuda-host-only"} {
+		line := slices.Concat([]string{clangPath(t)}, cudaFlags, []string{pass, "-E", "-"})
+		functions = append(functions, globalFunctions(ourText(output(t, includeAll(headers...), line...)))...)
+	}
+	functions = append(functions, "__syncthreads") // built into clang
+	compare(t, "function", append(listed(string(page), "Device functions"), listed(string(page), "Host functions")...), functions)
+}
+
+func compare(t *testing.T, kind string, documented, real []string) {
+	t.Helper()
+	without := func(names, others []string) []string {
+		names = slices.Compact(slices.Sorted(slices.Values(names)))
+		return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(others, name) })
+	}
+	if missing := without(real, documented); len(missing) > 0 {
+		t.Errorf("the page lacks a %s: %s", kind, strings.Join(missing, " "))
+	}
+	if extra := without(documented, real); len(extra) > 0 {
+		t.Errorf("the page lists a %s that does not exist: %s", kind, strings.Join(extra, " "))
+	}
+}
+
+var (
+	codeSpan     = regexp.MustCompile("`([^`]+)`")
+	alternatives = regexp.MustCompile(`\{([^{}]*)\}`)
+)
+
+// listed returns the names in the second column of the tables of a section.
+func listed(page, heading string) []string {
+	_, section, _ := strings.Cut(page, "\n## "+heading+"\n")
+	section, _, _ = strings.Cut(section, "\n## ")
+	var names []string
+	for line := range strings.Lines(section) {
+		if cells := strings.Split(line, "|"); len(cells) > 3 {
+			for _, span := range codeSpan.FindAllStringSubmatch(cells[2], -1) {
+				names = append(names, expand(span[1])...)
+			}
+		}
+	}
+	return names
+}
+
+// expand does what a shell does with braces.
+func expand(pattern string) []string {
+	at := alternatives.FindStringSubmatchIndex(pattern)
+	if at == nil {
+		return []string{pattern}
+	}
+	var names []string
+	for choice := range strings.SplitSeq(pattern[at[2]:at[3]], ",") {
+		names = append(names, expand(pattern[:at[0]]+strings.TrimSpace(choice)+pattern[at[1]:])...)
+	}
+	return names
+}
+
+var lineMarker = regexp.MustCompile(`^# \d+ "(?:\./)?([^"]*)"`)
+
+// ourText keeps the part of the preprocessor's output that comes from our headers.
+func ourText(preprocessed string) string {
+	var text strings.Builder
+	ours := false
+	for line := range strings.Lines(preprocessed) {
+		if marker := lineMarker.FindStringSubmatch(line); marker != nil {
+			ours = strings.HasPrefix(marker[1], "include/")
+		} else if ours && !strings.HasPrefix(line, "#") {
+			text.WriteString(line)
+		}
+	}
+	return text.String()
+}
+
+var (
+	// A string, the start of a linkage block, a bracket, or a name with its opening parenthesis.
+	declarationToken = regexp.MustCompile(`extern "C(?:\+\+)?" \{|"[^"]*"|[{}()]|\w+\s*\(`)
+	notPublic        = regexp.MustCompile(`^(__gpu2cpu|__cuda|cudaConfigureCall$|__attribute__|__(mul|div)[sd]c3$|(decltype|sizeof|static_assert|void)$)`)
+)
+
+// globalFunctions returns the names that come before a parenthesis, outside all namespaces, classes and bodies.
+func globalFunctions(text string) []string {
+	var names []string
+	depth := 0
+	for _, token := range declarationToken.FindAllString(text, -1) {
+		switch last := token[len(token)-1]; {
+		case last == '"', strings.HasPrefix(token, `extern "`):
+		case last == ')', last == '}':
+			depth = max(depth-1, 0) // at depth 0, the end of a linkage block
+		default:
+			if name := strings.TrimRight(token, "{( \n"); depth == 0 && name != "" && !notPublic.MatchString(name) {
+				names = append(names, name)
+			}
+			depth++
+		}
+	}
+	return names
+}

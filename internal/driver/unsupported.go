@@ -1,0 +1,72 @@
+package driver
+
+import (
+	"fmt"
+	"regexp"
+)
+
+// unsupportedLibraries lists the parts of the CUDA toolkit that gpu2cpu leaves out, by their headers and libraries.
+// They have no stand-in headers, so __has_include tells the truth, and the compiler stops at the first of them.
+var unsupportedLibraries = []struct {
+	feature string
+	files   *regexp.Regexp
+}{
+	{"Thrust", regexp.MustCompile(`^thrust/`)},
+	{"CUB", regexp.MustCompile(`^cub/`)},
+	{"libcu++", regexp.MustCompile(`^(cuda/(std/.*|\w+)$|nv/target|cuda_awbarrier)`)},
+	{"cuBLAS", regexp.MustCompile(`^(cublas|nvblas)`)},
+	{"cuFFT", regexp.MustCompile(`^cufft`)},
+	{"cuRAND", regexp.MustCompile(`^curand`)},
+	{"cuSPARSE", regexp.MustCompile(`^cusparse`)},
+	{"cuSOLVER", regexp.MustCompile(`^cusolver`)},
+	{"cuDNN", regexp.MustCompile(`^cudnn`)},
+	{"cuTENSOR", regexp.MustCompile(`^cutensor`)},
+	{"NCCL", regexp.MustCompile(`^nccl`)},
+	{"NPP", regexp.MustCompile(`^npp`)},
+	{"nvJPEG", regexp.MustCompile(`^nvjpeg`)},
+	{"NVML", regexp.MustCompile(`^(nvml|nvidia-ml)`)},
+	{"CUPTI", regexp.MustCompile(`^cupti`)},
+	{"run-time compilation", regexp.MustCompile(`^(nvrtc|nvJitLink|nvvm|nvPTXCompiler)`)},
+	{"the tensor core API", regexp.MustCompile(`^mma\.h$`)},
+	{"floating point of 8 bits or fewer", regexp.MustCompile(`^cuda_fp[468]\.h$`)},
+	{"dynamic parallelism", regexp.MustCompile(`^cuda_device_runtime_api\.h$`)},
+	{"graphics interop", regexp.MustCompile(`^cuda(_\w+_interop|GL|EGL|VDPAU|D3D\d+)\.h$`)},
+}
+
+var (
+	// As clang and gcc word it.
+	missingHeader  = regexp.MustCompile(`(?m)^(.+:\d+:\d+): fatal error: '?([^\s']+?)(?:' file not found|: No such file)`)
+	missingLibrary = regexp.MustCompile(`(?:cannot find|unable to find library) -l([\w-]+)`)
+	// A copy of Thrust or CUB that is installed is found, and then fails to compile.
+	installedLibrary = regexp.MustCompile(
+		`(?m)^In file included from (.+:\d+):\n(?:In file included from .*/(?:thrust|cub)/.*\n)+.*/((?:thrust|cub)/).*: (?:fatal )?error: `)
+	deviceLaunch = regexp.MustCompile(
+		`(?m)^(.+:\d+:\d+): error: (?:reference to __global__ function .* in __(?:global|device)__ function|kernel launch from __device__)`)
+)
+
+// explainUnsupported returns one error to show in place of a compiler's output, if that comes from a feature that
+// gpu2cpu lacks.
+func explainUnsupported(output string) (string, bool) {
+	if match := deviceLaunch.FindStringSubmatch(output); match != nil {
+		return unsupportedError(match[1], "dynamic parallelism"), true
+	}
+	var position, file string
+	if match := missingLibrary.FindStringSubmatch(output); match != nil {
+		position, file = "gpu2cpu", match[1]
+	}
+	for _, pattern := range []*regexp.Regexp{missingHeader, installedLibrary} {
+		if match := pattern.FindStringSubmatch(output); match != nil {
+			position, file = match[1], match[2]
+		}
+	}
+	for _, library := range unsupportedLibraries {
+		if library.files.MatchString(file) {
+			return unsupportedError(position, library.feature), true
+		}
+	}
+	return "", false
+}
+
+func unsupportedError(position, feature string) string {
+	return fmt.Sprintf("%s: error: %s is not supported", position, feature)
+}
