@@ -1,4 +1,5 @@
-// The contract between the modules that gpu2cpu emits and the runtime. The emit package mirrors these layouts.
+// The contract between the modules that gpu2cpu emits and the runtime. The emit package mirrors these
+// layouts.
 #pragma once
 #include <stddef.h>
 #include <stdint.h>
@@ -63,8 +64,8 @@ struct gpu2cpu_variable {
   const char* symbol;  // as in __cudaRegisterVar
   void* address;
   uint64_t size;
-  // Null unless the variable is managed. Device code then finds it through this cell, which starts as `address`.
-  // Registration copies the initial value into the host's variable and points the cell there.
+  // Null unless the variable is managed. Device code then finds it through this cell, which starts as
+  // `address`. Registration copies the initial value into the host's variable and points the cell there.
   void** managed_cell;
 };
 
@@ -117,12 +118,13 @@ enum gpu2cpu_warp_op : uint32_t {
 };
 
 // Waits for the lanes of `mask` that have not exited to arrive with the same op and mask, at any site.
-// GPU2CPU_WARP_ACTIVE takes no mask: it waits as __gpu2cpu_converge does and returns the lanes that go on together.
+// GPU2CPU_WARP_ACTIVE takes no mask: it waits as __gpu2cpu_converge does and returns the lanes that go on
+// together.
 uint64_t __gpu2cpu_warp(gpu2cpu_context*, const gpu2cpu_site*, gpu2cpu_warp_op, uint32_t mask, uint64_t value,
                         uint32_t source_lane);
 
-// Precedes each volatile access that may be to shared memory, to keep a warp in lockstep. Once no lane of the warp
-// can run, those that wait here at the lowest site order go on.
+// Precedes each volatile access that may be to shared memory, to keep a warp in lockstep. Once no lane of the
+// warp can run, those that wait here at the lowest site order go on.
 void __gpu2cpu_converge(gpu2cpu_context*, const gpu2cpu_site*);
 
 // Ends each trip of a loop that polls memory: lets every other thread of the block make progress.
@@ -138,5 +140,6 @@ void __gpu2cpu_rt_report_assert(gpu2cpu_context*, const char* condition, const c
 void* __gpu2cpu_rt_malloc(gpu2cpu_context*, size_t size);
 void __gpu2cpu_rt_free(gpu2cpu_context*, void* memory);
 uint64_t __gpu2cpu_rt_clock(gpu2cpu_context*);
+int __gpu2cpu_rt_is_cooperative(gpu2cpu_context*);
 void __gpu2cpu_rt_grid_sync(gpu2cpu_context*);
 }

@@ -294,6 +294,8 @@ void __gpu2cpu_poll(gpu2cpu_context* context, const gpu2cpu_site* site) {
   if (thread.block) wait_at(thread, site, Wait::kPoll);
 }
 
+int __gpu2cpu_rt_is_cooperative(gpu2cpu_context* context) { return Thread::of(context).grid->cooperative; }
+
 void __gpu2cpu_rt_grid_sync(gpu2cpu_context* context) {
   Thread& thread = Thread::of(context);
   if (!thread.grid->cooperative) fail_kernel(thread, "a grid barrier needs cudaLaunchCooperativeKernel");

@@ -79,6 +79,9 @@ func (b *Build) compileRelocatable(ctx context.Context, source, output string) (
 	}
 	b.log(mergeWarnings(host.warnings, string(deviceWarnings)))
 
+	if unit.Bitcode, err = b.reuniteStatics(ctx, unit.Bitcode); err != nil {
+		return nil, err
+	}
 	unit.ID, unit.Host = ModuleID(host.text, unit.Bitcode), host.Host
 	record, err := json.Marshal(unit)
 	if err != nil {
@@ -205,7 +208,7 @@ func (b *Build) mergeUnits(ctx context.Context, units []deviceUnit, dir string) 
 		return nil, err
 	}
 	cfg := b.config(includeDir, nil)
-	args := []string{"-cc1", "-triple", "nvptx64-nvidia-cuda", "-disable-llvm-passes", "-w"}
+	args := deviceLinkArgs()
 	for i, unit := range units[1:] {
 		path := filepath.Join(dir, strconv.Itoa(i)+".bc")
 		if err := os.WriteFile(path, unit.Bitcode, 0o666); err != nil {

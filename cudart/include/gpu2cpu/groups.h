@@ -60,8 +60,7 @@ class grid_group : public thread_group {
 
   __GPU2CPU_DEVICE_MEMBER grid_group() : thread_group(Kind::grid, thread_rank(), size()) {}
 
-  // Whether it may sync. A kernel that syncs the grid outside a cooperative launch is refused by the runtime.
-  __GPU2CPU_DEVICE bool is_valid() { return true; }
+  __GPU2CPU_DEVICE bool is_valid() { return __gpu2cpu_rt_is_cooperative(); }
   __GPU2CPU_DEVICE void sync() { __gpu2cpu_rt_grid_sync(); }
   __GPU2CPU_DEVICE arrival_token barrier_arrive() { return {}; }
   __GPU2CPU_DEVICE void barrier_wait(arrival_token) { sync(); }

@@ -1,5 +1,5 @@
-// The device operations that the frontend maps straight onto the IR. The other headers build all of CUDA's device
-// library from these, from plain C++, and from clang's target-independent builtins.
+// The device operations that the frontend maps straight onto the IR. The other headers build all of CUDA's
+// device library from these, from plain C++, and from clang's target-independent builtins.
 #pragma once
 
 #define __GPU2CPU_PURE extern "C" __attribute__((device, const, nothrow))
@@ -14,8 +14,8 @@ __GPU2CPU_COLLECTIVE unsigned __gpu2cpu_barrier_count(bool);
 __GPU2CPU_COLLECTIVE bool __gpu2cpu_barrier_all(bool);
 __GPU2CPU_COLLECTIVE bool __gpu2cpu_barrier_any(bool);
 
-// Warp operations over the lanes of a mask that have not exited. A shuffle reads the lane that the low five bits of
-// `source` name; if that lane takes no part, the caller gets its own value.
+// Warp operations over the lanes of a mask that have not exited. A shuffle reads the lane that the low five
+// bits of `source` name; if that lane takes no part, the caller gets its own value.
 __GPU2CPU_COLLECTIVE void __gpu2cpu_warp_sync(unsigned mask);
 __GPU2CPU_COLLECTIVE unsigned __gpu2cpu_warp_active();
 __GPU2CPU_COLLECTIVE unsigned __gpu2cpu_warp_shuffle(unsigned mask, unsigned value, unsigned source);
@@ -31,11 +31,12 @@ __GPU2CPU_COLLECTIVE unsigned __gpu2cpu_warp_or(unsigned mask, unsigned);
 __GPU2CPU_COLLECTIVE unsigned __gpu2cpu_warp_xor(unsigned mask, unsigned);
 
 // __gpu2cpu_atomic_KIND_TYPE is the IR's atomic op of that kind, __gpu2cpu_cas_TYPE its compare-and-swap, and
-// __gpu2cpu_math_KIND_TYPE its math op. TYPE is the IR type of the first value operand. The headers that use them
-// declare them with these macros.
+// __gpu2cpu_math_KIND_TYPE its math op. TYPE is the IR type of the first value operand. The headers that use
+// them declare them with these macros.
 #define __GPU2CPU_ATOMIC(kind, type, T) __GPU2CPU_EFFECT T __gpu2cpu_atomic_##kind##_##type(T*, T)
 #define __GPU2CPU_CAS(type, T) __GPU2CPU_EFFECT T __gpu2cpu_cas_##type(T*, T expected, T desired)
-#define __GPU2CPU_MATH(kind, type, Result, ...) __GPU2CPU_PURE Result __gpu2cpu_math_##kind##_##type(__VA_ARGS__)
+#define __GPU2CPU_MATH(kind, type, Result, ...) \
+  __GPU2CPU_PURE Result __gpu2cpu_math_##kind##_##type(__VA_ARGS__)
 
 __GPU2CPU_EFFECT void __gpu2cpu_fence_block();
 __GPU2CPU_EFFECT void __gpu2cpu_fence_system();
@@ -53,4 +54,5 @@ __GPU2CPU_EFFECT void __gpu2cpu_rt_report_assert(const char* condition, const ch
 __GPU2CPU_EFFECT void* __gpu2cpu_rt_malloc(__SIZE_TYPE__ size);
 __GPU2CPU_EFFECT void __gpu2cpu_rt_free(void* memory);
 __GPU2CPU_EFFECT unsigned long long __gpu2cpu_rt_clock();
+__GPU2CPU_EFFECT int __gpu2cpu_rt_is_cooperative();
 __GPU2CPU_COLLECTIVE void __gpu2cpu_rt_grid_sync();

@@ -35,6 +35,7 @@ __global__ void small_groups(const u32* in, u32* out, u32* ballots) {
   cg::coalesced_group odd = cg::binary_partition(warp, id % 2);
   exercise(cg::tiled_partition(odd, 4), in, out + 3 * N * RESULTS);
   ballots[id] = odd.ballot(id % 4 < 2) + (eight.ballot(id % 8 == 3) << 16) + (eight.meta_group_rank() << 24);
+  if (cg::this_grid().is_valid()) ballots[id] = 0;
 }
 
 __global__ void large_tiles(const u32* in, u32* out) {
@@ -77,7 +78,7 @@ __global__ void whole_grid(const u32* in, u32* out) {
   rotate(block, staged);
   rotate(cg::tiled_partition(block, 16), staged + block.thread_rank() / 16 * 16);
   out[grid.thread_rank()] = staged[block.thread_rank()];
-  grid.sync();
+  if (grid.is_valid()) grid.sync();
   rotate(grid, out);
 }
 
