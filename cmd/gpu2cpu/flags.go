@@ -31,7 +31,7 @@ func (f *buildFlags) defineMachine(flags *pflag.FlagSet) {
 
 func (f *buildFlags) defineKernels(flags *pflag.FlagSet) {
 	k := &f.options.Kernels
-	defineChoice(flags, "method", "", []string{"auto", "distribute", "fiber", "omp"}, "how to run a block's threads", func(method string) {
+	defineChoice(flags, "method", "", []string{"auto", "distribute", "fiber", "omp"}, "the `method` that runs a block's threads", func(method string) {
 		k.Method = parallel.Method(strings.TrimPrefix(method, "auto"))
 	})
 	flags.Func("block", "also make a version for blocks of `X,Y,Z`, of each kernel whose launches show no shape", f.setBlock)
@@ -57,7 +57,7 @@ func (f *buildFlags) defineSource(flags *pflag.FlagSet) {
 	flags.FuncP("include-path", "I", "look for headers in `folder`", preprocessor("-I"))
 	flags.FuncP("define", "D", "define a `macro`, as NAME or NAME=VALUE", preprocessor("-D"))
 	flags.FuncP("undefine", "U", "undefine a `macro`", preprocessor("-U"))
-	defineChoice(flags, "std", "", []string{"c++17", "c++11", "c++14", "c++20"}, "the C++ standard", func(std string) { o.Std = std })
+	defineChoice(flags, "std", "", []string{"c++17", "c++11", "c++14", "c++20"}, "the C++ `standard`", func(std string) { o.Std = std })
 	flags.Func("arch", "the `architecture` that __CUDA_ARCH__ tells (default sm_80)", func(name string) (err error) {
 		if o.CUDAArch, err = strconv.Atoi(strings.TrimPrefix(name, "sm_")); err != nil || o.CUDAArch < 10 {
 			return fmt.Errorf("%q is not an architecture such as sm_80", name)
@@ -111,7 +111,7 @@ func (f *buildFlags) open() (*driver.Build, error) {
 
 // defineChoice defines a flag that takes one of a few words, of which the first is its default.
 func defineChoice(flags *pflag.FlagSet, name, shorthand string, choices []string, usage string, set func(string)) {
-	usage = fmt.Sprintf("%s: `%s` (default %s)", usage, strings.Join(choices, "|"), choices[0])
+	usage = fmt.Sprintf("%s: %s (the default), %s", usage, choices[0], strings.Join(choices[1:], ", "))
 	flags.FuncP(name, shorthand, usage, func(value string) error {
 		if !slices.Contains(choices, value) {
 			return fmt.Errorf("the choices are %s", strings.Join(choices, ", "))

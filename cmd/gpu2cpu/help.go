@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -74,7 +75,23 @@ func (c command) printHelp(w io.Writer) {
 		fmt.Fprintf(w, "\n%s\n", c.details)
 	}
 	if flags, _ := c.flags(); flags.HasFlags() {
-		fmt.Fprintf(w, "\nFlags:\n%s", flags.FlagUsagesWrapped(120))
+		fmt.Fprint(w, "\nFlags:\n")
+		flags.VisitAll(func(f *pflag.Flag) { printFlag(w, f) })
 	}
 	fmt.Fprintf(w, "\nExamples:\n  %s\n", strings.Join(c.examples, "\n  "))
+}
+
+func printFlag(w io.Writer, f *pflag.Flag) {
+	short, long := "", "--"+f.Name
+	if f.Shorthand != "" {
+		short = "-" + f.Shorthand + ","
+	}
+	value, usage := pflag.UnquoteUsage(f)
+	if f.NoOptDefVal == "" {
+		long += " " + value
+	}
+	if !slices.Contains([]string{"", "0", "false", "[]"}, f.DefValue) {
+		usage += " (default " + f.DefValue + ")"
+	}
+	fmt.Fprintf(w, "  %-3s %-24s %s\n", short, long, usage)
 }

@@ -33,7 +33,7 @@ func TestInstalledCopy(t *testing.T) {
 		tar xf gpu2cpu-1.2.3-linux-*.tar.gz --strip-components=1
 		dpkg-deb -x gpu2cpu_1.2.3_*.deb .
 		cmp bin/gpu2cpu usr/bin/gpu2cpu
-		chmod -R a+rX .
+		chmod -R a+rwX .
 		dpkg-deb -f gpu2cpu_1.2.3_*.deb Depends`, dir, runtime.GOARCH)
 	install.Dir = "../.."
 	if depends := run(install); !strings.Contains(depends, "clang-19") {

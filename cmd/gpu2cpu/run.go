@@ -29,7 +29,7 @@ func defineRun(flags *pflag.FlagSet) action {
 	build.defineSource(flags)
 	host := &build.options.Host
 	host.Optimise = "2"
-	defineChoice(flags, "optimize", "O", []string{"2", "0", "1", "3"}, "the optimisation of host code", func(level string) { host.Optimise = level })
+	defineChoice(flags, "optimize", "O", []string{"2", "0", "1", "3"}, "the `level` of optimisation of host code", func(level string) { host.Optimise = level })
 	openMP := flags.Bool("openmp", false, "compile host code with OpenMP")
 	flags.BoolVar(&build.options.Relocatable, "rdc", false, "let files use each other's device functions and variables")
 	folders := flags.StringArrayP("library-path", "L", nil, "look for libraries in `folder`")

@@ -36,7 +36,7 @@ func defineTranslate(flags *pflag.FlagSet) action {
 	var shard batch.Shard
 	job := batch.Batch{Format: batch.LLVM}
 	flags.StringVarP(&job.Output, "output", "o", "", "the `folder` to write to")
-	defineChoice(flags, "emit", "", []string{"ll", "obj", "shared"}, "the form of a module", func(f string) { job.Format = batch.Format(f) })
+	defineChoice(flags, "emit", "", []string{"ll", "obj", "shared"}, "the `form` of a module", func(f string) { job.Format = batch.Format(f) })
 	instances := flags.StringArray("instantiate", nil, "make this `instance` of a kernel template, such as 'reduce<float,256>'")
 	flags.BoolVar(&job.Qualify, "qualify", false, "start each entry's name with its file's path: a_b_k_launch")
 	flags.StringArrayVar(&selection.Include, "include", nil, "in folders, take only the files that match a `pattern`")
