@@ -55,6 +55,7 @@ var vectorising = []pass{
 	simplifyPass,
 	{"narrow", narrow, "turn a guard on threadIdx.x into the bounds of its thread loop", true},
 	{"split-atomics", splitAtomics, "give a block partial results and one atomic in place of each thread's", true},
+	{"prefetch", prefetch, "have tiles and grid-stride loops fetch what later blocks will use", true},
 	simplifyPass,
 	{"vectorise", vectorise, "replace thread loops with loops over vectors of threads", false},
 	simplifyPass,

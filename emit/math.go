@@ -95,11 +95,27 @@ func (f *function) math(kind parallel.Kind, args []ll.Value) ll.Value {
 	case parallel.FloatToHalf:
 		return f.floatToHalf(x)
 	case "rsqrt":
-		return f.NewFDiv(ll.Float(t, 1), f.Intrinsic("sqrt", x))
+		return f.rsqrt(x)
 	case "sinpi", "cospi":
 		return f.trigOfHalfTurns(kind == "cospi", x)
 	}
 	return f.library(kind, args)
+}
+
+// rsqrt refines AVX-512's 14-bit estimate by one Newton step, to within CUDA's 2 ULP, where there is one.
+func (f *function) rsqrt(x ll.Value) ll.Value {
+	t := ll.TypeOf(x)
+	if f.e.Machine.Level < 4 || t.Bits != 32 || t.Lanes < 16 {
+		return f.NewFDiv(ll.Float(t, 1), f.Intrinsic("sqrt", x))
+	}
+	estimate := f.Piecewise(16, []ll.Value{x}, func(pieces []ll.Value) ll.Value {
+		piece := pieces[0]
+		return f.CallNamed(piece.Type(), "llvm.x86.avx512.rsqrt14.ps.512", piece, piece, ll.Int(parallel.I16, -1))
+	})
+	shortfall := f.Intrinsic("fma", f.NewFNeg(f.NewFMul(x, estimate)), estimate, ll.Float(t, 1))
+	refined := f.Intrinsic("fma", f.NewFMul(estimate, ll.Float(t, 0.5)), shortfall, estimate)
+	// At zero and infinity the step gives NaN, and the estimate is exact.
+	return f.NewSelect(f.NewFCmp(enum.FPredORD, shortfall, shortfall), refined, estimate)
 }
 
 // swapOddBytes reverses the bytes of a width that llvm.bswap does not take.

@@ -37,7 +37,8 @@ func (f *function) load(op *parallel.Op) ll.Value {
 		v = f.maskedAccess(op)
 	} else {
 		load := f.Load(op.AccessType(), f.value(op.Addr()), elementAlign(op))
-		load.Volatile, v = f.observable(op), load
+		load.Volatile = f.observable(op) || op.Flags.Has(parallel.Volatile) && f.roots.of(op.Addr()).mayBe(inPrivate)
+		v = load
 	}
 	f.classify(v, op.Addr())
 	if f.observable(op) {

@@ -26,7 +26,7 @@ func (v *vectoriser) findBundles(r *parallel.Region) map[*parallel.Op]*bundle {
 	found := map[*parallel.Op]*bundle{}
 	var open []*bundle
 	for op := range r.Ops() {
-		if op.IsPure() {
+		if op.IsPure() || op.Code == parallel.OpPrefetch {
 			continue
 		}
 		current := v.joinBundle(open, op)

@@ -34,12 +34,15 @@ func (v *vectoriser) fromVector(b *parallel.Builder, x, lanes *parallel.Value) p
 
 // eachLane runs op for the lanes of a group that are on, and returns its results as vectors.
 func (v *vectoriser) eachLane(b *parallel.Builder, op *parallel.Op, g int, on *parallel.Value) []*parallel.Value {
+	// Some processors take a run of accesses at addresses extracted from one register to be dependent, and stall.
+	// Volatile keeps LLVM from turning the loads of the lanes back into extracts.
+	readers := make([]laneReader, len(op.Args()))
+	for slot, arg := range op.Args() {
+		readers[slot] = v.laneReader(b, arg, g, parallel.Volatile)
+	}
 	once := func(b *parallel.Builder, lane *parallel.Value, results []*parallel.Value) []*parallel.Value {
-		args := make([]*parallel.Value, len(op.Args()))
-		for slot, arg := range op.Args() {
-			args[slot] = v.lane(b, arg, g, lane)
-		}
-		if op.Effects().Has(parallel.Controls) && op.Code != parallel.OpPrefetch {
+		args := readAll(b, readers, lane)
+		if op.Effects().Has(parallel.Controls) {
 			v.setThread(b, g, lane)
 		}
 		var updated []*parallel.Value
@@ -94,4 +97,43 @@ func (v *vectoriser) setThread(b *parallel.Builder, g int, lane *parallel.Value)
 		}
 	}
 	b.Op(parallel.OpSetThread, parallel.Attrs{}, nil, index[:]...)
+}
+
+// A laneReader emits the value of one lane.
+type laneReader func(b *parallel.Builder, lane *parallel.Value) *parallel.Value
+
+func readAll(b *parallel.Builder, readers []laneReader, lane *parallel.Value) []*parallel.Value {
+	values := make([]*parallel.Value, len(readers))
+	for i, read := range readers {
+		values[i] = read(b, lane)
+	}
+	return values
+}
+
+// laneReader prepares to read single lanes of a group's part of x, through memory by loads with the given flags.
+func (v *vectoriser) laneReader(b *parallel.Builder, x *parallel.Value, g int, flags parallel.Flags) laneReader {
+	switch op := x.Def(); {
+	case v.layout(x).IsUniform():
+		base := v.part(x, g).base
+		return func(*parallel.Builder, *parallel.Value) *parallel.Value { return base }
+	case op != nil && (op.Code == parallel.OpOffset || op.Code == parallel.OpSExt || op.Code == parallel.OpZExt):
+		// An index is narrower than the address made from it, so it is cheaper to take apart.
+		readers := make([]laneReader, len(op.Args()))
+		for slot, arg := range op.Args() {
+			readers[slot] = v.laneReader(b, arg, g, flags)
+		}
+		return func(b *parallel.Builder, lane *parallel.Value) *parallel.Value {
+			return b.Value(op.Code, op.Attrs, x.Type, readAll(b, readers, lane)...)
+		}
+	}
+	vector := v.vector(b, x, g)
+	if !x.Type.Storable() {
+		return func(b *parallel.Builder, lane *parallel.Value) *parallel.Value { return b.Extract(vector, lane) }
+	}
+	size := x.Type.ElemSize()
+	staged := b.Private(size*int64(v.lanes), min(size*int64(v.lanes), 64))
+	b.Store(staged, vector)
+	return func(b *parallel.Builder, lane *parallel.Value) *parallel.Value {
+		return b.Value(parallel.OpLoad, parallel.Attrs{Flags: flags}, x.Type, rewrite.Element(b, staged, lane, size))
+	}
 }

@@ -63,7 +63,6 @@ func (v *vectoriser) load(b *parallel.Builder, op *parallel.Op, m mask) {
 				return []*parallel.Value{b.Splat(scalar(b), v.lanes)}
 			}
 			start, reorder := v.inMemoryOrder(b, op, addr)
-			v.prefetch(b, op, g, start)
 			return []*parallel.Value{reorder(maskedLoad(b, op.Attrs, t, start, reorder(active.on)))}
 		}, gather)[0]}
 	})
@@ -86,7 +85,8 @@ func (v *vectoriser) store(b *parallel.Builder, op *parallel.Op, m mask) {
 		checked(b, addr.holds, func(b *parallel.Builder) []*parallel.Value {
 			if pattern == single {
 				return active.ifAny(b, nil, func(b *parallel.Builder) []*parallel.Value {
-					b.Op(parallel.OpStore, op.Attrs, nil, addr.base, v.lane(b, op.Stored(), g, v.lastLane(b, active.on)))
+					last := v.laneReader(b, op.Stored(), g, 0)(b, v.lastLane(b, active.on))
+					b.Op(parallel.OpStore, op.Attrs, nil, addr.base, last)
 					return nil
 				})
 			}
@@ -170,4 +170,17 @@ func (v *vectoriser) whyScattered(op *parallel.Op) string {
 	return "the address depends on the path that each thread took"
 }
 
-func (v *vectoriser) prefetch(*parallel.Builder, *parallel.Op, int, *parallel.Value) {}
+// prefetch fetches each cache line of a step once, whichever lanes are on.
+func (v *vectoriser) prefetch(b *parallel.Builder, op *parallel.Op) {
+	const cacheLine = 64
+	addr := v.a.Of(op.Addr())
+	if addr.Layout.IsDynamic || v.lanes == 1 {
+		return
+	}
+	bytes := addr.Layout.Stride * int64(v.lanes)
+	for g := range v.leaders(addr.Varies) {
+		for at := int64(0); at < min(bytes, 4*cacheLine) && int64(g%v.across)*bytes%cacheLine == 0; at += cacheLine {
+			b.Op(op.Code, op.Attrs, nil, b.Offset(v.part(op.Addr(), g).base, rewrite.Int64(at), 1))
+		}
+	}
+}

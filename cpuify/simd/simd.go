@@ -30,7 +30,6 @@ const (
 	maskFree       = "mask-free"
 	wideAccesses   = "wide-accesses"
 	scalarLoops    = "scalar-loops"
-	prefetching    = "prefetch"
 )
 
 // Optimisations lists what Options.Disabled may name.
@@ -39,7 +38,6 @@ var Optimisations = []struct{ Name, Summary string }{
 	{maskFree, "add a version without masks of code whose guard usually holds"},
 	{wideAccesses, "use wide accesses and shuffles for small strides, in place of gathers"},
 	{scalarLoops, "keep loops scalar where vectors would only gather"},
-	{prefetching, "prefetch in loops that take large strides through memory"},
 }
 
 func (o Options) enables(name string) bool { return !slices.Contains(o.Disabled, name) }

@@ -3,7 +3,6 @@ package simd
 import (
 	"iter"
 
-	"gpu2cpu/cpuify/internal/rewrite"
 	"gpu2cpu/parallel"
 )
 
@@ -93,25 +92,6 @@ func (v *vectoriser) spread(b *parallel.Builder, base *parallel.Value, stride in
 		return b.Offset(base, distances, 1)
 	}
 	return b.Binary(parallel.OpAdd, b.Splat(base, v.lanes), distances)
-}
-
-// lane returns one lane of a group's part of x.
-func (v *vectoriser) lane(b *parallel.Builder, x *parallel.Value, g int, lane *parallel.Value) *parallel.Value {
-	layout, p := v.layout(x), v.part(x, g)
-	switch op := x.Def(); {
-	case layout.IsUniform():
-		return p.base
-	case layout.IsExact() && x.Type.Class == parallel.Pointer:
-		return rewrite.Element(b, p.base, lane, layout.Stride)
-	case op != nil && (op.Code == parallel.OpOffset || op.Code == parallel.OpSExt || op.Code == parallel.OpZExt):
-		// An index is narrower than the address made from it, so it is cheaper to take apart.
-		args := make([]*parallel.Value, len(op.Args()))
-		for i, arg := range op.Args() {
-			args[i] = v.lane(b, arg, g, lane)
-		}
-		return b.Value(op.Code, op.Attrs, x.Type, args...)
-	}
-	return b.Extract(v.vector(b, x, g), lane)
 }
 
 // pack lists the IR values that carry x through a yield, in the form that suits the value like, which it flows to.
