@@ -32,6 +32,9 @@ func (f *function) observable(op *parallel.Op) bool {
 
 func (f *function) load(op *parallel.Op) ll.Value {
 	f.converge(op)
+	if f.blends(op) {
+		return f.blendedLoad(op)
+	}
 	var v ll.Value
 	if isMaskedOrScattered(op) {
 		v = f.maskedAccess(op)
@@ -54,6 +57,10 @@ func (f *function) store(op *parallel.Op) {
 	f.converge(op)
 	if f.observable(op) {
 		f.NewFence(enum.AtomicOrderingRelease)
+	}
+	if f.blends(op) {
+		f.blendedStore(op)
+		return
 	}
 	if isMaskedOrScattered(op) {
 		f.classify(f.maskedAccess(op), op.Addr())

@@ -27,6 +27,9 @@ type root struct {
 
 func (r root) mayBe(p places) bool { return r.places&p != 0 }
 
+// isWorkers reports whether the memory is the block's own, so that under distribute one worker has it to itself.
+func (r root) isWorkers() bool { return !r.mayBe(^(inShared | inScratch)) }
+
 func (r root) join(other root) root {
 	if r.places == 0 || r == other {
 		return other
@@ -158,11 +161,20 @@ func (f *function) classify(access any, address *parallel.Value) {
 	if !known {
 		return
 	}
-	class := f.e.aliasClass(name, f.e.aliasClass("memory", nil))
+	parent := f.e.aliasClass("memory", nil)
+	if r.isWorkers() {
+		parent = f.e.workerClass()
+	}
+	class := f.e.aliasClass(name, parent)
 	if r.variable != "" {
 		class = f.e.aliasClass("shared "+r.variable, class)
 	}
 	ll.Attach(access, "tbaa", class.tag)
+}
+
+// workerClass covers shared memory and the scratchpad, which lie side by side.
+func (e *emitter) workerClass() *aliasClass {
+	return e.aliasClass("worker", e.aliasClass("memory", nil))
 }
 
 func (e *emitter) aliasClass(name string, parent *aliasClass) *aliasClass {

@@ -1,17 +1,9 @@
 package simd
 
 import (
-	"slices"
-
 	"gpu2cpu/cpuify/internal/rewrite"
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/parallel"
-)
-
-// Limits on mask-free versions, which each repeat the code under the guard.
-const (
-	maxVersionedSize  = 600
-	maxNestedVersions = 2
 )
 
 func (v *vectoriser) branch(b *parallel.Builder, op *parallel.Op, m mask) {
@@ -27,54 +19,14 @@ func (v *vectoriser) branch(b *parallel.Builder, op *parallel.Op, m mask) {
 	} else if arm := v.usualArm(op, m); arm != nil {
 		v.remark(op, diag.Optimised, "vectors whose lanes all pass this guard run without masks")
 		v.versions++
-		all := v.allActive(b, v.restrict(b, m, op.Cond(), arm == op.Then()))
-		versioned := b.If(all, whole(arm), func(b *parallel.Builder) []*parallel.Value {
-			v.versions += maxNestedVersions
-			defer func() { v.versions -= maxNestedVersions }()
-			return v.divergentBranch(b, op, m)
-		})
+		all := v.throughout(b, op.Cond(), arm == op.Then())
+		versioned := b.If(all, whole(arm), v.atEdge(func(b *parallel.Builder) []*parallel.Value { return v.divergentBranch(b, op, m) }))
 		v.versions--
 		versioned.Flags, packed = parallel.Likely, versioned.Results()
 	} else {
 		packed = v.divergentBranch(b, op, m)
 	}
 	v.unpack(op.Results(), packed)
-}
-
-// usualArm returns the arm that whole vectors are likely to take, if a version of it without masks would pay.
-func (v *vectoriser) usualArm(op *parallel.Op, m mask) *parallel.Region {
-	if !m.isFull() || v.versions >= maxNestedVersions || !v.opts.enables(maskFree) {
-		return nil
-	}
-	arm := op.Then()
-	if rewrite.Size(op.Else()) > rewrite.Size(arm) {
-		arm = op.Else()
-	}
-	accesses := func(op *parallel.Op) bool { return op.Code == parallel.OpLoad || op.Code == parallel.OpStore }
-	if !v.isRangeTest(op.Cond(), arm == op.Then(), 4) || arm.Find(accesses) == nil ||
-		rewrite.Size(arm)*v.groups() > maxVersionedSize {
-		return nil
-	}
-	return arm
-}
-
-// isRangeTest reports whether cond is built from comparisons of indices that give the wanted answer for long runs of
-// threads.
-func (v *vectoriser) isRangeTest(cond *parallel.Value, want bool, depth int) bool {
-	op := cond.Def()
-	switch {
-	case v.layout(cond).IsUniform():
-		return true
-	case op == nil || depth == 0:
-		return false
-	case op.Code == parallel.OpICmp:
-		onlyOne := op.Kind == parallel.EQ && want || op.Kind == parallel.NE && !want
-		return !onlyOne && !v.layout(op.Arg(0)).IsDynamic && !v.layout(op.Arg(1)).IsDynamic
-	case op.Code == parallel.OpXor && op.Arg(1).IsInt(-1):
-		return v.isRangeTest(op.Arg(0), !want, depth)
-	}
-	return (op.Code == parallel.OpAnd || op.Code == parallel.OpOr) &&
-		!slices.ContainsFunc(op.Args(), func(arg *parallel.Value) bool { return !v.isRangeTest(arg, want, depth-1) })
 }
 
 // divergentBranch runs each arm under its mask, and blends their results.

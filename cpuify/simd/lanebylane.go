@@ -63,7 +63,7 @@ func (v *vectoriser) eachLane(b *parallel.Builder, op *parallel.Op, g int, on *p
 		return updated
 	}
 	// An unshared atomic is a few instructions, so a loop around it would cost more than it does.
-	unrolls := v.lanes == 1 || v.attrsOf(op).Flags.Has(parallel.Unshared) && v.versions < maxNestedVersions
+	unrolls := v.lanes == 1 || v.attrsOf(op).Flags.Has(parallel.Unshared) && !v.edge
 	if on == nil && unrolls {
 		return everyLane(b)
 	}

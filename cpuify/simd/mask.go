@@ -45,8 +45,8 @@ func (v *vectoriser) restrict(b *parallel.Builder, m mask, cond *parallel.Value,
 	})
 }
 
-// merged combines the masks of the groups that g leads along the given axes, with and or or. It is nil if m is full.
-func (v *vectoriser) merged(b *parallel.Builder, m mask, g int, axes parallel.AxisSet, combine parallel.Opcode) *parallel.Value {
+// merged returns the union of the masks of the groups that g leads along the given axes. It is nil if m is full.
+func (v *vectoriser) merged(b *parallel.Builder, m mask, g int, axes parallel.AxisSet) *parallel.Value {
 	var seen []*parallel.Value
 	var merged *parallel.Value
 	for member, lanes := range m.groups {
@@ -56,7 +56,7 @@ func (v *vectoriser) merged(b *parallel.Builder, m mask, g int, axes parallel.Ax
 		case merged == nil:
 			merged = lanes
 		default:
-			merged = b.Binary(combine, merged, lanes)
+			merged = b.Binary(parallel.OpOr, merged, lanes)
 		}
 		seen = append(seen, lanes)
 	}
@@ -64,11 +64,7 @@ func (v *vectoriser) merged(b *parallel.Builder, m mask, g int, axes parallel.Ax
 }
 
 func (v *vectoriser) anyActive(b *parallel.Builder, m mask) *parallel.Value {
-	return b.Reduce(parallel.Or, v.merged(b, m, 0, 0, parallel.OpOr))
-}
-
-func (v *vectoriser) allActive(b *parallel.Builder, m mask) *parallel.Value {
-	return b.Reduce(parallel.And, v.merged(b, m, 0, 0, parallel.OpAnd))
+	return b.Reduce(parallel.Or, v.merged(b, m, 0, 0))
 }
 
 // lanes is the mask for an op that one group performs, perhaps on behalf of others too.
@@ -79,7 +75,7 @@ type lanes struct {
 
 // needing returns the lanes in which some group that g leads along the given axes is active.
 func (v *vectoriser) needing(b *parallel.Builder, m mask, g int, axes parallel.AxisSet) lanes {
-	return lanes{v.merged(b, m, g, axes, parallel.OpOr), m.varies&axes&v.spanned() != 0}
+	return lanes{v.merged(b, m, g, axes), m.varies&axes&v.spanned() != 0}
 }
 
 // ifAny emits scalar code on behalf of the lanes, skipping it if none is on.

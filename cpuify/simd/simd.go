@@ -93,7 +93,8 @@ type vectoriser struct {
 	privateBytes map[*parallel.Op]int64 // for a whole group
 	origins      []origin               // of each group in the current step
 	values       map[*parallel.Value][]part
-	versions     int // how many mask-free versions enclose the code being emitted
+	versions     int  // how many mask-free versions enclose the code being emitted
+	edge         bool // whether it is the masked twin of one
 	remarked     map[remarkKey]bool
 }
 

@@ -1,5 +1,7 @@
 #include "support.h"
 
+#include "abi.h"
+
 #include <dlfcn.h>
 #include <link.h>
 #include <linux/futex.h>
@@ -55,13 +57,14 @@ void* AddressMap::above(const void* key) const {
   return entry == entries_->end() ? nullptr : entry->second;
 }
 
-Arena::~Arena() { free(memory_); }
+Arena::~Arena() { free(allocation_); }
 
 char* Arena::grow(size_t bytes) {
-  free(memory_);
-  // The slack absorbs the small overruns of shared memory that a GPU forgives.
-  size_t size = round_up(bytes + 1, 4 * KiB);
-  memory_ = static_cast<char*>(aligned_alloc(kAlignment, size + 4 * KiB));
+  free(allocation_);
+  // The margins also absorb the small overruns of shared memory that a GPU forgives.
+  size_t size = round_up(bytes + 1, GPU2CPU_MARGIN);
+  allocation_ = static_cast<char*>(aligned_alloc(kAlignment, size + 2 * GPU2CPU_MARGIN));
+  memory_ = allocation_ ? allocation_ + GPU2CPU_MARGIN : nullptr;
   size_ = memory_ ? size : 0;
   return memory_;
 }

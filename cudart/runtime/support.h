@@ -89,6 +89,7 @@ class Arena {
 
  private:
   char* grow(size_t bytes);
+  char* allocation_ = nullptr;
   char* memory_ = nullptr;
   size_t size_ = 0;
 };

@@ -1,0 +1,134 @@
+package simd
+
+import (
+	"slices"
+
+	"gpu2cpu/cpuify/internal/rewrite"
+	"gpu2cpu/parallel"
+)
+
+// Limits on mask-free versions, which each repeat the code under the guard.
+const (
+	maxVersionedSize  = 600
+	maxNestedVersions = 3
+)
+
+// atEdge marks code that runs only for the few vectors that miss a mask-free version, so that it is kept small.
+func (v *vectoriser) atEdge(emit func(*parallel.Builder) []*parallel.Value) func(*parallel.Builder) []*parallel.Value {
+	return func(b *parallel.Builder) []*parallel.Value {
+		outer := v.edge
+		v.edge = true
+		defer func() { v.edge = outer }()
+		return emit(b)
+	}
+}
+
+// usualArm returns the arm that whole vectors are likely to take, if a version of it without masks would pay.
+func (v *vectoriser) usualArm(op *parallel.Op, m mask) *parallel.Region {
+	arm := op.Then()
+	if rewrite.Size(op.Else()) > rewrite.Size(arm) {
+		arm = op.Else()
+	}
+	if !v.paysWithoutMasks(arm, op.Cond(), arm == op.Then(), m) {
+		return nil
+	}
+	return arm
+}
+
+// paysWithoutMasks reports whether to emit r a second time, for when cond has the wanted value in every lane.
+func (v *vectoriser) paysWithoutMasks(r *parallel.Region, cond *parallel.Value, want bool, m mask) bool {
+	accesses := func(op *parallel.Op) bool { return op.Code == parallel.OpLoad || op.Code == parallel.OpStore }
+	return m.isFull() && !v.edge && v.versions < maxNestedVersions && v.opts.enables(maskFree) && v.holdsInRuns(cond, want, 4) &&
+		r.Find(accesses) != nil && rewrite.Size(r)*v.groups() <= maxVersionedSize
+}
+
+// holdsInRuns reports whether cond is built from comparisons of indices that give the wanted answer for long runs of
+// threads.
+func (v *vectoriser) holdsInRuns(cond *parallel.Value, want bool, depth int) bool {
+	op := cond.Def()
+	switch {
+	case v.layout(cond).IsUniform():
+		return true
+	case op == nil || depth == 0:
+		return false
+	case op.Code == parallel.OpICmp:
+		onlyOne := op.Kind == parallel.EQ && want || op.Kind == parallel.NE && !want
+		return !onlyOne && !v.layout(op.Arg(0)).IsDynamic && !v.layout(op.Arg(1)).IsDynamic
+	case op.Code == parallel.OpXor && op.Arg(1).IsInt(-1):
+		return v.holdsInRuns(op.Arg(0), !want, depth)
+	}
+	return (op.Code == parallel.OpAnd || op.Code == parallel.OpOr) &&
+		!slices.ContainsFunc(op.Args(), func(arg *parallel.Value) bool { return !v.holdsInRuns(arg, want, depth-1) })
+}
+
+// throughout returns a scalar that is true only if cond has the wanted value in every lane of the step.
+// Where it can, it looks at the lanes at the two ends only.
+func (v *vectoriser) throughout(b *parallel.Builder, cond *parallel.Value, want bool) *parallel.Value {
+	switch op := cond.Def(); {
+	case op == nil || v.layout(cond).IsUniform():
+	case op.Code == parallel.OpXor && op.Arg(1).IsInt(-1):
+		return v.throughout(b, op.Arg(0), !want)
+	case op.Code == parallel.OpAnd && want, op.Code == parallel.OpOr && !want:
+		return rewrite.And(b, v.throughout(b, op.Arg(0), want), v.throughout(b, op.Arg(1), want))
+	}
+	var all *parallel.Value
+	for g := range v.leaders(v.a.Of(cond).Varies) {
+		all = rewrite.And(b, all, v.throughoutGroup(b, cond, want, g))
+	}
+	return all
+}
+
+func (v *vectoriser) throughoutGroup(b *parallel.Builder, cond *parallel.Value, want bool, g int) *parallel.Value {
+	if r, ok := v.asRangeTest(cond, want); ok {
+		first, bound := v.part(r.index, g).base, v.part(r.bound, g).base
+		last := b.Binary(parallel.OpAdd, first, parallel.ConstInt(first.Type, v.layout(r.index).Stride*int64(v.lanes-1)))
+		unwrapped := parallel.ULT
+		if r.predicate.IsSigned() {
+			unwrapped = parallel.SLT
+		}
+		nearest := first
+		if r.isUpperBound() {
+			nearest = last
+		}
+		return rewrite.And(b, b.ICmp(unwrapped, first, last), b.ICmp(r.predicate, nearest, bound))
+	}
+	lanes := v.part(cond, g).base
+	if !v.layout(cond).IsUniform() {
+		lanes = v.vector(b, cond, g)
+	}
+	if !want {
+		lanes = b.Not(lanes)
+	}
+	if lanes.Type.IsVector() {
+		return b.Reduce(parallel.And, lanes)
+	}
+	return lanes
+}
+
+// rangeTest orders an index that rises by a small step across the lanes against a uniform bound.
+type rangeTest struct {
+	index, bound *parallel.Value
+	predicate    parallel.Kind
+}
+
+func (r rangeTest) isUpperBound() bool {
+	return slices.Contains([]parallel.Kind{parallel.SLT, parallel.SLE, parallel.ULT, parallel.ULE}, r.predicate)
+}
+
+// asRangeTest returns the test that is true where cond has the wanted value, if there is one.
+func (v *vectoriser) asRangeTest(cond *parallel.Value, want bool) (rangeTest, bool) {
+	op := cond.DefinedBy(parallel.OpICmp)
+	if op == nil || op.Kind == parallel.EQ || op.Kind == parallel.NE || op.Arg(0).Type.Class != parallel.Integer {
+		return rangeTest{}, false
+	}
+	r := rangeTest{op.Arg(0), op.Arg(1), op.Kind}
+	if v.layout(r.index).IsUniform() {
+		r = rangeTest{r.bound, r.index, r.predicate.Swapped()}
+	}
+	if !want {
+		r.predicate = r.predicate.Negated()
+	}
+	const smallStep = 1 << 16
+	index := v.layout(r.index)
+	return r, index.IsExact() && 0 < index.Stride && index.Stride < smallStep && r.index.Type.Bits >= 32 && v.layout(r.bound).IsUniform()
+}
