@@ -56,8 +56,13 @@ func (c Config) DeviceArgs() []string {
 
 // HostArgs returns clang's arguments for the host pass, without input, output or action.
 func (c Config) HostArgs() []string {
-	// Without a toolkit's version, clang launches through an interface that CUDA has dropped.
-	return c.withCommonArgs([]string{"--cuda-host-only", "-Xclang", "-target-sdk-version=12.0"})
+	return c.withCommonArgs([]string{
+		"--cuda-host-only",
+		// Without a toolkit's version, clang launches through an interface that CUDA has dropped.
+		"-Xclang", "-target-sdk-version=12.0",
+		// Host code checks kernels by repeating their arithmetic, overflow and all, which gcc lets pass and clang does not.
+		"-fwrapv",
+	})
 }
 
 func (c Config) withCommonArgs(pass []string) []string {
