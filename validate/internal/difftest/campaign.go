@@ -24,6 +24,8 @@ type Campaign struct {
 	MaxFindings int
 	// ShrinkTime bounds the search for a smaller kernel, for each finding.
 	ShrinkTime time.Duration
+	// Progress, if set, hears after each batch how many kernels have been checked.
+	Progress func(done uint64)
 }
 
 // Finding is a failure with the smallest kernel that was found to show it.
@@ -63,6 +65,9 @@ func (t *Tester) Hunt(ctx context.Context, c Campaign, report func(*Finding)) er
 			if found++; found == c.MaxFindings {
 				return nil
 			}
+		}
+		if c.Progress != nil {
+			c.Progress(first - c.First + uint64(len(trials)))
 		}
 	}
 	return nil

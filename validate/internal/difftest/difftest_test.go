@@ -41,6 +41,11 @@ func newTester(t *testing.T) *Tester {
 func hunt(t *testing.T, c Campaign) {
 	tester := newTester(t)
 	c.First, c.MaxFindings, c.ShrinkTime = *firstSeed, *maxFindings, *shrinkTime
+	c.Progress = func(done uint64) {
+		if done%uint64(5*c.Batch) == 0 {
+			t.Logf("%d kernels from seed %d", done, c.First)
+		}
+	}
 	err := tester.Hunt(t.Context(), c, func(f *Finding) {
 		path, err := f.Save(*saveDir)
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/maphash"
+	"math/bits"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -163,23 +164,29 @@ var fingerprintSeed = maphash.MakeSeed()
 
 // fingerprint changes whenever a pass changes f in a way that can change what it does.
 func fingerprint(f *parallel.Func) uint64 {
-	var h maphash.Hash
-	h.SetSeed(fingerprintSeed)
+	var sum uint64
+	add := func(x uint64) { sum = (bits.RotateLeft64(sum, 23) ^ x) * 0x9e3779b97f4a7c15 }
 	for op := range f.Body.Walk() {
-		a := op.Attrs
-		maphash.WriteComparable(&h, [...]int64{int64(op.Code), int64(a.Flags), a.Size, a.Align, a.Number})
-		maphash.WriteComparable(&h, op)
-		maphash.WriteComparable(&h, op.Parent())
-		h.WriteString(string(a.Kind) + a.Symbol)
-		for _, lane := range a.Lanes {
-			maphash.WriteComparable(&h, lane)
+		add(maphash.Comparable(fingerprintSeed, struct {
+			op     *parallel.Op
+			parent *parallel.Region
+			name   string
+		}{op, op.Parent(), string(op.Kind) + op.Symbol}))
+		for _, n := range [...]int64{int64(op.Code), int64(op.Flags), op.Size, op.Align, op.Number} {
+			add(uint64(n))
+		}
+		for _, lane := range op.Lanes {
+			add(uint64(lane))
 		}
 		for _, arg := range op.Args() {
-			maphash.WriteComparable(&h, arg)
-			maphash.WriteComparable(&h, arg.Type)
+			if add(uint64(arg.Type.Lanes<<16 + arg.Type.Bits<<4 + int(arg.Type.Class))); arg.IsConst() {
+				add(arg.Bits())
+			} else {
+				add(maphash.Comparable(fingerprintSeed, arg))
+			}
 		}
 	}
-	return h.Sum64()
+	return sum
 }
 
 func jobFor(c *random.Case) *launch.Job {

@@ -68,6 +68,9 @@ func (m *Machine) charge(r *region) {
 	if limit := m.options.MaxSteps; limit > 0 && m.steps > limit {
 		m.fail(TooManySteps, "the launch ran more than %d ops", limit)
 	}
+	if m.options.Stop == nil {
+		return
+	}
 	select {
 	case <-m.options.Stop:
 		m.fail(Stopped, "after %d ops", m.steps)

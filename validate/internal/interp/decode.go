@@ -63,7 +63,11 @@ func (m *Machine) decode(f *parallel.Func) *function {
 }
 
 func (d *decoder) region(source *parallel.Region) *region {
-	r := &region{args: d.operands(source.Args()), end: source.Terminator()}
+	count := 0
+	for range source.Ops() {
+		count++
+	}
+	r := &region{args: d.operands(source.Args()), ops: make([]instruction, 0, count), end: source.Terminator()}
 	for op := source.First(); op != r.end; op = op.Next() {
 		in := instruction{Op: op, args: d.operands(op.Args()), results: d.operands(op.Results())}
 		d.opCount++

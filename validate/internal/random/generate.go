@@ -91,8 +91,9 @@ func (g *generator) chooseShape() {
 		g.block = pick(g, [3]int{256, 1, 1}, [3]int{16, 16, 1})
 	}
 	g.grid = pick(g, [][3]int{{1, 1, 1}, {2, 1, 1}, {2, 1, 1}, {2, 1, 1}, {3, 1, 1}, {1, 2, 1}, {2, 2, 1}, {2, 1, 2}}...)
-	if volume(g.grid)*g.threads() > 200 {
-		g.grid = [3]int{max(1, 200/g.threads()), 1, 1}
+	const enough = 134 // threads in all; checking takes time in proportion
+	if volume(g.grid)*g.threads() > enough {
+		g.grid = [3]int{max(1, enough/g.threads()), 1, 1}
 	}
 }
 
