@@ -25,6 +25,7 @@ func commands() []command {
 		translateCommand(),
 		validateCommand(),
 		toolkitCommand(),
+		explainCommand(),
 		optCommand(),
 		doctorCommand(),
 		cacheCommand(),

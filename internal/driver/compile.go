@@ -60,22 +60,36 @@ func (b *Build) compile(ctx context.Context, source Source, dir string) (*compil
 	return b.compileCUDA(ctx, source.Path, object, filepath.Join(dir, filepath.Base(source.Path)+".device.o"))
 }
 
-func (b *Build) compileCUDA(ctx context.Context, source, hostObject, deviceObject string) (*compiled, error) {
-	var device *Imported
-	var host *hostCode
-	err := sideBySide(
+// ImportWithLaunches returns what Compile gives to Cpuify: the device code, and the block shapes in the host code.
+func (b *Build) ImportWithLaunches(ctx context.Context, source string) (*Imported, map[string]parallel.Launches, error) {
+	if err := CheckSource(source); err != nil {
+		return nil, nil, err
+	}
+	device, host, err := b.runBothPasses(ctx, source)
+	if err != nil {
+		return nil, nil, err
+	}
+	return device, host.Launches, nil
+}
+
+func (b *Build) runBothPasses(ctx context.Context, source string) (device *Imported, host *hostCode, err error) {
+	err = sideBySide(
 		func() (err error) { device, err = b.importDevice(ctx, source); return err },
 		func() (err error) { host, err = b.runHostPass(ctx, source); return err },
 	)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	b.log(mergeWarnings(host.warnings, device.warnings))
-	m := device.Module
-	if err := checkKernelsMatch(source, host.Kernels, m); err != nil {
+	return device, host, checkKernelsMatch(source, host.Kernels, device.Module)
+}
+
+func (b *Build) compileCUDA(ctx context.Context, source, hostObject, deviceObject string) (*compiled, error) {
+	device, host, err := b.runBothPasses(ctx, source)
+	if err != nil {
 		return nil, err
 	}
-
+	m := device.Module
 	result := &compiled{objects: []string{hostObject}}
 	if result.dependencies, err = b.dependencies(ctx, source, host.inputs, device.Dependencies); err != nil {
 		return nil, err

@@ -90,6 +90,11 @@ func instantiations(kernels []string) []byte {
 // Cpuify takes m through the pipeline. launches holds what host code shows about block shapes, and may be nil.
 func (b *Build) Cpuify(m *parallel.Module, launches map[string]parallel.Launches) error {
 	b.printAfter(ImportStage, "", m)
+	if b.AfterPass != nil {
+		for _, f := range m.Funcs {
+			b.AfterPass(ImportStage, f)
+		}
+	}
 	if b.Kernels.Sanitize {
 		return b.instrument(m)
 	}
@@ -136,8 +141,11 @@ func (b *Build) pipelineOptions(m *parallel.Module, launches map[string]parallel
 			}
 		},
 	}
-	if len(b.Kernels.PrintAfter) > 0 {
+	if len(b.Kernels.PrintAfter) > 0 || b.AfterPass != nil {
 		opts.AfterPass = func(pass string, m *parallel.Module, f *parallel.Func) {
+			if b.AfterPass != nil {
+				b.AfterPass(pass, f)
+			}
 			b.printAfter(pass, " on @"+f.Name, &parallel.Module{Globals: m.Globals, Funcs: []*parallel.Func{f}})
 		}
 	}

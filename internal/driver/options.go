@@ -24,6 +24,8 @@ type Build struct {
 	Log io.Writer
 	// Remark, if set, hears every remark, whether or not Log shows it.
 	Remark func(diag.Remark)
+	// AfterPass, if set, sees each function after ImportStage and after each pass.
+	AfterPass func(pass string, f *parallel.Func)
 }
 
 // Options are plain data, so that they can be part of a cache key. Only Machine has to be set.

@@ -1,0 +1,77 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/pflag"
+
+	"gpu2cpu/internal/driver"
+	"gpu2cpu/internal/explain"
+	"gpu2cpu/internal/outfile"
+)
+
+func explainCommand() command {
+	return command{
+		name:     "explain",
+		operands: "[flags] FILE",
+		summary:  "say what the compiler does to each kernel, at its source lines",
+		details: "Each version of a kernel gets its method, vector width, barriers and spills. A ! marks what is slow:\n" +
+			"gathers, scatters, divergent loops, lane-by-lane ops and falls back to fibers.",
+		examples: []string{
+			"gpu2cpu explain scan.cu",
+			"gpu2cpu explain scan.cu --cpu=x86-64-v3 --block=128",
+			"gpu2cpu explain scan.cu --html scan.html",
+		},
+		define: defineExplain,
+	}
+}
+
+func defineExplain(flags *pflag.FlagSet) action {
+	var build buildFlags
+	page := flags.String("html", "", "write a page with the IR after each pass to `file`, or to standard output if that is -")
+	build.defineSource(flags)
+	build.defineMachine(flags)
+	build.defineKernels(flags)
+
+	return func(ctx context.Context, args []string) error {
+		switch {
+		case len(args) != 1:
+			return usagef("name one CUDA file")
+		case flags.Changed("html") && *page == "":
+			return usagef("--html needs the name of a file")
+		}
+		b, err := build.open()
+		if err != nil {
+			return err
+		}
+		defer b.Close()
+		var recorder explain.Recorder
+		b.Host.Optimise, b.Remark = "3", recorder.Remark
+		if *page != "" {
+			b.AfterPass = recorder.AfterPass
+		}
+		device, launches, err := b.ImportWithLaunches(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		if err := b.Cpuify(device.Module, launches); err != nil {
+			return err
+		}
+		report := recorder.Report(args[0], b.Machine.CPU(), b.Kernels.Method, device.Module)
+		if *page == "" {
+			return writeOutput("-", report.Text())
+		}
+		return writePage(*page, report, device)
+	}
+}
+
+func writePage(path string, report *explain.Report, device *driver.Imported) error {
+	if outfile.Replaces(path, device.Dependencies) {
+		return usagef("--html %s would overwrite an input", path)
+	}
+	html, err := report.HTML()
+	if err != nil {
+		return err
+	}
+	return writeOutput(path, html)
+}
