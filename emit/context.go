@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/llir/llvm/ir/enum"
 	"github.com/llir/llvm/ir/metadata"
 
 	"gpu2cpu/emit/internal/ll"
@@ -86,8 +87,16 @@ func (f *function) threadID() ll.Value {
 func (f *function) setThread(op *parallel.Op) {
 	for axis := range int64(3) {
 		f.Store(f.Field(f.context(), contextThreadIdx+4*axis), f.arg(op, int(axis)), 4)
-		f.Store(f.Field(f.context(), contextBlockIdx+4*axis), f.blockIdx[axis], 4)
 	}
+}
+
+// publishBlock tells device functions, debuggers and the handler of faults which block distributed code has reached.
+// The fence is no instruction; it keeps an access that faults behind the stores.
+func (f *function) publishBlock() {
+	for axis := range int64(3) {
+		f.Store(f.Field(f.context(), contextBlockIdx+4*axis), f.blockIdx[axis], 4).Volatile = true
+	}
+	f.NewFence(enum.AtomicOrderingSequentiallyConsistent).SyncScope = "singlethread"
 }
 
 // loadParameters reads a kernel's arguments from the launch.

@@ -153,6 +153,7 @@ func (f *function) blockLoop(op *parallel.Op) {
 
 	state := f.enterJoin(body, parallel.I64, parallel.I32, parallel.I32, parallel.I32).from(before, start...)
 	f.blockIdx = [3]ll.Value(state[1:].values())
+	f.publishBlock()
 	f.region(op.Body())
 
 	next := []ll.Value{f.NewAdd(state[0], ll.I64(1))}

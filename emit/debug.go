@@ -15,6 +15,7 @@ type debugInfo struct {
 	unit      *metadata.DICompileUnit
 	signature *metadata.DISubroutineType
 	files     map[string]*metadata.DIFile
+	uint3Ref  *metadata.DIDerivedType
 }
 
 func newDebugInfo(out *ll.Module, m *parallel.Module) *debugInfo {

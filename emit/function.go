@@ -39,6 +39,9 @@ func (e *emitter) defineFunction(in *parallel.Func) error {
 	f.at(in.Pos)
 	if in.Kernel != nil {
 		f.shared = &e.kernelOf[in.Kernel.Symbol].shared
+		if f.scope != nil {
+			f.declareBuiltIns()
+		}
 		f.loadParameters()
 	} else {
 		for i, arg := range in.Body.Args() {

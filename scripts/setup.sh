@@ -35,6 +35,7 @@ for purpose; do
       want libomp-19-dev has_header clang-19 omp.h
       want clang-22 clang-22 --version
       want llvm-22 opt-22 --version
+      want gdb gdb --version
       want cmake cmake --version
       want python3 python3 -c 'import ctypes'
       if [ "$(uname -m)" = aarch64 ]; then

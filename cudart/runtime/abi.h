@@ -15,7 +15,7 @@ enum { GPU2CPU_MARGIN = 4096 };
 // The runtime keeps its own state behind it.
 struct gpu2cpu_context {
   uint32_t thread_idx[3];  // set by the runtime for per-thread code, and by distributed code before a call
-  uint32_t block_idx[3];   // likewise
+  uint32_t block_idx[3];   // likewise, and by distributed code at the start of each block
   uint32_t block_dim[3];
   uint32_t grid_dim[3];
   void* const* args;  // the address of each kernel argument

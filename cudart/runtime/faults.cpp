@@ -8,23 +8,15 @@
 namespace gpu2cpu {
 
 void report_kernel_failure(const char* what) {
-  Worker& worker = Worker::current();
-  const Thread& thread = *worker.running_thread;
+  const Thread& thread = *Worker::current().running_thread;
   const gpu2cpu_context& context = thread.context;
   const char* name = thread.grid->kernel->name;
+  const uint32_t *b = context.block_idx, *t = context.thread_idx;
   if (thread.block) {
-    const uint32_t *b = context.block_idx, *t = context.thread_idx;
     return complain("kernel %s, block (%u,%u,%u), thread (%u,%u,%u): %s", name, b[0], b[1], b[2], t[0], t[1],
                     t[2], what);
   }
-  // Distributed code does not say which block of its chunk it has reached.
-  uint32_t a[3], z[3];
-  split_index(worker.chunk.first, context.grid_dim, a);
-  split_index(worker.chunk.end - 1, context.grid_dim, z);
-  if (worker.chunk.size() == 1)
-    return complain("kernel %s, block (%u,%u,%u): %s", name, a[0], a[1], a[2], what);
-  complain("kernel %s, a block from (%u,%u,%u) to (%u,%u,%u): %s; --method=fiber names the thread", name,
-           a[0], a[1], a[2], z[0], z[1], z[2], what);
+  complain("kernel %s, block (%u,%u,%u): %s; --method=fiber names the thread", name, b[0], b[1], b[2], what);
 }
 
 namespace {

@@ -39,7 +39,8 @@ uint32_t Grid::check_in(uint64_t& counter) {
 
 void run_distributed(Grid& grid, Share& share) {
   Worker& worker = Worker::current();
-  if (!share.take(worker.chunk)) return;
+  Span chunk;
+  if (!share.take(chunk)) return;
   size_t shared_bytes = round_up(grid.shared_bytes(), Arena::kAlignment);
   char* memory = worker.arena.reserve(shared_bytes + grid.version->scratch_bytes);
   if (!memory) return grid.fail_for_lack_of("memory for a block");
@@ -52,8 +53,8 @@ void run_distributed(Grid& grid, Share& share) {
   // Vector code may keep the private memory of many threads in one frame.
   size_t stack_bytes = 8 * MiB + 64 * grid.thread_stack_bytes();
   worker.run(thread, stack_bytes, [&] {
-    do grid.version->run(&thread.context, worker.chunk.first, worker.chunk.end);
-    while (!grid.error() && share.take(worker.chunk));
+    do grid.version->run(&thread.context, chunk.first, chunk.end);
+    while (!grid.error() && share.take(chunk));
   });
 }
 

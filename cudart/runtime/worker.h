@@ -35,7 +35,6 @@ class Worker {
   Fiber home;
   Fiber* running_fiber = nullptr;  // null outside device code
   Thread* running_thread = nullptr;
-  Span chunk;  // the blocks that distributed code is running
   Arena arena;
   void* fault_address = nullptr;
 

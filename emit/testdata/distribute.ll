@@ -52,55 +52,62 @@ start:
 	br i1 %33, label %block.1, label %endblock.2
 
 block.1:
-	%34 = phi i64 [ %first, %start ], [ %58, %endif.5 ]
-	%35 = phi i32 [ %26, %start ], [ %61, %endif.5 ]
-	%36 = phi i32 [ %30, %start ], [ %65, %endif.5 ]
-	%37 = phi i32 [ %32, %start ], [ %67, %endif.5 ]
-	%38 = mul i32 %35, 8
-	%39 = sext i32 %38 to i64
-	%40 = getelementptr [4 x i8], ptr %6, i64 %39
-	%41 = load <8 x i32>, ptr %40, align 4, !tbaa !5
-	%42 = icmp sge <8 x i32> %41, splat (i32 0)
-	%43 = sext <8 x i32> %41 to <8 x i64>
-	%44 = getelementptr [4 x i8], ptr %3, <8 x i64> %43
-	%45 = bitcast <8 x i1> %42 to i8
-	%46 = icmp ne i8 %45, 0
-	br i1 %46, label %then.3, label %else.4, !prof !6
+	%34 = phi i64 [ %first, %start ], [ %61, %endif.5 ]
+	%35 = phi i32 [ %26, %start ], [ %64, %endif.5 ]
+	%36 = phi i32 [ %30, %start ], [ %68, %endif.5 ]
+	%37 = phi i32 [ %32, %start ], [ %70, %endif.5 ]
+	%38 = getelementptr i8, ptr %context, i64 12
+	store volatile i32 %35, ptr %38, align 4
+	%39 = getelementptr i8, ptr %context, i64 16
+	store volatile i32 %36, ptr %39, align 4
+	%40 = getelementptr i8, ptr %context, i64 20
+	store volatile i32 %37, ptr %40, align 4
+	fence syncscope("singlethread") seq_cst
+	%41 = mul i32 %35, 8
+	%42 = sext i32 %41 to i64
+	%43 = getelementptr [4 x i8], ptr %6, i64 %42
+	%44 = load <8 x i32>, ptr %43, align 4, !tbaa !5
+	%45 = icmp sge <8 x i32> %44, splat (i32 0)
+	%46 = sext <8 x i32> %44 to <8 x i64>
+	%47 = getelementptr [4 x i8], ptr %3, <8 x i64> %46
+	%48 = bitcast <8 x i1> %45 to i8
+	%49 = icmp ne i8 %48, 0
+	br i1 %49, label %then.3, label %else.4, !prof !6
 
 then.3:
-	%47 = sext <8 x i32> %41 to <8 x i64>
-	%48 = getelementptr [4 x i8], ptr %3, <8 x i64> %47
-	%49 = call <8 x float> @llvm.masked.gather.v8f32.v8p0(<8 x ptr> %48, i32 4, <8 x i1> %42, <8 x float> zeroinitializer), !tbaa !5
-	%50 = call <8 x float> @llvm.fma.v8f32(<8 x float> %49, <8 x float> %23, <8 x float> splat (float 0x3FB99999A0000000))
-	store <8 x float> %50, ptr %19, align 4, !tbaa !11
-	%51 = getelementptr i8, ptr %21, i64 64
-	store <8 x float> %50, ptr %51, align 4, !tbaa !13
-	%52 = getelementptr i8, ptr %19, i64 256
-	%53 = getelementptr i8, ptr %19, i64 320
-	%54 = select i1 %13, ptr %52, ptr %53
-	%55 = load i32, ptr %54, align 4, !tbaa !9
-	%56 = add i32 %55, 1
-	store i32 %56, ptr %54, align 4, !tbaa !9
-	%57 = select i1 %13, ptr %19, ptr %3
-	call void @llvm.masked.store.v8f32.p0(<8 x float> %50, ptr %57, i32 4, <8 x i1> %42)
+	%50 = sext <8 x i32> %44 to <8 x i64>
+	%51 = getelementptr [4 x i8], ptr %3, <8 x i64> %50
+	%52 = call <8 x float> @llvm.masked.gather.v8f32.v8p0(<8 x ptr> %51, i32 4, <8 x i1> %45, <8 x float> zeroinitializer), !tbaa !5
+	%53 = call <8 x float> @llvm.fma.v8f32(<8 x float> %52, <8 x float> %23, <8 x float> splat (float 0x3FB99999A0000000))
+	store <8 x float> %53, ptr %19, align 4, !tbaa !11
+	%54 = getelementptr i8, ptr %21, i64 64
+	store <8 x float> %53, ptr %54, align 4, !tbaa !13
+	%55 = getelementptr i8, ptr %19, i64 256
+	%56 = getelementptr i8, ptr %19, i64 320
+	%57 = select i1 %13, ptr %55, ptr %56
+	%58 = load i32, ptr %57, align 4, !tbaa !9
+	%59 = add i32 %58, 1
+	store i32 %59, ptr %57, align 4, !tbaa !9
+	%60 = select i1 %13, ptr %19, ptr %3
+	call void @llvm.masked.store.v8f32.p0(<8 x float> %53, ptr %60, i32 4, <8 x i1> %45)
 	br label %endif.5
 
 else.4:
 	br label %endif.5
 
 endif.5:
-	%58 = add i64 %34, 1
-	%59 = add i32 %35, 1
-	%60 = icmp eq i32 %59, %15
-	%61 = select i1 %60, i32 0, i32 %59
-	%62 = zext i1 %60 to i32
-	%63 = add i32 %36, %62
-	%64 = icmp eq i32 %63, %17
-	%65 = select i1 %64, i32 0, i32 %63
-	%66 = zext i1 %64 to i32
-	%67 = add i32 %37, %66
-	%68 = icmp ult i64 %58, %end
-	br i1 %68, label %block.1, label %endblock.2
+	%61 = add i64 %34, 1
+	%62 = add i32 %35, 1
+	%63 = icmp eq i32 %62, %15
+	%64 = select i1 %63, i32 0, i32 %62
+	%65 = zext i1 %63 to i32
+	%66 = add i32 %36, %65
+	%67 = icmp eq i32 %66, %17
+	%68 = select i1 %67, i32 0, i32 %66
+	%69 = zext i1 %67 to i32
+	%70 = add i32 %37, %69
+	%71 = icmp ult i64 %61, %end
+	br i1 %71, label %block.1, label %endblock.2
 
 endblock.2:
 	ret void
@@ -141,26 +148,27 @@ block.1:
 	%24 = phi i32 [ %15, %start ], [ %43, %endfor.4 ]
 	%25 = phi i32 [ %19, %start ], [ %47, %endfor.4 ]
 	%26 = phi i32 [ %21, %start ], [ %49, %endfor.4 ]
-	%27 = icmp slt i32 0, %12
-	br i1 %27, label %for.3, label %endfor.4
+	%27 = getelementptr i8, ptr %context, i64 12
+	store volatile i32 %24, ptr %27, align 4
+	%28 = getelementptr i8, ptr %context, i64 16
+	store volatile i32 %25, ptr %28, align 4
+	%29 = getelementptr i8, ptr %context, i64 20
+	store volatile i32 %26, ptr %29, align 4
+	fence syncscope("singlethread") seq_cst
+	%30 = icmp slt i32 0, %12
+	br i1 %30, label %for.3, label %endfor.4
 
 for.3:
-	%28 = phi i32 [ 0, %block.1 ], [ %37, %for.3 ]
-	%29 = phi float [ 0.000000e+00, %block.1 ], [ %36, %for.3 ]
-	store i32 %28, ptr %context, align 4
-	%30 = getelementptr i8, ptr %context, i64 12
-	store i32 %24, ptr %30, align 4
-	%31 = getelementptr i8, ptr %context, i64 4
-	store i32 0, ptr %31, align 4
-	%32 = getelementptr i8, ptr %context, i64 16
-	store i32 %25, ptr %32, align 4
-	%33 = getelementptr i8, ptr %context, i64 8
+	%31 = phi i32 [ 0, %block.1 ], [ %37, %for.3 ]
+	%32 = phi float [ 0.000000e+00, %block.1 ], [ %36, %for.3 ]
+	store i32 %31, ptr %context, align 4
+	%33 = getelementptr i8, ptr %context, i64 4
 	store i32 0, ptr %33, align 4
-	%34 = getelementptr i8, ptr %context, i64 20
-	store i32 %26, ptr %34, align 4
+	%34 = getelementptr i8, ptr %context, i64 8
+	store i32 0, ptr %34, align 4
 	%35 = call i64 @__gpu2cpu_rt_clock(ptr %context)
-	%36 = fadd float %29, %6
-	%37 = add nsw i32 %28, 4
+	%36 = fadd float %32, %6
+	%37 = add nsw i32 %31, 4
 	%38 = icmp slt i32 %37, %12
 	br i1 %38, label %for.3, label %endfor.4
 

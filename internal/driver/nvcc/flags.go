@@ -102,7 +102,7 @@ func flags() []flag {
 		toggle("G device-debug lineinfo generate-line-info", func(p *parser) { p.Options.Kernels.LineInfo = true }),
 
 		choice("O optimize", "0 1 2 3 4 s z g fast", (*parser).optimise),
-		toggle("g debug", func(p *parser) { p.Options.Host.Debug = true }),
+		toggle("g debug", func(p *parser) { p.Options.Host.Debug, p.Options.Kernels.LineInfo = true, true }),
 		toggle("pg profile", func(p *parser) { p.hostFlags([]string{"-pg"}) }),
 		text("ccbin compiler-bindir", func(p *parser, path string) { p.Options.Host.Compiler = unquote(path) }),
 		words("Xcompiler compiler-options", (*parser).hostFlags),
