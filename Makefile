@@ -6,7 +6,7 @@ CXX_SOURCES = $(shell find cudart -name '*.h' -o -name '*.cpp')
 GOLANGCI_LINT = github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 export PATH := $(PATH):$(CURDIR)/bin
 
-.PHONY: build demo test conformance fuzz lint install dist clean
+.PHONY: build demo test conformance fuzz bench lint install dist clean
 
 build:
 	CGO_ENABLED=0 go build -ldflags '-X main.version=$(VERSION)' -o bin/gpu2cpu ./cmd/gpu2cpu
@@ -34,6 +34,10 @@ fuzz:
 	@scripts/setup.sh run test
 	go test -v -timeout 0 ./validate/internal/difftest -run Random -seed $(SEED) -kernels $(KERNELS) -native $(NATIVE)
 	@scripts/fuzz.sh $(FUZZTIME)
+
+# BENCH holds the runner's flags, such as BENCH='--quick --only sgemm'. See bench/README.md.
+bench: build
+	go run ./bench/cmd/bench --gpu2cpu bin/gpu2cpu $(BENCH)
 
 lint:
 	@scripts/setup.sh run lint
