@@ -37,6 +37,8 @@ func defineExplain(flags *pflag.FlagSet) action {
 		switch {
 		case len(args) != 1:
 			return usagef("name one CUDA file")
+		case build.options.Kernels.Sanitize:
+			return usagef("--sanitize turns the optimiser off, so there is nothing to explain")
 		case flags.Changed("html") && *page == "":
 			return usagef("--html needs the name of a file")
 		}

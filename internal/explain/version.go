@@ -70,23 +70,28 @@ func (v *version) totals() string {
 	if v.Method != parallel.Distribute {
 		return "not vectorised; every barrier stays"
 	}
-	places, spilled, widths := map[diag.Topic]int{}, int64(0), []int64{}
+	places, widths := map[diag.Topic]int{}, []int64{}
+	var kept, removed, spilled int
 	for _, n := range fold([]*version{v}, "") {
 		places[n.topic]++
 	}
 	for _, r := range v.remarks {
 		switch r.Topic {
+		case diag.BarrierKept:
+			kept++
+		case diag.BarrierRemoved:
+			removed++
 		case diag.Spill:
-			spilled += r.Amount
+			spilled += int(r.Amount)
 		case diag.Vectorised:
 			widths = append(widths, r.Amount)
 		}
 	}
 	parts := []string{describeWidths(widths), "no barriers"}
-	if kept, removed := places[diag.BarrierKept], places[diag.BarrierRemoved]; kept+removed > 0 {
+	if kept+removed > 0 {
 		parts[1] = fmt.Sprintf("%s kept, %d removed", count(kept, "barrier"), removed)
 	}
-	parts = append(parts, count(int(spilled), "byte")+" a thread spilled")
+	parts = append(parts, count(spilled, "byte")+" a thread spilled")
 	for _, cost := range costs {
 		if n := places[cost.topic]; n > 0 {
 			parts = append(parts, count(n, cost.noun))
@@ -131,7 +136,27 @@ func (n *note) isCost() bool {
 	return n.topic == diag.Fallback || n.topic == diag.Method
 }
 
-// fold returns the versions' remarks in source order, each once. It leaves out those that method says in full.
+// shownRemarks leaves out the remark that method says in full. It numbers the barriers and spills that unrolling or
+// inlining has repeated, so that they add up to the totals.
+func (v *version) shownRemarks() []diag.Remark {
+	remarks, times := slices.Clone(v.remarks), map[diag.Remark]int{}
+	if i := v.choice(); i >= 0 && !v.fellBack() {
+		remarks = slices.Delete(remarks, i, i+1)
+	}
+	for _, r := range remarks {
+		if r.Topic == diag.BarrierKept || r.Topic == diag.BarrierRemoved || r.Topic == diag.Spill {
+			times[r]++
+		}
+	}
+	for i, r := range remarks {
+		if times[r] > 1 {
+			remarks[i].Message += fmt.Sprintf(" (%d times)", times[r])
+		}
+	}
+	return remarks
+}
+
+// fold returns the versions' remarks in source order, each once.
 func fold(versions []*version, home string) []*note {
 	type key struct {
 		pos     parallel.Pos
@@ -140,11 +165,7 @@ func fold(versions []*version, home string) []*note {
 	var notes []*note
 	seen := map[key]*note{}
 	for _, v := range versions {
-		choice := v.choice()
-		for i, r := range v.remarks {
-			if i == choice && !v.fellBack() {
-				continue
-			}
+		for _, r := range v.shownRemarks() {
 			n := seen[key{r.Pos, r.Message}]
 			if n == nil {
 				n = &note{pos: r.Pos, topic: r.Topic, message: r.Message}
