@@ -147,9 +147,9 @@ func sideBySide(steps ...func() error) error {
 	return cmp.Or(errs...)
 }
 
-// Preprocess returns a source after the preprocessor, as the device pass sees it if it is CUDA, and its dependencies
-// in both passes.
-func (b *Build) Preprocess(ctx context.Context, source Source) (text []byte, dependencies []string, err error) {
+// Preprocess returns a source after the preprocessor, and its dependencies. A CUDA source gives two texts: the host's,
+// then the device's.
+func (b *Build) Preprocess(ctx context.Context, source Source) (texts [][]byte, dependencies []string, err error) {
 	source = source.resolved()
 	if err := CheckSource(source.Path); err != nil {
 		return nil, nil, err
@@ -160,8 +160,9 @@ func (b *Build) Preprocess(ctx context.Context, source Source) (text []byte, dep
 	}
 	var inputs []string
 	for _, line := range lines {
-		read, err := listInputs(b.OmitSystemHeaders, func(depend []string) (err error) {
-			text, _, err = b.runTool(ctx, slices.Concat(line, depend, []string{"-E"})...)
+		read, err := listInputs(b.OmitSystemHeaders, func(depend []string) error {
+			text, _, err := b.runTool(ctx, slices.Concat(line, depend, []string{"-E"})...)
+			texts = append(texts, text)
 			return err
 		})
 		if err != nil {
@@ -170,7 +171,7 @@ func (b *Build) Preprocess(ctx context.Context, source Source) (text []byte, dep
 		inputs = append(inputs, read...)
 	}
 	dependencies, err = b.dependencies(ctx, source.Path, inputs)
-	return text, dependencies, err
+	return texts, dependencies, err
 }
 
 func (b *Build) preprocessorCommands(ctx context.Context, source Source) ([][]string, error) {

@@ -29,6 +29,13 @@ func listInputs(omitSystem bool, run func(flags []string) error) (inputs []strin
 	return inputs, err
 }
 
+// parseCUDA is listInputs for one of clang's passes over a CUDA source. It may call run several times.
+func (o *Options) parseCUDA(run func(flags []string) error) (inputs []string, err error) {
+	return listInputs(o.OmitSystemHeaders, func(depend []string) error {
+		return withJoinedChevrons(func(repairs []string) error { return run(slices.Concat(depend, repairs)) })
+	})
+}
+
 // dependencies returns source, and then each of the other inputs once. Our own headers are left out: they live in
 // the cache, and make would stop when they had gone.
 func (b *Build) dependencies(ctx context.Context, source string, inputs ...[]string) ([]string, error) {

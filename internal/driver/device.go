@@ -53,10 +53,10 @@ func (b *Build) importDevice(ctx context.Context, source string) (*Imported, err
 	}
 	var imported Imported
 	run := func(main string, extra ...string) error {
-		inputs, err := listInputs(b.OmitSystemHeaders, func(depend []string) error {
-			extra = slices.Concat(b.deviceMacros(), depend, extra)
+		inputs, err := b.parseCUDA(func(flags []string) error {
+			flags = slices.Concat(b.deviceMacros(), flags, extra)
 			return b.Guard("the frontend", source, func() (err error) {
-				imported.Module, imported.warnings, err = frontend.Device(ctx, cfg, Operand(main), extra...)
+				imported.Module, imported.warnings, err = frontend.Device(ctx, cfg, Operand(main), flags...)
 				return err
 			})
 		})

@@ -73,8 +73,8 @@ func (b *Build) runHostPass(ctx context.Context, source string, extra ...string)
 		return nil, err
 	}
 	var host hostCode
-	host.inputs, err = listInputs(b.OmitSystemHeaders, func(depend []string) error {
-		text, warnings, err := b.runClang(ctx, nil, slices.Concat(args, depend, extra, []string{
+	host.inputs, err = b.parseCUDA(func(flags []string) error {
+		text, warnings, err := b.runClang(ctx, nil, slices.Concat(args, flags, extra, []string{
 			"-Xclang", "-fcuda-include-gpubinary", "-Xclang", files.Path(placeholderFile),
 			"-S", "-emit-llvm", Operand(source), "-o", "-",
 		})...)

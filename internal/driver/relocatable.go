@@ -65,9 +65,9 @@ func (b *Build) compileRelocatable(ctx context.Context, source, output string) (
 			if err != nil {
 				return err
 			}
-			deviceInputs, err = listInputs(b.OmitSystemHeaders, func(depend []string) (err error) {
+			deviceInputs, err = b.parseCUDA(func(flags []string) (err error) {
 				action := []string{"-c", "-emit-llvm", Operand(source), "-o", "-"}
-				unit.Bitcode, deviceWarnings, err = b.runClang(ctx, nil, slices.Concat(args, depend, cuid, noLLVMPasses, action)...)
+				unit.Bitcode, deviceWarnings, err = b.runClang(ctx, nil, slices.Concat(args, flags, cuid, noLLVMPasses, action)...)
 				return err
 			})
 			return err

@@ -54,6 +54,8 @@ func (c *Command) Execute(ctx context.Context, b *driver.Build, stdout io.Writer
 	switch c.Phase {
 	case Preprocess, Dependencies:
 		return c.preprocess(ctx, b, stdout)
+	case PreprocessHost:
+		return c.preprocessHost(ctx, b)
 	case Compile:
 		return c.compile(ctx, b)
 	default:
@@ -138,10 +140,11 @@ func (c *Command) preprocess(ctx context.Context, b *driver.Build, stdout io.Wri
 	output := c.Output
 	var all []byte
 	for _, source := range c.sources() {
-		text, dependencies, err := b.Preprocess(ctx, source)
+		texts, dependencies, err := b.Preprocess(ctx, source)
 		if err != nil {
 			return err
 		}
+		text := texts[len(texts)-1]
 		if c.Phase == Dependencies {
 			text, output = c.rule(c.objectOf(source), dependencies), cmp.Or(c.Depfile.Path, c.Output)
 		}
@@ -155,6 +158,24 @@ func (c *Command) preprocess(ctx context.Context, b *driver.Build, stdout io.Wri
 		return err
 	}
 	return outfile.Write(output, all)
+}
+
+func (c *Command) preprocessHost(ctx context.Context, b *driver.Build) error {
+	for _, source := range c.sources() {
+		output := cmp.Or(c.Output, filepath.Join(c.OutputDir, filepath.Base(source.Path)+".cpp.ii"))
+		if err := c.checkOutput(output); err != nil {
+			return err
+		}
+		texts, _, err := b.Preprocess(ctx, source)
+		if err != nil {
+			return err
+		}
+		if err := outfile.Write(output, texts[0]); err != nil {
+			return err
+		}
+		fmt.Fprintf(b.Log, "gpu2cpu: warning: -cuda wrote %s for reading only; it is still CUDA, which a host compiler cannot build\n", output)
+	}
+	return nil
 }
 
 func (c *Command) rule(output string, dependencies []string) []byte {

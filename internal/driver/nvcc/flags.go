@@ -35,6 +35,7 @@ func flags() []flag {
 		phase("lib archive", Library),
 		phase("dlink device-link", DeviceLink),
 		phase("c compile", Compile),
+		phase("cuda", PreprocessHost),
 		phase("E preprocess", Preprocess),
 		phase("M generate-dependencies", Dependencies),
 		phase("V version", ShowVersion),
@@ -132,7 +133,7 @@ func flags() []flag {
 			"allow-unsupported-compiler display-error-number err-no no-display-error-number no-err-no " +
 			"no-host-device-initializer-list no-host-device-move-forward ewp extensible-whole-program " +
 			"no-device-link nodlink noprof dont-use-profile objtemp objdir-as-tempdir", false, ignore},
-		{"ptx cubin fatbin cuda optix-ir ltoir", false, func(*parser, string) error {
+		{"ptx cubin fatbin optix-ir ltoir", false, func(*parser, string) error {
 			return errors.New("gpu2cpu writes no code for GPUs; `gpu2cpu translate` writes LLVM modules for the CPU")
 		}},
 	}

@@ -26,6 +26,7 @@ const (
 	Library
 	DeviceLink
 	Compile
+	PreprocessHost
 	Preprocess
 	Dependencies
 	ShowVersion
