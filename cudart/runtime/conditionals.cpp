@@ -1,5 +1,6 @@
 // Graph nodes that run their bodies as a kernel decides, and the call that adds any kind of node.
 #include "graphs.h"
+#include "watcher.h"
 
 using namespace gpu2cpu;
 
@@ -100,6 +101,9 @@ cudaError_t cudaGraphConditionalHandleCreate(cudaGraphConditionalHandle* handle,
   REQUIRE(word, cudaErrorMemoryAllocation);
   graph->add_prelude(DefaultTask(word, default_value, flags));
   release(word, Origin::kDevice);
+  // The graph holds the word now, and its kernels still write it.
+  if (watcher)
+    watcher->allocated({static_cast<char*>(word), sizeof(unsigned), cudaMemoryTypeDevice, Origin::kVariable});
   *handle = reinterpret_cast<uintptr_t>(word);
   return cudaSuccess;
 }

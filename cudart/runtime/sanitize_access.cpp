@@ -22,6 +22,11 @@ Region* find_in(std::vector<Region>& regions, const char* address) {
   return nullptr;
 }
 
+// The region that the site touched last, if it did so from the same pointer.
+Region* remembered(const Site& site, const char* base) {
+  return site.generation == regions::generation && site.base == base ? site.region : nullptr;
+}
+
 // Checks one access.
 class Check {
  public:
@@ -50,13 +55,12 @@ class Check {
  private:
   // Returns the region that the program meant, whether or not the access fits in it.
   Region* locate() {
-    if (site_.generation == regions::generation && site_.base == base_ && site_.region->holds(address_))
-      return site_.region;
+    if (Region* last = remembered(site_, base_); last && last->holds(address_)) return last;
     if (const Object* object = site_.object) {
       if (object->space == Space::kPrivate || object->space == Space::kArgument)
         return new (&own_) Region{base_, object->size, object->space, object->name};
       for (Region& region : block_.shared)
-        if (region.name == object->name && region.base == base_) return &region;
+        if (region.name == object->name && region.base == base_) return remember(&region);
       return remember(regions::find(base_));
     }
     // A pointer to the start of something stays with it. But variables abut, so it may also be the end of
@@ -148,6 +152,25 @@ void recycle(gpu2cpu_context* context, char* block) {
   __gpu2cpu_rt_free(context, block);
 }
 
+// Most accesses are plain reads of a word that is fine, in the region that their site read last.
+bool read_quickly(const Thread& thread, const Site& site, const char* address, const char* base) {
+  const Region* region = remembered(site, base);
+  return region && region->cells && site.action == Action::kRead && site.strength == Strength::kPlain &&
+         !(site.flags & kOncePerPhase) &&
+         !(reinterpret_cast<uintptr_t>(address) & ((site.align - 1) | (kWordBytes - 1))) &&
+         region->holds(address, kWordBytes) &&
+         (!region->defined || region->defined[address - region->base]) &&
+         BlockState::of(thread).read_quickly(region->cell_at(address), region->is_shared(), thread.id, site);
+}
+
+__attribute__((noinline)) void* access_slowly(gpu2cpu_context* context, Site& site, char* address, char* base,
+                                              size_t size, uint64_t value) {
+  bool knows_value = site.action == Action::kWrite && size <= sizeof value;
+  if (Check(context, site, address, base, size).run(knows_value ? &value : nullptr)) return address;
+  alignas(16) static char nowhere[16];
+  return memset(nowhere, 0, sizeof nowhere);
+}
+
 BlockState& block_of(gpu2cpu_context* context) { return BlockState::of(Thread::of(context)); }
 
 }  // namespace
@@ -182,10 +205,8 @@ void __gpu2cpu_check_leave(gpu2cpu_context* context, uint32_t count) {
 
 void* __gpu2cpu_check_access(gpu2cpu_context* context, Site* site, char* address, char* base, size_t size,
                              uint64_t value) {
-  bool knows_value = site->action == Action::kWrite && size <= sizeof value;
-  if (Check(context, *site, address, base, size).run(knows_value ? &value : nullptr)) return address;
-  alignas(16) static char nowhere[16];
-  return memset(nowhere, 0, sizeof nowhere);
+  if (size == kWordBytes && read_quickly(Thread::of(context), *site, address, base)) return address;
+  return access_slowly(context, *site, address, base, size, value);
 }
 
 void __gpu2cpu_check_copy(gpu2cpu_context* context, Site* write, char* to, char* to_base, Site* read,

@@ -61,6 +61,7 @@ BlockState::BlockState(LaunchState& owner, const Thread* threads)
 }
 
 BlockState::~BlockState() {
+  regions::generation++;
   free(shared_defined_);
   free(shared_cells_);
 }
@@ -77,6 +78,7 @@ void BlockState::begin(uint64_t id) {
 void BlockState::declare_shared(const Object& object, char* address) {
   for (const Region& region : shared)
     if (region.name == object.name && region.base == address) return;
+  regions::generation++;
   size_t offset = address - threads_->context.shared;
   size_t size = object.space == Space::kShared ? object.size : launch.grid.dynamic_shared_bytes;
   shared.push_back({address, size, object.space, object.name, shared_defined_ + offset,
@@ -98,7 +100,7 @@ void BlockState::pass_grid_barrier() {
 }
 
 void BlockState::order_lanes(uint32_t first, uint32_t members, uint32_t live) {
-  uint32_t now = launch.tick(), acquired = 0;
+  uint32_t now = last_meeting_ = launch.tick(), acquired = 0;
   for (unsigned lane : Lanes{members}) acquired = max(acquired, states[first + lane].acquired);
   for (unsigned lane : Lanes{members}) {
     states[first + lane].acquired = acquired;

@@ -71,9 +71,10 @@ class BlockState final : public BlockWatcher {
   void release(uint32_t thread, bool is_atomic);
   // Whether an earlier access of this launch is ordered before what a thread does now.
   Order order(const Record& earlier, uint32_t thread) const {
-    bool in_step = earlier.block == serial && (earlier.time < barrier_ || earlier.thread == thread);
-    return in_step ? Order::kOrdered : order_slowly(earlier, thread);
+    return is_in_step(earlier, thread) ? Order::kOrdered : order_slowly(earlier, thread);
   }
+  // Records a plain read of a whole word if that needs no closer look, as most do. Returns whether it did.
+  bool read_quickly(Cell&, bool in_shared, uint32_t thread, const Site&) const;
 
   // Notes a site that is visited once in each phase, and reports if that shows a skipped operation.
   void visit(const Thread&, Site&);
@@ -88,6 +89,9 @@ class BlockState final : public BlockWatcher {
   ByteCells byte_cells;
 
  private:
+  bool is_in_step(const Record& earlier, uint32_t thread) const {
+    return earlier.block == serial && (earlier.time < barrier_ || earlier.thread == thread);
+  }
   Order order_slowly(const Record& earlier, uint32_t thread) const;
   void order_lanes(uint32_t first, uint32_t members, uint32_t live);
   void note_skipped(uint32_t thread, const gpu2cpu_site* operation, uint32_t members);
@@ -97,7 +101,7 @@ class BlockState final : public BlockWatcher {
   uint8_t* shared_defined_;
   Cell* shared_cells_;
   History* history_ = nullptr;
-  uint32_t barrier_ = 0, grid_phase_ = 0;
+  uint32_t barrier_ = 0, last_meeting_ = 0, grid_phase_ = 0;
   uint32_t fenced_[kScopes] = {};
   // When each warp last met as a whole, and each thread last heard from each lane of its warp. What earlier
   // blocks left here is too old to order anything.
@@ -140,6 +144,18 @@ class LaunchState final : public GridWatcher {
   std::vector<History*> histories_;
   std::vector<const Site*> sites_{nullptr};
 };
+
+inline bool BlockState::read_quickly(Cell& cell, bool in_shared, uint32_t thread, const Site& site) const {
+  auto is_current = [&](const Record& r) { return r.block == serial || (!in_shared && launch.owns(r)); };
+  const Record &write = cell.write, &other = cell.other;
+  if (is_current(write) && (write.strength == kSplit || !is_in_step(write, thread))) return false;
+  if (site.launch != launch.first_serial) return false;
+  if (is_current(other) && !is_in_step(other, thread))
+    return !other.strength && other.time >= max(launch.grid_barrier, last_meeting_) &&
+           !states[thread].acquired;
+  cell.other = {serial, launch.now, site.number, thread, kWholeWord, 0};
+  return true;
+}
 
 // One valid access.
 struct Access {

@@ -17,6 +17,10 @@ struct Cell {
 };
 
 constexpr size_t kWordBytes = 4;
+constexpr unsigned kWholeWord = (1 << kWordBytes) - 1;
+
+// In place of a write's strength, this says that its time is the index of the word's ByteCells.
+constexpr unsigned kSplit = 3;
 
 struct Region {
   char* base;
@@ -31,6 +35,10 @@ struct Region {
   bool holds(const char* start, size_t count = 1) const {
     size_t offset = start - base;
     return offset <= size && count <= size - offset;
+  }
+  Cell& cell_at(const char* address) const {
+    return cells[reinterpret_cast<uintptr_t>(address) / kWordBytes -
+                 reinterpret_cast<uintptr_t>(base) / kWordBytes];
   }
   bool is_shared() const { return space == Space::kShared || space == Space::kDynamicShared; }
   bool can_race() const {

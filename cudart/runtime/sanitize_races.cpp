@@ -6,10 +6,6 @@
 namespace gpu2cpu::sanitize {
 namespace {
 
-constexpr unsigned kWholeWord = (1 << kWordBytes) - 1;
-
-// In place of a write's strength, this says that its time is the index of the word's ByteCells.
-constexpr unsigned kSplit = 3;
 // Beyond this, the threads that write the bytes of one word overwrite each other's records.
 constexpr size_t kMaxByteCells = 16 * MiB / sizeof(Cell);
 
@@ -130,7 +126,7 @@ void check_races(BlockState& block, const Access& access) {
   if (!region.cells) regions::give_cells(region);
   RaceCheck check(block, access);
   uintptr_t at = reinterpret_cast<uintptr_t>(access.address), end = at + access.size;
-  Cell* cell = region.cells + (at / kWordBytes - reinterpret_cast<uintptr_t>(region.base) / kWordBytes);
+  Cell* cell = &region.cell_at(access.address);
   for (size_t count; at < end; at += count) {
     count = min(end - at, kWordBytes - at % kWordBytes);
     check.check_word(*cell++, ((1u << count) - 1) << at % kWordBytes);

@@ -52,10 +52,17 @@ type roleFinder struct {
 	waits map[*parallel.Op]bool // the ops that are or hold a barrier, a warp op or a call
 	// peeks holds the plain loads since the last barrier, by their address.
 	peeks map[cell][]*parallel.Op
+	// What a thread does on its way to a return inside a loop comes after the loop in the IR, but threads may well do it
+	// in different phases. It depends on a result of the loop, or is written before the loop's last line.
+	fromLoop map[*parallel.Value]bool
+	loopsEnd map[string]int // by file
 }
 
 func findRoles(f *parallel.Func) map[*parallel.Op]role {
-	finder := roleFinder{map[*parallel.Op]role{}, map[*parallel.Op]bool{}, map[cell][]*parallel.Op{}}
+	finder := roleFinder{
+		roles: map[*parallel.Op]role{}, waits: map[*parallel.Op]bool{}, peeks: map[cell][]*parallel.Op{},
+		fromLoop: map[*parallel.Value]bool{}, loopsEnd: map[string]int{},
+	}
 	for op := range f.Body.Walk() {
 		if mayWait(op) {
 			for outer := op; outer != nil && !finder.waits[outer]; outer = outer.Outer() {
@@ -73,17 +80,33 @@ func mayWait(op *parallel.Op) bool {
 
 func (f roleFinder) region(r *parallel.Region, once, polling bool) {
 	for op := range r.Ops() {
+		waitingLoop, afterLoop := op.IsLoop() && f.waits[op], f.usesLoopResult(op)
 		for _, inner := range op.Regions() {
-			f.region(inner, once && (!op.IsLoop() || !f.waits[op]), polling || op.Flags.Has(parallel.Polls))
+			f.region(inner, once && !waitingLoop && !afterLoop, polling || op.Flags.Has(parallel.Polls))
+			afterLoop = afterLoop || f.usesLoopResult(inner.Terminator())
+		}
+		for _, result := range op.Results() {
+			f.fromLoop[result] = waitingLoop || afterLoop
+		}
+		if waitingLoop && once {
+			for inner := range op.Walk() {
+				if inner.Effects().Has(parallel.Reads | parallel.Writes | parallel.Synchronises) {
+					f.loopsEnd[inner.Pos.File] = max(f.loopsEnd[inner.Pos.File], inner.Pos.Line)
+				}
+			}
 		}
 		role := f.roleOf(op, polling)
-		if once {
+		if once && op.Pos.Line > f.loopsEnd[op.Pos.File] {
 			role.flags |= oncePerPhase
 		}
 		if op.Effects().Has(parallel.Reads | parallel.Writes) {
 			f.roles[op] = role
 		}
 	}
+}
+
+func (f roleFinder) usesLoopResult(op *parallel.Op) bool {
+	return slices.ContainsFunc(op.Args(), func(v *parallel.Value) bool { return f.fromLoop[v] })
 }
 
 func (f roleFinder) roleOf(op *parallel.Op, polling bool) role {

@@ -243,3 +243,16 @@ __global__ void partial_sum(int* out, int limit) {
   if (threadIdx.x == 0) *out = v;
 }
 CASE(source_beyond_a_partial_warp) { partial_sum<<<1, 20>>>(zeroed(1), bug ? 32 : 20); }
+
+template <bool kReturns>
+__global__ void leave_in_turn(int* out, int rounds) {
+  for (int round = 0; round < rounds; round++) {
+    __syncthreads();  // error: divergent barrier
+    if (threadIdx.x != round) continue;
+    if (!kReturns) break;
+    out[round] = 1;
+    return;
+  }
+  out[threadIdx.x] = 2;
+}
+CASE(break_rather_than_return) { (bug ? leave_in_turn<false> : leave_in_turn<true>)<<<1, 32>>>(zeroed(32), 8); }
