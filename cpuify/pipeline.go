@@ -60,6 +60,9 @@ var vectorising = []pass{
 	{"vectorise", vectorise, "replace thread loops with loops over vectors of threads", false},
 	simplifyPass,
 	{"split-loops", splitLoops, "run scalar reduction loops as partial results and one final combine", true},
+	{"tiles-to-rows", tilesToRows, "lower tile transfers to a transfer for each row that is in bounds", false},
+	{"rows-to-masks", rowsToMasks, "lower the transfer of a row to a masked load or store", false},
+	{"drop-masks", dropMasks, "make an access plain where all of it is provably in bounds", false},
 	simplifyPass,
 	{"pack-scratch", packScratch, "place scratchpad allocations, reusing the space of dead ones", false},
 }

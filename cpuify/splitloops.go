@@ -78,7 +78,7 @@ func readsInOrder(loop *parallel.Op) bool {
 		if op.Code != parallel.OpLoad {
 			return false
 		}
-		step, known := rewrite.StepOf(op.Addr(), loop.Counter(), loop)
+		step, known := rewrite.StepOf(op.Addr(), func(v *parallel.Value) bool { return v == loop.Counter() }, loop)
 		return !known || step != 0 && step != op.AccessType().ElemSize()
 	}) == nil
 }

@@ -92,6 +92,13 @@ const (
 	// OpStore is OpLoad's counterpart. Where lanes have one address, the highest wins.
 	//	store %p, %v, %mask
 	OpStore
+	// OpReadTile reads a vector, last dimension fastest, from a tile of memory whose shape is Lanes. Its operands are
+	// the first address, the padding, an i32 bound for each dimension, and an i64 pitch in bytes for each but the
+	// last, which is contiguous. Elements beyond a bound touch no memory and read as the padding.
+	//	%v = read_tile %p, f32 0, %rows, %columns, %pitch lanes=[4 8] : f32x32
+	OpReadTile
+	// OpWriteTile is its counterpart, with the vector in place of the padding. Rows are written in order.
+	OpWriteTile
 	// OpCopy copies an i64 number of bytes between places that may overlap, and OpFill sets them to an i8.
 	//	copy %to, %from, %bytes
 	//	fill %to, %byte, %bytes
@@ -261,17 +268,19 @@ var opcodes = [opcodeCount]opcodeInfo{
 	OpPtrToInt: {name: "ptrtoint", check: conversion(Pointer, Integer, sameWidth), without: pure},
 	OpIntToPtr: {name: "inttoptr", check: conversion(Integer, Pointer, sameWidth), without: pure},
 
-	OpOffset:   {name: "offset", check: checkOffset, without: pure, number: "scale"},
-	OpPrivate:  {name: "private", check: checkAllocation, without: onlyControls},
-	OpScratch:  {name: "scratch", check: checkAllocation, without: onlyControls, number: "offset"},
-	OpLoad:     {name: "load", check: checkLoad, without: onlyReads},
-	OpStore:    {name: "store", check: checkStore, without: onlyWrites},
-	OpCopy:     {name: "copy", check: statement(Ptr, Ptr, I64), without: onlyAccesses},
-	OpFill:     {name: "fill", check: statement(Ptr, I8, I64), without: onlyWrites},
-	OpPrefetch: {name: "prefetch", check: statement(Ptr), without: onlyControls},
-	OpAtomic:   {name: "atomic", check: checkAtomic, without: onlyAccesses, kinds: atomicKinds},
-	OpCAS:      {name: "cas", check: checkCAS, without: onlyAccesses},
-	OpFence:    {name: "fence", check: statement(), without: onlySyncs, kinds: []Kind{BlockScope, SystemScope}},
+	OpOffset:    {name: "offset", check: checkOffset, without: pure, number: "scale"},
+	OpPrivate:   {name: "private", check: checkAllocation, without: onlyControls},
+	OpScratch:   {name: "scratch", check: checkAllocation, without: onlyControls, number: "offset"},
+	OpLoad:      {name: "load", check: checkLoad, without: onlyReads},
+	OpStore:     {name: "store", check: checkStore, without: onlyWrites},
+	OpReadTile:  {name: "read_tile", check: checkTile, without: onlyReads},
+	OpWriteTile: {name: "write_tile", check: checkTile, without: onlyWrites},
+	OpCopy:      {name: "copy", check: statement(Ptr, Ptr, I64), without: onlyAccesses},
+	OpFill:      {name: "fill", check: statement(Ptr, I8, I64), without: onlyWrites},
+	OpPrefetch:  {name: "prefetch", check: statement(Ptr), without: onlyControls},
+	OpAtomic:    {name: "atomic", check: checkAtomic, without: onlyAccesses, kinds: atomicKinds},
+	OpCAS:       {name: "cas", check: checkCAS, without: onlyAccesses},
+	OpFence:     {name: "fence", check: statement(), without: onlySyncs, kinds: []Kind{BlockScope, SystemScope}},
 
 	OpBarrier: {name: "barrier", check: checkBarrier, without: onlySyncs, kinds: barrierKinds},
 	OpWarp:    {name: "warp", check: checkWarp, without: onlySyncs, kinds: warpKinds},

@@ -153,6 +153,27 @@ func checkAccess(c *checker) {
 	}
 }
 
+func checkTile(c *checker) {
+	shape, results := c.op.Lanes, 0
+	if c.op.Code == OpReadTile {
+		results = 1
+	}
+	if !c.require(len(shape) > 0, "the tile has no shape") || !c.counts(2*len(shape)+1, results) {
+		return
+	}
+	t, lanes := c.op.AccessType(), 1
+	for _, extent := range shape {
+		lanes *= extent
+		c.require(0 < extent && extent <= maxLanes && lanes <= maxLanes, "a tile cannot have the shape %v", shape)
+	}
+	c.require(t.Storable() && t.Lanes == lanes, "%s does not fit a tile of shape %v", t, shape)
+	if c.op.Code == OpReadTile {
+		t = t.Elem()
+	}
+	bounds, pitches := slices.Repeat([]Type{I32}, len(shape)), slices.Repeat([]Type{I64}, len(shape)-1)
+	c.types("operands", c.op.args, slices.Concat([]Type{Ptr, t}, bounds, pitches)...)
+}
+
 func (c *checker) combines(t Type) {
 	class := Integer
 	if slices.Contains(floatCombiners, c.op.Kind) {

@@ -18,9 +18,18 @@ func (op *Op) Mask() *Value {
 	return nil
 }
 
-// AccessType returns the type that a load, store, atomic or cas moves.
+// Padding returns what a read_tile gives beyond its bounds.
+func (op *Op) Padding() *Value { return op.args[1] }
+
+// Bounds returns how much of each dimension a tile op transfers.
+func (op *Op) Bounds() []*Value { return op.args[2 : 2+len(op.Lanes)] }
+
+// Pitches returns the bytes between the rows of each dimension of a tile op but the last.
+func (op *Op) Pitches() []*Value { return op.args[2+len(op.Lanes):] }
+
+// AccessType returns the type that a load, store, tile op, atomic or cas moves.
 func (op *Op) AccessType() Type {
-	if op.Code == OpStore {
+	if op.Code == OpStore || op.Code == OpWriteTile {
 		return op.Stored().Type
 	}
 	return op.Result().Type

@@ -50,7 +50,8 @@ func (v *vectoriser) findBundles(r *parallel.Region) map[*parallel.Op]*bundle {
 
 // joinBundle adds op to one of the open bundles or to a new one, and returns that. It is nil if op is not strided.
 func (v *vectoriser) joinBundle(open []*bundle, op *parallel.Op) *bundle {
-	if op.Code != parallel.OpLoad && op.Code != parallel.OpStore || op.Flags != 0 || !v.opts.enables(wideAccesses) {
+	if op.Code != parallel.OpLoad && op.Code != parallel.OpStore || op.Flags != 0 || !v.opts.enables(wideAccesses) ||
+		v.tiled && isTransposed(v.a, op, v.loop) {
 		return nil
 	}
 	layout, size := v.layout(op.Addr()), op.AccessType().ElemSize()
@@ -130,7 +131,7 @@ func (w wideAccess) whole(b *parallel.Builder) []*parallel.Value {
 		for _, member := range w.members {
 			values = append(values, b.Convert(parallel.OpBitcast, w.vector(b, member.Stored(), w.group), elem.Vector(w.lanes)))
 		}
-		joined := concatenate(b, values)
+		joined := rewrite.Concatenate(b, values)
 		maskedStore(b, first.Attrs, start, b.Shuffle(joined, joined, length, func(element int) int {
 			return max(memberAt(element), 0)*w.lanes + element/fields
 		}), wideMask)
@@ -157,16 +158,4 @@ func (w wideAccess) piecemeal(b *parallel.Builder) []*parallel.Value {
 		}
 	}
 	return values
-}
-
-// concatenate joins vectors of one type, padding their number to a power of two.
-func concatenate(b *parallel.Builder, vectors []*parallel.Value) *parallel.Value {
-	if len(vectors) == 1 {
-		return vectors[0]
-	}
-	var pairs []*parallel.Value
-	for pair := range slices.Chunk(vectors, 2) {
-		pairs = append(pairs, b.Shuffle(pair[0], pair[len(pair)-1], 2*pair[0].Type.Lanes, func(lane int) int { return lane }))
-	}
-	return concatenate(b, pairs)
 }

@@ -12,6 +12,14 @@ import (
 type mask struct {
 	groups []*parallel.Value
 	varies parallel.AxisSet // groups that agree along these axes have the same mask
+	// guards lists the conditions that make up the mask, unless something else has a share in it too.
+	guards []guard
+}
+
+// guard says that a condition has a certain value in the active lanes.
+type guard struct {
+	cond  *parallel.Value
+	truth bool
 }
 
 func (m mask) isFull() bool { return m.groups == nil }
@@ -25,7 +33,7 @@ func (m mask) of(g int) *parallel.Value {
 }
 
 func (v *vectoriser) newMask(varies parallel.AxisSet, groupMask func(g int) *parallel.Value) mask {
-	m := mask{make([]*parallel.Value, v.groups()), varies}
+	m := mask{groups: make([]*parallel.Value, v.groups()), varies: varies}
 	for g := range m.groups {
 		if m.groups[g] = m.groups[v.leader(g, varies)]; m.groups[g] == nil {
 			m.groups[g] = groupMask(g)
@@ -36,13 +44,17 @@ func (v *vectoriser) newMask(varies parallel.AxisSet, groupMask func(g int) *par
 
 // restrict returns the lanes of m in which cond has the given value.
 func (v *vectoriser) restrict(b *parallel.Builder, m mask, cond *parallel.Value, truth bool) mask {
-	return v.newMask(m.varies|v.a.Of(cond).Varies, func(g int) *parallel.Value {
+	restricted := v.newMask(m.varies|v.a.Of(cond).Varies, func(g int) *parallel.Value {
 		lanes := v.vector(b, cond, g)
 		if !truth {
 			lanes = b.Not(lanes)
 		}
 		return rewrite.And(b, m.of(g), lanes)
 	})
+	if m.isFull() || m.guards != nil {
+		restricted.guards = append(slices.Clone(m.guards), guard{cond, truth})
+	}
+	return restricted
 }
 
 // merged returns the union of the masks of the groups that g leads along the given axes. It is nil if m is full.

@@ -39,62 +39,79 @@ func (v *vectoriser) patternOf(op *parallel.Op) pattern {
 
 func (v *vectoriser) load(b *parallel.Builder, op *parallel.Op, m mask) {
 	result := op.Result()
+	if t := v.tileOf(op, m); t != nil {
+		rows := t.emit(b)
+		v.define(result, func(g int) part { return part{vector: rows[g]} })
+		return
+	}
+	v.remarkIfScattered(op, diag.Gather)
 	v.define(result, func(g int) part {
-		active, addr := v.needing(b, m, g, v.a.Of(result).Varies), v.part(op.Addr(), g)
-		scalar := func(b *parallel.Builder) *parallel.Value {
-			return active.ifAny(b, []parallel.Type{result.Type}, func(b *parallel.Builder) []*parallel.Value {
-				return []*parallel.Value{b.Value(parallel.OpLoad, op.Attrs, result.Type, addr.base)}
-			})[0]
-		}
+		active := v.needing(b, m, g, v.a.Of(result).Varies)
 		if v.layout(result).IsUniform() {
-			return part{base: scalar(b)}
+			return part{base: v.loadScalar(b, op, g, active)}
 		}
-		t := result.Type.Vector(v.lanes)
-		gather := func(b *parallel.Builder) []*parallel.Value {
-			return []*parallel.Value{maskedLoad(b, op.Attrs, t, v.vector(b, op.Addr(), g), active.on)}
-		}
-		pattern := v.patternOf(op)
-		if pattern == scattered {
-			v.remark(op, diag.Gather, "gather: %s", v.whyScattered(op))
-			return part{vector: gather(b)[0]}
-		}
-		return part{vector: checked(b, addr.holds, func(b *parallel.Builder) []*parallel.Value {
-			if pattern == single {
-				return []*parallel.Value{b.Splat(scalar(b), v.lanes)}
-			}
-			start, reorder := v.inMemoryOrder(b, op, addr)
-			return []*parallel.Value{reorder(maskedLoad(b, op.Attrs, t, start, reorder(active.on)))}
-		}, gather)[0]}
+		return part{vector: v.loadGroup(b, op, g, active)}
 	})
 }
 
+func (v *vectoriser) loadScalar(b *parallel.Builder, op *parallel.Op, g int, active lanes) *parallel.Value {
+	t := op.AccessType()
+	return active.ifAny(b, []parallel.Type{t}, func(b *parallel.Builder) []*parallel.Value {
+		return []*parallel.Value{b.Value(parallel.OpLoad, op.Attrs, t, v.part(op.Addr(), g).base)}
+	})[0]
+}
+
+func (v *vectoriser) loadGroup(b *parallel.Builder, op *parallel.Op, g int, active lanes) *parallel.Value {
+	t, addr, pattern := op.AccessType().Vector(v.lanes), v.part(op.Addr(), g), v.patternOf(op)
+	gather := func(b *parallel.Builder) []*parallel.Value {
+		return []*parallel.Value{maskedLoad(b, op.Attrs, t, v.vector(b, op.Addr(), g), active.on)}
+	}
+	if pattern == scattered {
+		return gather(b)[0]
+	}
+	return checked(b, addr.holds, func(b *parallel.Builder) []*parallel.Value {
+		if pattern == single {
+			return []*parallel.Value{b.Splat(v.loadScalar(b, op, g, active), v.lanes)}
+		}
+		start, reorder := v.inMemoryOrder(b, op, addr)
+		return []*parallel.Value{reorder(maskedLoad(b, op.Attrs, t, start, reorder(active.on)))}
+	}, gather)[0]
+}
+
 func (v *vectoriser) store(b *parallel.Builder, op *parallel.Op, m mask) {
+	if t := v.tileOf(op, m); t != nil {
+		t.emit(b)
+		return
+	}
+	v.remarkIfScattered(op, diag.Scatter)
 	varies := v.a.Of(op.Addr()).Varies | v.a.Of(op.Stored()).Varies
 	for g := range v.leaders(varies) {
-		active, addr := v.needing(b, m, g, varies), v.part(op.Addr(), g)
-		scatter := func(b *parallel.Builder) []*parallel.Value {
-			maskedStore(b, op.Attrs, v.vector(b, op.Addr(), g), v.vector(b, op.Stored(), g), active.on)
-			return nil
-		}
-		pattern := v.patternOf(op)
-		if pattern == scattered {
-			v.remark(op, diag.Scatter, "scatter: %s", v.whyScattered(op))
-			scatter(b)
-			continue
-		}
-		checked(b, addr.holds, func(b *parallel.Builder) []*parallel.Value {
-			if pattern == single {
-				return active.ifAny(b, nil, func(b *parallel.Builder) []*parallel.Value {
-					last := v.laneReader(b, op.Stored(), g, 0)(b, v.lastLane(b, active.on))
-					b.Op(parallel.OpStore, op.Attrs, nil, addr.base, last)
-					return nil
-				})
-			}
-			start, reorder := v.inMemoryOrder(b, op, addr)
-			maskedStore(b, op.Attrs, start, reorder(v.vector(b, op.Stored(), g)), reorder(active.on))
-			return nil
-		}, scatter)
+		v.storeGroup(b, op, g, v.needing(b, m, g, varies))
 	}
+}
+
+func (v *vectoriser) storeGroup(b *parallel.Builder, op *parallel.Op, g int, active lanes) {
+	addr, pattern := v.part(op.Addr(), g), v.patternOf(op)
+	scatter := func(b *parallel.Builder) []*parallel.Value {
+		maskedStore(b, op.Attrs, v.vector(b, op.Addr(), g), v.vector(b, op.Stored(), g), active.on)
+		return nil
+	}
+	if pattern == scattered {
+		scatter(b)
+		return
+	}
+	checked(b, addr.holds, func(b *parallel.Builder) []*parallel.Value {
+		if pattern == single {
+			return active.ifAny(b, nil, func(b *parallel.Builder) []*parallel.Value {
+				last := v.laneReader(b, op.Stored(), g, 0)(b, v.lastLane(b, active.on))
+				b.Op(parallel.OpStore, op.Attrs, nil, addr.base, last)
+				return nil
+			})
+		}
+		start, reorder := v.inMemoryOrder(b, op, addr)
+		maskedStore(b, op.Attrs, start, reorder(v.vector(b, op.Stored(), g)), reorder(active.on))
+		return nil
+	}, scatter)
 }
 
 // inMemoryOrder returns the lowest of a group's addresses, and a function that takes a vector or mask from the order
@@ -148,6 +165,12 @@ func maskedLoad(b *parallel.Builder, attrs parallel.Attrs, t parallel.Type, addr
 func maskedStore(b *parallel.Builder, attrs parallel.Attrs, addr, x, on *parallel.Value) {
 	if store := b.Op(parallel.OpStore, attrs, nil, addr, x); on != nil {
 		store.AddArg(on)
+	}
+}
+
+func (v *vectoriser) remarkIfScattered(op *parallel.Op, topic diag.Topic) {
+	if v.patternOf(op) == scattered && v.opts.Remark != nil {
+		v.remark(op, topic, "%s: %s", topic, v.whyScattered(op))
 	}
 }
 

@@ -3,7 +3,6 @@ package simd
 import (
 	"math/bits"
 
-	"gpu2cpu/cpuify/internal/rewrite"
 	"gpu2cpu/parallel"
 )
 
@@ -16,6 +15,8 @@ type plan struct {
 	linear bool
 	// ragged says that the last step of a row may reach past its end.
 	ragged bool
+	// tiled says that the rows of a step are there to be moved as tiles.
+	tiled bool
 }
 
 func (p plan) groups() int { return p.across * p.down }
@@ -103,6 +104,10 @@ func (p plan) fitted(s summary, k *parallel.Kernel, opts Options) plan {
 		p.lanes = 1
 		return p
 	}
+	if rows := tileRows(s, p.lanes, k); rows > 1 && opts.enables(tiles) {
+		p.down, p.tiled = rows, true
+		return p
+	}
 	const sharedLoadsWorthRows = 4
 	if !opts.enables(severalVectors) || s.calls || !s.loops && s.rowSharedLoads < sharedLoadsWorthRows {
 		return p
@@ -128,80 +133,21 @@ func (p plan) fitted(s summary, k *parallel.Kernel, opts Options) plan {
 	return p
 }
 
-// summary is what planning needs to know about a thread loop.
-type summary struct {
-	size           int
-	loops          bool
-	calls          bool // something that is done out of line, or lane by lane
-	heldWords      int  // 32-bit vectors that stay live throughout the hungriest inner loop
-	rowSharedLoads int  // vector loads that give each row the same values
-	gathersOnly    bool // each inner loop diverges and does little but gather
-}
-
-func survey(a *parallel.Analysis, loop *parallel.Op) summary {
-	s := summary{size: rewrite.Size(loop.Body())}
-	vectorLoops := 0
-	for op := range loop.Body().Walk() {
-		switch {
-		case op.IsLoop():
-			s.loops = true
-			s.heldWords = max(s.heldWords, heldWords(a, op))
-			if op.Body().Find((*parallel.Op).IsLoop) == nil && !mostlyGathers(a, op) {
-				vectorLoops++
-			}
-		case op.Code == parallel.OpLoad && a.Of(op.Addr()).Varies == parallel.AlongX:
-			s.rowSharedLoads++
-		case isLaneByLane(op) && op.Code != parallel.OpAtomic, isLibraryCall(op):
-			s.calls = true
-		}
+// tileRows returns how many rows a step should have to move as tiles, or 1 if tiles would not help.
+func tileRows(s summary, lanes int, k *parallel.Kernel) int {
+	rows := 1
+	switch {
+	case k.Block[0] == 0 || k.Block[0]%lanes != 0 || lanes < minTileRows || s.calls:
+	case s.transposes:
+		rows = min(lanes, maxTileRows)
+	case s.onlyCopies && s.guarded && !s.loops:
+		rows = minTileRows
 	}
-	s.gathersOnly = s.loops && vectorLoops == 0
-	return s
-}
-
-func isLibraryCall(op *parallel.Op) bool {
-	if op.Code != parallel.OpMath || op.Arg(0).Type.Class != parallel.Float || rewrite.IsCheap(op) {
-		return false
+	for rows > 1 && (k.Block[1]%rows != 0 || rows*s.size > maxStepSize) {
+		rows /= 2
 	}
-	switch op.Kind {
-	case "sqrt", "rsqrt", "floor", "ceil", "trunc", "rint", "round", "copysign", parallel.FloatToHalf:
-		return false
+	if rows < minTileRows {
+		return 1
 	}
-	return true
-}
-
-func heldWords(a *parallel.Analysis, loop *parallel.Op) int {
-	held := map[*parallel.Value]bool{}
-	for op := range loop.Body().Walk() {
-		for _, arg := range op.Args() {
-			if a.Of(arg).Layout.IsDynamic && (!loop.Defines(arg) || arg.Region() == loop.Body() && arg.Def() == nil) {
-				held[arg] = true
-			}
-		}
-	}
-	words := 0
-	for v := range held {
-		words += (v.Type.Bits + 31) / 32
-	}
-	return words
-}
-
-// mostlyGathers reports whether a loop diverges and spends its time on accesses that vectors do lane by lane anyway.
-// Each thread is then better off running it alone, where its accesses are often sequential.
-func mostlyGathers(a *parallel.Analysis, loop *parallel.Op) bool {
-	gathers, others := 0, 0
-	for op := range loop.Body().Walk() {
-		switch {
-		case op.Code != parallel.OpLoad && op.Code != parallel.OpStore:
-			if len(op.Results()) > 0 && a.Of(op.Result()).Layout.IsDynamic {
-				others++
-			}
-		case a.Of(op.Addr()).Layout.IsDynamic:
-			gathers++
-		case !a.Of(op.Addr()).Layout.IsUniform():
-			return false
-		}
-	}
-	const opsWorthAGather = 6
-	return !a.Control(loop).Layout.IsUniform() && gathers*opsWorthAGather >= others && gathers > 0
+	return rows
 }

@@ -29,6 +29,7 @@ const (
 	severalVectors = "several-vectors"
 	maskFree       = "mask-free"
 	wideAccesses   = "wide-accesses"
+	tiles          = "tiles"
 	scalarLoops    = "scalar-loops"
 )
 
@@ -37,6 +38,7 @@ var Optimisations = []struct{ Name, Summary string }{
 	{severalVectors, "run several vectors of threads in each step"},
 	{maskFree, "add a version without masks of code whose guard usually holds"},
 	{wideAccesses, "use wide accesses and shuffles for small strides, in place of gathers"},
+	{tiles, "move several rows of a 2-D block as one tile, transposing with shuffles"},
 	{scalarLoops, "keep loops scalar where vectors would only gather"},
 }
 

@@ -12,14 +12,14 @@ func (v *vectoriser) warp(b *parallel.Builder, op *parallel.Op, m mask) {
 	}
 	w := warpOp{vectoriser: v, b: b, op: op, present: rewrite.Int32(-1)}
 	if !m.isFull() {
-		w.present = maskBits(b, concatenate(b, m.groups))
+		w.present = maskBits(b, rewrite.Concatenate(b, m.groups))
 	}
 	if op.Kind != parallel.Active {
 		values := make([]*parallel.Value, v.groups())
 		for g := range values {
 			values[g] = v.vector(b, op.Arg(1), g)
 		}
-		w.values = concatenate(b, values)
+		w.values = rewrite.Concatenate(b, values)
 	}
 	v.define(op.Result(), w.result)
 }

@@ -100,5 +100,7 @@ kernel @k.v(%p: ptr, %by_value: ptr size=12 align=4, %n: i32) symbol=@k max_thre
     %70 = shuffle %69, f32x4 2 lanes=[7 0] : f32x2
     %71 = permute %70, %64 : f32x4
     %72 = reduce fadd %71 : f32
+    %73 = read_tile %p, %72, %n, i32 2, i64 64 lanes=[2 3] : f32x6
+    write_tile %p, %73, %n lanes=[6]
   }
 }

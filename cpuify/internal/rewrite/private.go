@@ -31,7 +31,7 @@ func Follow(pointer *parallel.Value) Reach {
 
 func isAccess(code parallel.Opcode) bool {
 	return code == parallel.OpLoad || code == parallel.OpStore || code == parallel.OpFill ||
-		code == parallel.OpAtomic || code == parallel.OpCAS
+		code == parallel.OpReadTile || code == parallel.OpWriteTile || code == parallel.OpAtomic || code == parallel.OpCAS
 }
 
 // Interleave prepares a private array to be stored element by element for the given number of threads, so that

@@ -103,19 +103,19 @@ func StrippedOffset(addr *parallel.Value) (base *parallel.Value, bytes int64) {
 	return addr, bytes
 }
 
-// StepOf returns how much x grows when an argument of a loop's body grows by one, wrapping aside, if that is a
-// constant and x depends on nothing else that changes in the loop.
-func StepOf(x, counter *parallel.Value, loop *parallel.Op) (step int64, known bool) {
+// StepOf returns how much x grows when a counter grows by one, wrapping aside, if that is a constant and x depends
+// on nothing else in the loop but pure ops.
+func StepOf(x *parallel.Value, isCounter func(*parallel.Value) bool, loop *parallel.Op) (step int64, known bool) {
 	budget := 64
 	var stepOf func(x *parallel.Value) (int64, bool)
 	stepOf = func(x *parallel.Value) (int64, bool) {
 		op := x.Def()
 		switch budget--; {
-		case x == counter:
+		case isCounter(x):
 			return 1, true
 		case !loop.Defines(x):
 			return 0, true
-		case op == nil || !op.IsPure() || budget < 0:
+		case op == nil || !op.IsPure() || op.Code == parallel.OpThreadID || budget < 0:
 			return 0, false
 		}
 		total := int64(0)

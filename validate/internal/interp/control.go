@@ -101,6 +101,8 @@ func (t *thread) execute(in *instruction) {
 		t.set(in.results[0], t.scratch[in.Op])
 	case parallel.OpLoad, parallel.OpStore:
 		t.transfer(in)
+	case parallel.OpReadTile, parallel.OpWriteTile:
+		t.transferTile(in)
 	case parallel.OpCopy, parallel.OpFill:
 		t.bulk(in)
 	case parallel.OpAtomic, parallel.OpCAS:

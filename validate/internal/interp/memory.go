@@ -164,6 +164,34 @@ func (t *thread) transfer(in *instruction) {
 	}
 }
 
+// transferTile runs a read_tile or a write_tile, lowest lane first.
+func (t *thread) transferTile(in *instruction) {
+	value, reads, rank := in.args[1], in.Code == parallel.OpReadTile, len(in.Lanes)
+	if reads {
+		value = in.results[0]
+	}
+	size := uint64(value.Bits / 8)
+	for i := range value.lanes() {
+		address, inside, rest := t.get(in.args[0]), true, i
+		for d := rank - 1; d >= 0; d-- {
+			index, pitch := rest%in.Lanes[d], size
+			if rest /= in.Lanes[d]; d < rank-1 {
+				pitch = t.get(in.args[2+rank+d])
+			}
+			address += uint64(index) * pitch
+			inside = inside && int64(index) < signed(t.get(in.args[2+d]), 32)
+		}
+		switch {
+		case inside && reads:
+			read(t.words(value.lane(i)), t.bytesAt(address, size, size))
+		case inside:
+			write(t.bytesAt(address, size, size), t.words(value.lane(i)))
+		case reads:
+			copy(t.words(value.lane(i)), t.words(in.args[1]))
+		}
+	}
+}
+
 func read(words []uint64, cell []byte) {
 	switch len(cell) {
 	case 1:

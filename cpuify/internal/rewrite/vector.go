@@ -1,0 +1,27 @@
+package rewrite
+
+import (
+	"slices"
+
+	"gpu2cpu/parallel"
+)
+
+// Concatenate joins vectors of one type, padding their number to a power of two.
+func Concatenate(b *parallel.Builder, vectors []*parallel.Value) *parallel.Value {
+	if len(vectors) == 1 {
+		return vectors[0]
+	}
+	var pairs []*parallel.Value
+	for pair := range slices.Chunk(vectors, 2) {
+		pairs = append(pairs, b.Shuffle(pair[0], pair[len(pair)-1], 2*pair[0].Type.Lanes, func(lane int) int { return lane }))
+	}
+	return Concatenate(b, pairs)
+}
+
+// Slice returns n lanes of a vector, from the given one on.
+func Slice(b *parallel.Builder, v *parallel.Value, first, n int) *parallel.Value {
+	if n == v.Type.Lanes {
+		return v
+	}
+	return b.Shuffle(v, v, n, func(lane int) int { return first + lane })
+}

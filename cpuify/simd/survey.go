@@ -1,0 +1,97 @@
+package simd
+
+import (
+	"gpu2cpu/cpuify/internal/rewrite"
+	"gpu2cpu/parallel"
+)
+
+// summary is what planning needs to know about a thread loop.
+type summary struct {
+	size           int
+	loops          bool
+	calls          bool // something that is done out of line, or lane by lane
+	heldWords      int  // 32-bit vectors that stay live throughout the hungriest inner loop
+	rowSharedLoads int  // vector loads that give each row the same values
+	gathersOnly    bool // each inner loop diverges and does little but gather
+	transposes     bool // some access runs down a column of memory as threadIdx.x rises, and along a row as y does
+	onlyCopies     bool // every store writes what a load read, or a constant
+	guarded        bool
+}
+
+func survey(a *parallel.Analysis, loop *parallel.Op) summary {
+	s := summary{size: rewrite.Size(loop.Body()), onlyCopies: true}
+	vectorLoops := 0
+	for op := range loop.Body().Walk() {
+		s.transposes = s.transposes || isTransposed(a, op, loop)
+		s.guarded = s.guarded || op.Code == parallel.OpIf
+		s.onlyCopies = s.onlyCopies && (op.Code != parallel.OpStore || isCopied(op.Stored()) && a.Of(op.Addr()).Layout.Stride != 0)
+		switch {
+		case op.IsLoop():
+			s.loops = true
+			s.heldWords = max(s.heldWords, heldWords(a, op))
+			if op.Body().Find((*parallel.Op).IsLoop) == nil && !mostlyGathers(a, op) {
+				vectorLoops++
+			}
+		case op.Code == parallel.OpLoad && a.Of(op.Addr()).Varies == parallel.AlongX:
+			s.rowSharedLoads++
+		case isLaneByLane(op) && op.Code != parallel.OpAtomic, isLibraryCall(op):
+			s.calls = true
+		}
+	}
+	s.gathersOnly = s.loops && vectorLoops == 0
+	return s
+}
+
+func isCopied(v *parallel.Value) bool {
+	if op := v.DefinedBy(parallel.OpIf); op != nil {
+		return isCopied(op.Then().Yielded()[v.Index()]) && isCopied(op.Else().Yielded()[v.Index()])
+	}
+	return v.IsLiteral() || v.DefinedBy(parallel.OpLoad) != nil
+}
+
+func isLibraryCall(op *parallel.Op) bool {
+	if op.Code != parallel.OpMath || op.Arg(0).Type.Class != parallel.Float || rewrite.IsCheap(op) {
+		return false
+	}
+	switch op.Kind {
+	case "sqrt", "rsqrt", "floor", "ceil", "trunc", "rint", "round", "copysign", parallel.FloatToHalf:
+		return false
+	}
+	return true
+}
+
+func heldWords(a *parallel.Analysis, loop *parallel.Op) int {
+	held := map[*parallel.Value]bool{}
+	for op := range loop.Body().Walk() {
+		for _, arg := range op.Args() {
+			if a.Of(arg).Layout.IsDynamic && (!loop.Defines(arg) || arg.Region() == loop.Body() && arg.Def() == nil) {
+				held[arg] = true
+			}
+		}
+	}
+	words := 0
+	for v := range held {
+		words += (v.Type.Bits + 31) / 32
+	}
+	return words
+}
+
+// mostlyGathers reports whether a loop diverges and spends its time on accesses that vectors do lane by lane anyway.
+// Each thread is then better off running it alone, where its accesses are often sequential.
+func mostlyGathers(a *parallel.Analysis, loop *parallel.Op) bool {
+	gathers, others := 0, 0
+	for op := range loop.Body().Walk() {
+		switch {
+		case op.Code != parallel.OpLoad && op.Code != parallel.OpStore:
+			if len(op.Results()) > 0 && a.Of(op.Result()).Layout.IsDynamic {
+				others++
+			}
+		case a.Of(op.Addr()).Layout.IsDynamic:
+			gathers++
+		case !a.Of(op.Addr()).Layout.IsUniform():
+			return false
+		}
+	}
+	const opsWorthAGather = 6
+	return !a.Control(loop).Layout.IsUniform() && gathers*opsWorthAGather >= others && gathers > 0
+}
