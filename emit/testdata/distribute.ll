@@ -79,15 +79,15 @@ then.3:
 	%51 = getelementptr [4 x i8], ptr %3, <8 x i64> %50
 	%52 = call <8 x float> @llvm.masked.gather.v8f32.v8p0(<8 x ptr> %51, i32 4, <8 x i1> %45, <8 x float> zeroinitializer), !tbaa !5
 	%53 = call <8 x float> @llvm.fma.v8f32(<8 x float> %52, <8 x float> %23, <8 x float> splat (float 0x3FB99999A0000000))
-	store <8 x float> %53, ptr %19, align 4, !tbaa !11
+	store <8 x float> %53, ptr %19, align 4, !tbaa !13
 	%54 = getelementptr i8, ptr %21, i64 64
-	store <8 x float> %53, ptr %54, align 4, !tbaa !13
+	store <8 x float> %53, ptr %54, align 4, !tbaa !15
 	%55 = getelementptr i8, ptr %19, i64 256
 	%56 = getelementptr i8, ptr %19, i64 320
 	%57 = select i1 %13, ptr %55, ptr %56
-	%58 = load i32, ptr %57, align 4, !tbaa !9
+	%58 = load i32, ptr %57, align 4, !tbaa !11
 	%59 = add i32 %58, 1
-	store i32 %59, ptr %57, align 4, !tbaa !9
+	store i32 %59, ptr %57, align 4, !tbaa !11
 	%60 = select i1 %13, ptr %19, ptr %3
 	call void @llvm.masked.store.v8f32.p0(<8 x float> %53, ptr %60, i32 4, <8 x i1> %45)
 	br label %endif.5
@@ -127,7 +127,7 @@ entry:
 	%9 = getelementptr i8, ptr %context, i64 40
 	%10 = load i32, ptr %9, align 4, !range !2
 	%11 = getelementptr i8, ptr %context, i64 24
-	%12 = load i32, ptr %11, align 4, !range !14
+	%12 = load i32, ptr %11, align 4, !range !16
 	br label %start
 
 start:
@@ -263,10 +263,12 @@ attributes #1 = { nounwind uwtable "target-cpu"="x86-64" "target-features"="+sse
 !5 = !{!4, !4, i64 0}
 !6 = !{!"branch_weights", i32 2000, i32 1}
 !7 = !{i64 1024}
-!8 = !{!"shared", !3, i64 0}
+!8 = !{!"worker", !3, i64 0}
 !9 = !{!8, !8, i64 0}
-!10 = !{!"shared tile", !8, i64 0}
+!10 = !{!"shared", !8, i64 0}
 !11 = !{!10, !10, i64 0}
-!12 = !{!"scratch", !3, i64 0}
+!12 = !{!"shared tile", !10, i64 0}
 !13 = !{!12, !12, i64 0}
-!14 = !{i32 1, i32 1025}
+!14 = !{!"scratch", !8, i64 0}
+!15 = !{!14, !14, i64 0}
+!16 = !{i32 1, i32 1025}

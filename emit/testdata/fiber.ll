@@ -50,12 +50,12 @@ start:
 	store volatile i32 %21, ptr %6, align 4
 	call void @__gpu2cpu_converge(ptr %context, ptr @site.1)
 	fence release
-	store volatile i32 %21, ptr %17, align 4, !tbaa !9
+	store volatile i32 %21, ptr %17, align 4, !tbaa !11
 	%22 = call i32 @__gpu2cpu_barrier(ptr %context, ptr @site.2, i32 0, i32 0)
 	br label %while.1
 
 while.1:
-	%23 = load volatile i32, ptr %3, align 4, !tbaa !11
+	%23 = load volatile i32, ptr %3, align 4, !tbaa !13
 	fence acquire
 	%24 = icmp eq i32 %23, 0
 	br i1 %24, label %do.2, label %endwhile.3
@@ -88,7 +88,7 @@ endif.6:
 	%35 = zext i1 %25 to i64
 	%36 = call i64 @__gpu2cpu_warp(ptr %context, ptr @site.8, i32 3, i32 -1, i64 %35, i32 0)
 	%37 = trunc i64 %36 to i32
-	%38 = load ptr, ptr %5, align 8, !tbaa !13
+	%38 = load ptr, ptr %5, align 8, !tbaa !15
 	%39 = load atomic i32, ptr %38 monotonic, align 4
 	br label %retry.7
 
@@ -101,7 +101,7 @@ retry.7:
 	br i1 %44, label %swapped.8, label %retry.7
 
 swapped.8:
-	br i1 %25, label %then.9, label %else.10, !prof !14
+	br i1 %25, label %then.9, label %else.10, !prof !16
 
 then.9:
 	call void @__gpu2cpu_trap(ptr %context, i32 719) noreturn
@@ -180,12 +180,14 @@ attributes #1 = { nounwind uwtable "target-cpu"="x86-64" "target-features"="+sse
 !3 = !{i32 1, i32 1025}
 !4 = !{i64 1024}
 !5 = !{!"memory"}
-!6 = !{!"shared", !5, i64 0}
+!6 = !{!"worker", !5, i64 0}
 !7 = !{!6, !6, i64 0}
-!8 = !{!"shared tile", !6, i64 0}
+!8 = !{!"shared", !6, i64 0}
 !9 = !{!8, !8, i64 0}
-!10 = !{!"global", !5, i64 0}
+!10 = !{!"shared tile", !8, i64 0}
 !11 = !{!10, !10, i64 0}
-!12 = !{!"arguments", !5, i64 0}
+!12 = !{!"global", !5, i64 0}
 !13 = !{!12, !12, i64 0}
-!14 = !{!"branch_weights", i32 1, i32 2000}
+!14 = !{!"arguments", !5, i64 0}
+!15 = !{!14, !14, i64 0}
+!16 = !{!"branch_weights", i32 1, i32 2000}
