@@ -136,6 +136,8 @@ const (
 	storeStmt                  // target = value
 	atomicStmt                 // [variable =] name(&target, value)
 	ticketStmt                 // atomicAdd(&value, atomicAdd(&target, 1))
+	copyStmt                   // memcpy(&target, &value, count elements), between different arrays
+	clearStmt                  // memset(&target, 0, count elements)
 	ifStmt                     // if (value) arms[0] else arms[1]
 	loopStmt                   // for (; value; arms[1]) arms[0]
 	doStmt                     // do arms[0] while (value)
@@ -144,6 +146,7 @@ const (
 	continueStmt
 	returnStmt
 	barrierStmt
+	fenceStmt
 	syncWarpStmt // __syncwarp(value)
 )
 
@@ -152,6 +155,7 @@ type stmt struct {
 	name          string
 	variable      *variable
 	target, value *expr
+	count         int
 	arms          [][]*stmt
 	fenced        bool // whether a repair has put a barrier before it already
 }

@@ -111,6 +111,10 @@ func (e *evaluator) statement(s *stmt, active threads) threads {
 		for _, t := range active {
 			e.atomic(s, t)
 		}
+	case copyStmt, clearStmt:
+		for _, t := range active {
+			e.copy(s, t)
+		}
 	case ifStmt:
 		yes, no := e.split(s.value, active)
 		return slices.Concat(e.run(s.arms[0], yes), e.run(s.arms[1], no))

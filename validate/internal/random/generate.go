@@ -85,10 +85,10 @@ func (g *generator) chooseShape() {
 			{4, 4, 1}, {8, 8, 1}, {8, 4, 1}, {16, 2, 1}, {16, 4, 1}, {16, 3, 1}, {32, 2, 1}, {32, 3, 1}, {16, 8, 1},
 			{5, 3, 1}, {7, 7, 1}, {3, 11, 1}, {1, 12, 1}, {12, 4, 1}, {20, 3, 1}, {33, 2, 1}, {2, 16, 1},
 		}...)
-	case n < 99:
+	case n < 97:
 		g.block = pick(g, [][3]int{{4, 4, 2}, {8, 2, 2}, {16, 2, 2}, {3, 2, 5}, {8, 1, 3}, {2, 3, 4}, {32, 1, 2}}...)
 	default:
-		g.block = pick(g, [3]int{256, 1, 1}, [3]int{16, 16, 1})
+		g.block = pick(g, [3]int{256, 1, 1}, [3]int{16, 16, 1}, [3]int{32, 8, 1}, [3]int{64, 2, 1})
 	}
 	g.grid = pick(g, [][3]int{{1, 1, 1}, {2, 1, 1}, {2, 1, 1}, {2, 1, 1}, {3, 1, 1}, {1, 2, 1}, {2, 2, 1}, {2, 1, 2}}...)
 	const enough = 134 // threads in all; checking takes time in proportion
@@ -203,11 +203,9 @@ func (g *generator) declareArrays() []*stmt {
 		body = append(body, g.fillShared(a)...)
 	}
 	for i := 0; g.private && i < g.between(1, 2); i++ {
-		a := g.addArray("p", privateSpace, pick(g, common, g.anyType()), pick(g, 2, 3, 4, 5, 8))
+		a := g.addArray("p", privateSpace, pick(g, common, g.anyType()), pick(g, 2, 3, 4, 5, 8, 19))
 		a.punned = g.widths && !a.elem.isFloat() && g.chance(60)
-		i := g.addVariable("k", i32)
-		fill := store(a.at(i.read()), g.value(scope{}, i32, 0).plus(i.read()))
-		body, g.writable = append(body, countUp(i, number(0), number(a.count), number(1), fill)...), append(g.writable, a)
+		body, g.writable = append(body, g.fillPrivate(a)...), append(g.writable, a)
 	}
 	if g.atomics {
 		body = append(body, g.declareCounters()...)
@@ -228,6 +226,14 @@ func (g *generator) declareCounters() []*stmt {
 	bins := g.addArray("bins", sharedSpace, pick(g, types...), min(g.threads(), pick(g, 1, 4, 16)))
 	g.counters, g.readable = append(g.counters, bins, bins), append(g.readable, bins)
 	return []*stmt{when(g.tid.read().is("<", number(bins.count)), store(bins.at(g.tid.read()), g.tid.read()))}
+}
+
+func (g *generator) fillPrivate(a *array) []*stmt {
+	if g.chance(30) {
+		return []*stmt{{kind: clearStmt, target: a.at(number(0)), count: a.count}}
+	}
+	i := g.addVariable("k", i32)
+	return countUp(i, number(0), number(a.count), number(1), store(a.at(i.read()), g.value(scope{}, i32, 0).plus(i.read())))
 }
 
 func (g *generator) fillShared(a *array) []*stmt {

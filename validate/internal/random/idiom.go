@@ -51,6 +51,40 @@ func (g *generator) tree(s scope) []*stmt {
 	return forLoop(step, half, n.is(">", number(0)), n.apply(">>", number(1)), when(tid.is("<", n), fold), barrier())
 }
 
+// reduction builds a loop that combines a term for each value of its counter.
+func (g *generator) reduction(start, end *expr, term func(i *expr) *expr) []*stmt {
+	i := g.addVariable("k", pick(g, i32, i32, u32, i64))
+	x := term(i.read())
+	sum, operator := g.addVariable("sum", x.typ.promoted()), "+"
+	if !x.typ.isFloat() {
+		operator = pick(g, "+", "+", "*", "min", "max", "&", "|", "^")
+	}
+	body := sum.set(sum.read().apply(operator, x))
+	if g.chance(20) {
+		body = when(i.read().and(3).is("!=", number(1)), body)
+	}
+	return slices.Concat([]*stmt{sum.set(g.hash.read().and(0xffff))}, countUp(i, start, end, number(1), body), []*stmt{g.observe(sum.read())})
+}
+
+// serialReduction has one thread go through an array.
+func (g *generator) serialReduction(s scope) []*stmt {
+	a, stride := pick(g, g.readable[0], g.readable[1], g.sharedArray()), pick(g, 1, 1, 1, 2)
+	end := pick(g, g.parameters[1].read(), g.blockSize(), number(g.between(30, 69))).apply("min", number(min(a.count/stride, maxTrips)))
+	loop := g.reduction(pick(g, number(0), number(1), g.small(s)), end, func(i *expr) *expr {
+		return a.at(g.slice(a, i.times(number(stride))))
+	})
+	return []*stmt{when(g.tid.read().is("==", pick(g, number(0), g.small(s))), loop...)}
+}
+
+// dotProduct has each thread go along its own row, or down its own column.
+func (g *generator) dotProduct(s scope) []*stmt {
+	a, b, length := g.readable[g.IntN(2)], pick(g, g.readable...), pick(g, g.parameters[0].read(), number(4), g.count(s, threadLevel))
+	return g.reduction(number(0), length, func(i *expr) *expr {
+		index := pick(g, g.gid.read().times(length).plus(i), i.times(g.blockSize()).plus(g.tid.read()))
+		return a.at(index).times(b.at(g.slice(b, pick(g, i, i.plus(builtin(threadIdx+1))))))
+	})
+}
+
 // stridedLoop spreads the elements of an array over the block or the grid.
 func (g *generator) stridedLoop(s scope) []*stmt {
 	a, i := g.sharedArray(), g.addVariable("k", pick(g, i32, i32, u32, i64, u64))

@@ -62,12 +62,15 @@ func (e *evaluator) advance(address, by, elemSize uint64) uint64 {
 	return moved
 }
 
-func (e *evaluator) locate(x *expr, t int) place {
+func (e *evaluator) locate(x *expr, t int) place { return e.locateAfter(x, t, 0) }
+
+// locateAfter returns the place that is some elements beyond an element.
+func (e *evaluator) locateAfter(x *expr, t, beyond int) place {
 	base, index := e.value(x.args[0], t), e.value(x.args[1], t)
 	if index >= x.bits {
 		x.guarded, index = true, uint64(uint32(index))%x.bits
 	}
-	end := e.advance(base, index+1, uint64(x.typ.size()))
+	end := e.advance(base, index+uint64(beyond)+1, uint64(x.typ.size()))
 	p := place{e.stores[end>>32-1], int(uint32(end)) - x.typ.size(), x.typ}
 	if p.space == privateSpace {
 		p.offset += t * p.count * p.elem.size()
@@ -117,6 +120,16 @@ func (e *evaluator) store(p place, t int, x uint64) {
 	encode(p.bytes(), x, p.typ)
 	for i := 0; p.defined != nil && i < p.typ.size(); i++ {
 		p.defined[p.offset+i] = true
+	}
+}
+
+func (e *evaluator) copy(s *stmt, t int) {
+	for i := range s.count {
+		var x uint64
+		if s.kind == copyStmt {
+			x = e.load(e.locateAfter(s.value, t, i), t)
+		}
+		e.store(e.locateAfter(s.target, t, i), t, x)
 	}
 }
 

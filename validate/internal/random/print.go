@@ -110,6 +110,7 @@ func (p *printer) statement(s *stmt) {
 
 var fixedText = map[stmtKind]string{
 	breakStmt: "break", continueStmt: "continue", returnStmt: "return", barrierStmt: "__syncthreads()",
+	fenceStmt: "__threadfence()",
 }
 
 // simple spells a statement that holds no others.
@@ -126,6 +127,10 @@ func (s *stmt) simple() string {
 		return fmt.Sprintf("%s(&%s, %s)", s.name, s.target, s.value)
 	case ticketStmt:
 		return fmt.Sprintf("atomicAdd(&%s, (%s)atomicAdd(&%s, (%s)1))", s.value, s.value.typ, s.target, s.target.typ)
+	case copyStmt:
+		return fmt.Sprintf("__builtin_memcpy(&%s, &%s, %d)", s.target, s.value, s.count*s.target.typ.size())
+	case clearStmt:
+		return fmt.Sprintf("__builtin_memset(&%s, 0, %d)", s.target, s.count*s.target.typ.size())
 	case syncWarpStmt:
 		return fmt.Sprintf("__syncwarp(%s)", s.value)
 	}

@@ -22,7 +22,7 @@ func TestRepairLeavesEveryConstruct(t *testing.T) {
 	for _, construct := range []string{
 		"\n      __syncthreads();", "__syncthreads_count", "while (__syncthreads_or", "__syncwarp", "__shfl_xor_sync(mask",
 		"__ballot_sync", "atomicMax", "= atomic", "switch", "continue;", "break;", "\n      return;", "do {",
-		"dynamic_shared", "((u8*)p", "alias", "unfused_product", "quotient<", "threadIdx.z",
+		"dynamic_shared", "((u8*)p", "alias", "unfused_product", "quotient<", "threadIdx.z", "__builtin_memcpy", " sum",
 	} {
 		if !strings.Contains(all.String(), construct) {
 			t.Errorf("no kernel has %q", construct)

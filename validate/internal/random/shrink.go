@@ -186,7 +186,7 @@ func (k *Kernel) expressionEdits() []edit {
 		if s.target != nil {
 			s.target.args[1].walk(simplify)
 		}
-		if s.kind != ticketStmt {
+		if s.kind != ticketStmt && s.kind != copyStmt { // their values are places
 			s.value.walk(simplify)
 		}
 	})

@@ -29,9 +29,14 @@ func (g *generator) statement(s scope) []*stmt {
 		{2, g.checkedAccess},
 		{weight(4, together), g.uniformAssignment},
 		{weight(5, g.pointers), g.pointerAssignment},
+		{weight(4, g.private), g.bulkCopy},
 		{weight(12, g.atomics), g.atomic},
+		{weight(1, g.atomics), func(scope) []*stmt { return []*stmt{{kind: fenceStmt}} }},
+		{weight(2, s.depth < 2), g.dotProduct},
+		{weight(2, together), g.serialReduction},
 		{weight(18, nests), g.branch},
 		{weight(16, nests), g.loop},
+		{weight(4, nests), g.steppedLoop},
 		{weight(3, nests), g.switchStatement},
 		{weight(3, nests), g.stridedLoop},
 		{weight(10, s.inLoop || s.inSwitch), g.jump},
@@ -191,6 +196,31 @@ func (g *generator) loop(s scope) []*stmt {
 		return []*stmt{counter.set(number(0)), {kind: loopStmt, value: constant(boolean, 1), arms: [][]*stmt{counted, nil}}}
 	}
 	return countUp(counter, number(0), trips, number(1), body...)
+}
+
+// steppedLoop counts between bounds whose range the compiler cannot guess.
+func (g *generator) steppedLoop(s scope) []*stmt {
+	counter, n := g.addVariable("k", pick(g, i32, i32, i64)), g.parameters[0].read()
+	start, step := pick(g, g.parameters...).read(), pick(g, number(1), number(3), number(16), n)
+	body := append(g.nested(s.inside(counter, blockLevel), blockLevel), g.observe(counter.read()))
+	return countUp(counter, start, start.plus(n.times(step)).minus(number(g.IntN(3))), step, body...)
+}
+
+// bulkCopy moves several elements between a private array and another.
+func (g *generator) bulkCopy(s scope) []*stmt {
+	mine := pick(g, slices.DeleteFunc(slices.Clone(g.writable), func(a *array) bool { return a.space != privateSpace })...)
+	count := g.between(2, mine.count)
+	bulk := &stmt{kind: clearStmt, target: mine.at(number(g.IntN(mine.count - count + 1))), count: count}
+	others := slices.DeleteFunc(slices.Clone(g.readable), func(a *array) bool { return a == mine || a.elem != mine.elem })
+	if len(others) == 0 {
+		return []*stmt{bulk}
+	}
+	other := pick(g, others...)
+	bulk.kind, bulk.value = copyStmt, other.at(g.slice(other, pick(g, number(0), g.small(s), g.tid.read())))
+	if other.space != inputSpace && g.perThread(other) >= count && g.chance(60) {
+		bulk.target, bulk.value = other.at(g.slice(other, g.tid.read().times(number(count)))), bulk.target
+	}
+	return []*stmt{bulk}
 }
 
 func (g *generator) switchStatement(s scope) []*stmt {
