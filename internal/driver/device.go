@@ -121,7 +121,7 @@ func (b *Build) RunPasses(m *parallel.Module, names []string) error {
 }
 
 func (b *Build) pipelineOptions(m *parallel.Module, launches map[string]parallel.Launches) cpuify.Options {
-	shown := map[string]bool{} // the versions of a kernel repeat each other's remarks
+	shown := map[string]bool{} // the versions of a kernel, and the instances of a template, repeat each other's remarks
 	opts := cpuify.Options{
 		Method:       b.Kernels.Method,
 		Machine:      b.Machine,
@@ -135,8 +135,8 @@ func (b *Build) pipelineOptions(m *parallel.Module, launches map[string]parallel
 			if b.Remark != nil {
 				b.Remark(r)
 			}
-			if line := r.String(); (b.Kernels.Remarks || r.Topic == diag.Fallback) && !shown[r.Kernel+line] {
-				shown[r.Kernel+line] = true
+			if line := r.String(); (b.Kernels.Remarks || r.Topic == diag.Fallback) && !shown[line] {
+				shown[line] = true
 				b.log(line + "\n")
 			}
 		},
