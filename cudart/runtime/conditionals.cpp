@@ -103,7 +103,8 @@ cudaError_t cudaGraphConditionalHandleCreate(cudaGraphConditionalHandle* handle,
   release(word, Origin::kDevice);
   // The graph holds the word now, and its kernels still write it.
   if (watcher)
-    watcher->allocated({static_cast<char*>(word), sizeof(unsigned), cudaMemoryTypeDevice, Origin::kVariable});
+    watcher->allocated(
+        {static_cast<char*>(word), sizeof(unsigned), cudaMemoryTypeDevice, Origin::kVariable, 0, nullptr});
   *handle = reinterpret_cast<uintptr_t>(word);
   return cudaSuccess;
 }
