@@ -16,7 +16,7 @@ var example = regexp.MustCompile("(?s)```sh\n(.*?)```\n(?:\n```text\n(.*?)```)?"
 
 // TestDocsExamples runs every block of these pages that starts with gpu2cpu. The blocks of a page share a folder.
 func TestDocsExamples(t *testing.T) {
-	for _, page := range []string{"README.md", "docs/command-line.md"} {
+	for _, page := range []string{"README.md", "docs/command-line.md", "docs/validate.md"} {
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()
 			text, err := os.ReadFile(filepath.Join("../..", page))
