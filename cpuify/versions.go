@@ -82,7 +82,8 @@ func (u *unit) specialShapes() []parallel.Kernel {
 		return nil
 	}
 	launches := u.opts.Launches[base.Symbol]
-	limit := min(maxKnownShapes, max(versionBudget/rewrite.Size(u.f.Body), 1))
+	size := rewrite.Size(u.f.Body)
+	limit := min(maxKnownShapes, max(versionBudget/size, 1))
 	if u.opts.disables(knownBlocks) {
 		limit = 0
 	}
@@ -94,7 +95,8 @@ func (u *unit) specialShapes() []parallel.Kernel {
 			shapes = append(shapes, known)
 		}
 	}
-	if launches.Others || len(shapes) == 0 || len(shapes) < len(launches.Shapes) {
+	uncovered := launches.Others || len(shapes) == 0 || len(shapes) < len(launches.Shapes)
+	if uncovered && size <= versionBudget {
 		whole := base
 		whole.XMultiple = simd.RowMultiple(u.f, u.vectoriserOptions())
 		shapes = append(shapes, whole)

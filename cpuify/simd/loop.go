@@ -58,45 +58,68 @@ func (v *vectoriser) emitLoop() {
 		one := rewrite.Int32(1)
 		dims = [3]*parallel.Value{b.Binary(parallel.OpMul, b.Binary(parallel.OpMul, dims[0], dims[1]), dims[2]), one, one}
 	}
-	zero, from, to := rewrite.Int32(0), rewrite.Int32(0), dims[0]
-	if len(v.loop.Args()) > 0 && !v.linear {
-		from, to = b.Binary(parallel.OpSMax, v.loop.Lower(), zero), b.Binary(parallel.OpSMin, v.loop.Upper(), to)
-	}
 	step := v.lanes * v.across
-	from = b.Binary(parallel.OpAnd, from, rewrite.Int32(-step))
-	repeat(b, zero, dims[2], 1, func(b *parallel.Builder, z *parallel.Value) {
-		repeat(b, zero, dims[1], v.down, func(b *parallel.Builder, y *parallel.Value) {
-			repeat(b, from, to, step, func(b *parallel.Builder, x *parallel.Value) {
-				v.emitStep(b, [3]*parallel.Value{x, y, z}, dims)
+	v.eachRow(b, dims, func(b *parallel.Builder, y, z, row *parallel.Value) {
+		body := func(b *parallel.Builder, x *parallel.Value) { v.emitStep(b, [3]*parallel.Value{x, y, z}, row, dims[0]) }
+		if len(v.loop.Args()) == 0 || v.linear {
+			repeat(b, dims[0], step, body)
+			return
+		}
+		from := b.Binary(parallel.OpAnd, b.Binary(parallel.OpSMax, v.loop.Lower(), rewrite.Int32(0)), rewrite.Int32(-step))
+		b.For(from, b.Binary(parallel.OpSMin, v.loop.Upper(), dims[0]), rewrite.Int32(step), nil,
+			func(b *parallel.Builder, x *parallel.Value, _ []*parallel.Value) []*parallel.Value {
+				body(b, x)
+				return nil
+			})
+	})
+}
+
+// eachRow loops over the rows at which steps start, giving their y and z indices and their number in the block.
+func (v *vectoriser) eachRow(b *parallel.Builder, dims [3]*parallel.Value, body func(b *parallel.Builder, y, z, row *parallel.Value)) {
+	if dims[1].IsConst() {
+		repeat(b, dims[2], 1, func(b *parallel.Builder, z *parallel.Value) {
+			repeat(b, dims[1], v.down, func(b *parallel.Builder, y *parallel.Value) {
+				body(b, y, z, b.Binary(parallel.OpAdd, b.Binary(parallel.OpMul, z, dims[1]), y))
 			})
 		})
-	})
-}
-
-// repeat emits a counted loop, or just its body if it certainly runs once from zero.
-func repeat(b *parallel.Builder, from, to *parallel.Value, step int, body func(*parallel.Builder, *parallel.Value)) {
-	if n, constant := to.Int(); constant && 0 < n && n <= int64(step) && from.IsInt(0) {
-		body(b, from)
 		return
 	}
-	b.For(from, to, rewrite.Int32(step), nil, func(b *parallel.Builder, i *parallel.Value, _ []*parallel.Value) []*parallel.Value {
-		body(b, i)
-		return nil
+	// One loop for both axes: LLVM's time goes on loops, and most blocks have one plane.
+	zero, one := rewrite.Int32(0), rewrite.Int32(1)
+	b.DoWhile([]*parallel.Value{zero, zero, zero}, func(b *parallel.Builder, at []*parallel.Value) (*parallel.Value, []*parallel.Value) {
+		body(b, at[0], at[1], at[2])
+		y, row := b.Binary(parallel.OpAdd, at[0], one), b.Binary(parallel.OpAdd, at[2], one)
+		wraps := b.ICmp(parallel.EQ, y, dims[1])
+		z := b.Binary(parallel.OpAdd, at[1], b.Convert(parallel.OpZExt, wraps, parallel.I32))
+		return b.ICmp(parallel.NE, row, b.Binary(parallel.OpMul, dims[1], dims[2])), []*parallel.Value{b.Select(wraps, zero, y), z, row}
 	})
 }
 
-func (v *vectoriser) emitStep(b *parallel.Builder, first, dims [3]*parallel.Value) {
+// repeat counts from zero to an extent, which is at least 1.
+func repeat(b *parallel.Builder, extent *parallel.Value, step int, body func(*parallel.Builder, *parallel.Value)) {
+	if n, constant := extent.Int(); constant && n <= int64(step) {
+		body(b, rewrite.Int32(0))
+		return
+	}
+	b.DoWhile([]*parallel.Value{rewrite.Int32(0)}, func(b *parallel.Builder, at []*parallel.Value) (*parallel.Value, []*parallel.Value) {
+		body(b, at[0])
+		next := b.Value(parallel.OpAdd, parallel.Attrs{Flags: parallel.NSW | parallel.NUW}, parallel.I32, at[0], rewrite.Int32(step))
+		return b.ICmp(parallel.ULT, next, extent), []*parallel.Value{next}
+	})
+}
+
+func (v *vectoriser) emitStep(b *parallel.Builder, first [3]*parallel.Value, firstRow, width *parallel.Value) {
 	v.origins = make([]origin, v.groups())
 	for g := range v.origins {
 		x := b.Binary(parallel.OpAdd, first[0], rewrite.Int32(g%v.across*v.lanes))
 		y := b.Binary(parallel.OpAdd, first[1], rewrite.Int32(g/v.across))
-		row := b.Binary(parallel.OpAdd, b.Binary(parallel.OpMul, first[2], dims[1]), y)
-		v.origins[g] = origin{[3]*parallel.Value{x, y, first[2]}, b.Binary(parallel.OpAdd, b.Binary(parallel.OpMul, row, dims[0]), x)}
+		row := b.Binary(parallel.OpAdd, firstRow, rewrite.Int32(g/v.across))
+		v.origins[g] = origin{[3]*parallel.Value{x, y, first[2]}, b.Binary(parallel.OpAdd, b.Binary(parallel.OpMul, row, width), x)}
 	}
 	var active mask
 	if v.ragged {
 		active = v.newMask(parallel.AlongX, func(g int) *parallel.Value {
-			return b.ICmp(parallel.SLT, v.spread(b, v.origins[g].index[0], 1), b.Splat(dims[0], v.lanes))
+			return b.ICmp(parallel.SLT, v.spread(b, v.origins[g].index[0], 1), b.Splat(width, v.lanes))
 		})
 	}
 	v.region(b, v.loop.Body(), active)
