@@ -54,6 +54,19 @@ func (f *function) branch(cond ll.Value, hint parallel.Flags, then, otherwise fu
 	return f.enterJoin(after, types...).from(thenEnd, thenValues...).from(elseEnd, elseValues...).values()
 }
 
+const loopsBetweenJoins = 6
+
+// opaqueJoin branches around nothing, on a condition that LLVM cannot know. To analyse a loop LLVM looks back through
+// all the branches since the last join, which takes quadratic time in a kernel with a long row of thread loops.
+func (f *function) opaqueJoin() {
+	width := f.Load(parallel.I32, f.Field(f.context(), contextGridDim), 4)
+	width.Volatile = true
+	f.branch(f.ICmp(enum.IPredEQ, width, ll.I32(0)), parallel.Unlikely, func() []ll.Value {
+		f.CompilerBarrier()
+		return nil
+	}, func() []ll.Value { return nil })
+}
+
 func (f *function) weigh(branch *ir.TermCondBr, hint parallel.Flags) {
 	const rare, usual = 1, 2000 // as clang weighs __builtin_expect
 	taken, skipped := usual, rare

@@ -97,8 +97,14 @@ func (f *function) bind(values []*parallel.Value, to []ll.Value) {
 
 // region lowers the ops of r, and returns the operands of its terminator.
 func (f *function) region(r *parallel.Region) []ll.Value {
+	loops := 0
 	for op := range r.Ops() {
 		f.at(op.Pos)
+		if op.IsLoop() {
+			if loops++; loops%loopsBetweenJoins == 0 {
+				f.opaqueJoin()
+			}
+		}
 		if !op.IsTerminator() {
 			f.op(op)
 		}
