@@ -51,15 +51,12 @@ __GPU2CPU_UPDATE32(atomicInc, unsigned, inc)
 __GPU2CPU_UPDATE32(atomicDec, unsigned, dec)
 __GPU2CPU_UPDATE(atomicAdd, float, fadd_f32, float)
 
-// In C++ `and`, `or` and `xor` are operators, which cannot start a pasted name.
-#define __GPU2CPU_UPDATE_BITS(name, primitive32, primitive64)        \
-  __GPU2CPU_UPDATE(name, int, primitive32, unsigned)                 \
-  __GPU2CPU_UPDATE(name, unsigned, primitive32, unsigned)            \
-  __GPU2CPU_UPDATE(name, long long, primitive64, unsigned long long) \
-  __GPU2CPU_UPDATE(name, unsigned long long, primitive64, unsigned long long)
-__GPU2CPU_UPDATE_BITS(atomicAnd, and_i32, and_i64)
-__GPU2CPU_UPDATE_BITS(atomicOr, or_i32, or_i64)
-__GPU2CPU_UPDATE_BITS(atomicXor, xor_i32, xor_i64)
+#define __GPU2CPU_UPDATE_BITS(name, kind)     \
+  __GPU2CPU_UPDATE_INTEGERS(name, kind, kind) \
+  __GPU2CPU_UPDATE64(name, long long, kind)
+__GPU2CPU_UPDATE_BITS(atomicAnd, and)
+__GPU2CPU_UPDATE_BITS(atomicOr, or)
+__GPU2CPU_UPDATE_BITS(atomicXor, xor)
 
 // Programs for older GPUs define this one themselves under the opposite condition.
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600

@@ -1,8 +1,7 @@
 // Arithmetic on the types of float16_types.inc. A float has more than twice their digits, so a sum, product,
 // quotient or square root that is computed in floats and then narrowed is correctly rounded.
 
-// Each defines a function on single numbers from an expression in the floats x, y and z, and its twin on
-// pairs.
+// Each defines a function on single numbers from an expression in floats, and its twin on pairs.
 #define __GPU2CPU_UNARY(one, two, ...)                  \
   __GPU2CPU_DEVICE __GPU2CPU_ONE one(__GPU2CPU_ONE a) { \
     float x = a.__widened();                            \

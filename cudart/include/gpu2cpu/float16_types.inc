@@ -1,10 +1,8 @@
-// A 16-bit floating-point type, its pair, and their conversions. cuda_fp16.h and cuda_bf16.h include this
-// with:
+// A 16-bit floating-point type, its pair, and their conversions. cuda_fp16.h and cuda_bf16.h first define:
 //
-//   __GPU2CPU_FORMAT             the format, from float16_formats.h
-//   __GPU2CPU_ONE, __GPU2CPU_TWO the names of the two types
-//   __GPU2CPU_NAME(left, right)  a name that has the format's word between two parts, such as __float2, half,
-//   _rn
+//   __GPU2CPU_FORMAT              the format, from float16_formats.h
+//   __GPU2CPU_ONE, __GPU2CPU_TWO  the names of the two types
+//   __GPU2CPU_NAME(left, right)   the format's word between two parts, as in __float2 half _rn
 
 #define __GPU2CPU_PASTE(left, right) left##right
 #define __GPU2CPU_RAW(Type) __GPU2CPU_PASTE(Type, _raw)

@@ -1,5 +1,4 @@
-// Integer arithmetic on the bytes or halves of a word, and the three-way minima and maxima built the same
-// way.
+// Integer arithmetic on the bytes or halves of a word, and the three-way minima and maxima.
 #pragma once
 #include "../host_defines.h"
 
@@ -80,8 +79,7 @@ __GPU2CPU_PACKED_ORDER(ge, >=)
 __GPU2CPU_PACKED_DERIVED(2, sum_of_halves)
 __GPU2CPU_PACKED_DERIVED(4, sum_of_bytes)
 
-// The instructions for dynamic programming, which CUDA offers on the host too. `wins` picks the first
-// operand.
+// The instructions for dynamic programming, on the host too. `wins` picks the first operand.
 #define __GPU2CPU_EXTREME_OF_WORDS(name, wins, Word, type)                    \
   __GPU2CPU_ANYWHERE Word __vib##name##_##type(Word a, Word b, bool* first) { \
     return (*first = a wins b) ? a : b;                                       \

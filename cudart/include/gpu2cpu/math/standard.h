@@ -67,8 +67,7 @@ __GPU2CPU_BINARY_BUILTIN(fmin)
 __GPU2CPU_BINARY_BUILTIN(fmax)
 __GPU2CPU_BINARY_BUILTIN(copysign)
 
-// The intrinsics that trade accuracy for speed. The logarithms would gain too little to be worth a second
-// version.
+// The intrinsics that trade accuracy for speed. The logarithms would gain too little from it.
 __GPU2CPU_DEVICE float __expf(float x) { return __gpu2cpu::fast_exp(x); }
 __GPU2CPU_DEVICE float __exp10f(float x) { return __gpu2cpu::exp10(x); }
 __GPU2CPU_DEVICE float __logf(float x) { return __gpu2cpu::log(x); }
