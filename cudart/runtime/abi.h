@@ -8,7 +8,8 @@ extern "C" {
 
 enum { GPU2CPU_ABI_VERSION = 1 };
 
-// Distributed code may read, and write back unchanged, this many bytes around its shared memory and scratchpad.
+// Distributed code may read, and write back unchanged, this many bytes around its shared memory and
+// scratchpad.
 enum { GPU2CPU_MARGIN = 4096 };
 
 // What running device code knows about itself. Every device function takes it as a hidden first parameter.
