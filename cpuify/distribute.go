@@ -38,6 +38,10 @@ func (d *distributor) split(loop *parallel.Op) {
 				inner.Move(next)
 			}
 		})
+		// Recomputed values keep their old positions, so the first effect says best where this loop is.
+		if effect := part.Body().Find(func(op *parallel.Op) bool { return !op.IsPure() && op.Pos.Line > 0 }); effect != nil {
+			part.Pos = effect.Pos
+		}
 		parts = append(parts, part)
 		if next.IsTerminator() {
 			break

@@ -30,22 +30,30 @@ func (v *vectoriser) findBundles(r *parallel.Region) map[*parallel.Op]*bundle {
 			continue
 		}
 		current := v.joinBundle(open, op)
-		open = slices.DeleteFunc(open, func(other *bundle) bool {
-			return other == current || op.Code != parallel.OpLoad || op.Flags != 0 || other.members[0].Code != parallel.OpLoad
-		})
+		open = slices.DeleteFunc(open, func(other *bundle) bool { return other == current || v.mayConflict(op, other.members[0]) })
 		if current != nil {
 			found[op] = current
 			open = append(open[max(len(open)-maxFields, 0):], current)
 		}
 	}
 	for op, b := range found {
-		// Gaps need masks, which only some machines have.
-		complete := int64(len(b.members)) == b.fields
-		if !complete && (!v.opts.Machine.HasMaskRegisters() || b.fields > 4*int64(len(b.members))) {
+		// Gaps need masks, which are cheap with AVX-512 and for AVX2's loads.
+		cheapMasks := v.opts.Machine.HasMaskRegisters() ||
+			v.opts.Machine.Level == 3 && op.Code == parallel.OpLoad && op.AccessType().Bits >= 32
+		if used := int64(len(b.members)); used < b.fields && (!cheapMasks || b.fields > 4*used) {
 			delete(found, op)
 		}
 	}
 	return found
+}
+
+// mayConflict reports whether an access could not be moved past op.
+func (v *vectoriser) mayConflict(op, access *parallel.Op) bool {
+	if op.Code != parallel.OpLoad && op.Code != parallel.OpStore || op.Flags != 0 {
+		return true
+	}
+	return (op.Code == parallel.OpStore || access.Code == parallel.OpStore) &&
+		v.a.Of(op.Addr()).Pointer().MayAlias(v.a.Of(access.Addr()).Pointer())
 }
 
 // joinBundle adds op to one of the open bundles or to a new one, and returns that. It is nil if op is not strided.
