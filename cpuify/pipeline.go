@@ -1,7 +1,6 @@
 package cpuify
 
 import (
-	"fmt"
 	"slices"
 
 	"gpu2cpu/cpuify/internal/rewrite"
@@ -183,70 +182,3 @@ func findPass(passes []pass, name string) (pass, bool) {
 	return pass{}, false
 }
 
-// unit is one function on its way through the passes. A pass refuses its input by panicking with a *diag.Error.
-type unit struct {
-	m    *parallel.Module
-	f    *parallel.Func
-	opts *Options
-}
-
-func (u *unit) run(passes []pass) error {
-	for _, p := range passes {
-		if p.optional && u.opts.disables(p.name) {
-			continue
-		}
-		if err := u.guard(p.name, p.run); err != nil {
-			return err
-		}
-		if u.opts.AfterPass != nil {
-			u.opts.AfterPass(p.name, u.m, u.f)
-		}
-	}
-	return nil
-}
-
-// guard runs one step, and turns a panic or broken IR into an error.
-func (u *unit) guard(stage string, step func(*unit)) (err error) {
-	defer func() {
-		switch fault := recover().(type) {
-		case nil:
-		case *diag.Error:
-			err = fault
-		case *parallel.VerifyError:
-			err = &diag.Internal{Stage: stage, Kernel: u.f.Name, Cause: fault.Error() + "\n" + fault.Listing()}
-		default:
-			err = &diag.Internal{Stage: stage, Kernel: u.f.Name, Cause: fmt.Sprint(fault)}
-		}
-	}()
-	step(u)
-	if u.opts.Verify {
-		if err := parallel.VerifyFunc(u.m, u.f); err != nil {
-			panic(err)
-		}
-	}
-	return nil
-}
-
-func (u *unit) analyse() *parallel.Analysis { return parallel.Analyse(u.m, u.f, parallel.View{}) }
-
-func (u *unit) remark(pos parallel.Pos, topic diag.Topic, format string, args ...any) {
-	u.report(diag.Remark{Pos: pos, Topic: topic, Message: fmt.Sprintf(format, args...)})
-}
-
-func (u *unit) report(r diag.Remark) {
-	if u.opts.Remark == nil || u.f.Kernel == nil {
-		return
-	}
-	if r.Pos.Line == 0 {
-		r.Pos = u.f.Pos
-	}
-	r.Func, r.Kernel = u.f.Name, u.f.Kernel.Symbol
-	u.opts.Remark(r)
-}
-
-// refuse stops the pass with an error at op, unless op is nil.
-func (u *unit) refuse(op *parallel.Op, message string) {
-	if op != nil {
-		panic(diag.Errorf(u.place(op.Pos), "%s", message))
-	}
-}
