@@ -1,6 +1,7 @@
 // Joins the modules that gpu2cpu emits to the host objects that clang emits. Both register from constructors.
 #include "modules.h"
 
+#include <dlfcn.h>
 #include <string.h>
 
 #include <vector>
@@ -29,6 +30,7 @@ struct HostObject {
 
 struct LoadedVariable : Variable {
   const void* symbol;
+  const char* name;
   std::vector<char> initial;  // without its trailing pages of zeros
 };
 
@@ -71,12 +73,35 @@ void add_variable(void** handle, void* host, const char* symbol) {
   if (variables.find(host)) return;
   if (found->managed_cell) memcpy(host, found->address, found->size);
   char* address = static_cast<char*>(found->managed_cell ? host : found->address);
-  auto* variable = new LoadedVariable{
-      {address, found->size}, host, {address, address + significant_bytes(address, found->size)}};
+  auto* variable = new LoadedVariable{{address, found->size},
+                                      host,
+                                      found->symbol,
+                                      {address, address + significant_bytes(address, found->size)}};
   variables.set(host, variable);
   object.symbols.push_back(host);
   track_foreign(variable->address, variable->size,
                 found->managed_cell ? cudaMemoryTypeManaged : cudaMemoryTypeDevice, Origin::kVariable, 0);
+}
+
+bool find_by_address(const void* symbol, Variable& variable) {
+  Lock lock(tables);
+  auto* found = static_cast<LoadedVariable*>(variables.find(symbol));
+  if (found) variable = *found;
+  return found;
+}
+
+// Before CUDA 5 a variable could be named by a string. Programs that still do so seldom check for an error.
+bool find_by_name(const char* name, Variable& variable) {
+  Dl_info image;
+  if (!dladdr(name, &image)) return false;  // not a literal, and perhaps not readable
+  Lock lock(tables);
+  for (const void* at = nullptr; auto* candidate = static_cast<LoadedVariable*>(variables.above(at));) {
+    at = candidate->symbol;
+    if (strcmp(candidate->name, name) != 0) continue;
+    variable = *candidate;
+    return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -84,10 +109,7 @@ void add_variable(void** handle, void* host, const char* symbol) {
 Function* find_function(const void* stub) { return static_cast<Function*>(functions.find(stub)); }
 
 bool find_variable(const void* symbol, Variable& variable) {
-  Lock lock(tables);
-  auto* found = static_cast<LoadedVariable*>(variables.find(symbol));
-  if (found) variable = *found;
-  return found;
+  return find_by_address(symbol, variable) || find_by_name(static_cast<const char*>(symbol), variable);
 }
 
 void reset_variables() {
