@@ -8,15 +8,11 @@ import (
 	"gpu2cpu/parallel"
 )
 
-const gridSync = "__gpu2cpu_rt_grid_sync"
-
 // obstacle returns why distribute cannot run a version of a kernel, or nil if it can.
 func obstacle(u *unit) *diag.Error {
 	for op := range u.f.Body.Walk() {
 		switch {
-		case op.Code == parallel.OpRuntime && op.Symbol == gridSync:
-			return diag.Errorf(u.place(op.Pos), "the whole grid synchronises here")
-		case op.Flags.Has(parallel.Polls) && !holdsDirectly(op.Body(), parallel.OpBarrier):
+		case op.Flags.Has(parallel.Polls) && !holdsDirectly(op.Body(), waitsForBlock):
 			return diag.Errorf(u.place(op.Body().Terminator().Pos), "this loop may wait for another thread")
 		case isCall(op):
 			if inner := reaches(u.m, op, involvesOtherThreads); inner != nil {
@@ -28,25 +24,26 @@ func obstacle(u *unit) *diag.Error {
 	return lanesMeetingApart(u)
 }
 
-func holdsDirectly(r *parallel.Region, code parallel.Opcode) bool {
+func holdsDirectly(r *parallel.Region, match func(*parallel.Op) bool) bool {
 	for op := range r.Ops() {
-		if op.Code == code {
+		if match(op) {
 			return true
 		}
 	}
 	return false
 }
 
+func waitsForBlock(op *parallel.Op) bool { return op.Code == parallel.OpBarrier || isGridSync(op) }
+
 func involvesOtherThreads(op *parallel.Op) bool {
-	return op.Code == parallel.OpBarrier || op.Code == parallel.OpWarp || op.Flags.Has(parallel.Polls|parallel.Volatile) ||
-		op.Code == parallel.OpRuntime && op.Symbol == gridSync
+	return waitsForBlock(op) || op.Code == parallel.OpWarp || op.Flags.Has(parallel.Polls|parallel.Volatile)
 }
 
 // lanesMeetingApart finds warp ops at which lanes that took different paths might expect to meet. Vector code runs
 // one path after the other, so there they would not.
 func lanesMeetingApart(u *unit) *diag.Error {
 	ops := rewrite.Collect(u.f.Body, func(op *parallel.Op) bool {
-		return op.Code == parallel.OpBarrier ||
+		return waitsForBlock(op) ||
 			op.Code == parallel.OpWarp && op.Kind != parallel.Active && !namesOnlyPresentLanes(op.Arg(0))
 	})
 	if !slices.ContainsFunc(ops, rewrite.Is(parallel.OpWarp)) {
@@ -60,7 +57,7 @@ func lanesMeetingApart(u *unit) *diag.Error {
 	}
 	var earlier []guarded
 	for _, op := range ops {
-		if op.Code == parallel.OpBarrier {
+		if waitsForBlock(op) {
 			// Lanes on its two sides cannot meet.
 			earlier = slices.DeleteFunc(earlier, func(g guarded) bool { return op.Outer().Contains(g.op) })
 			continue
@@ -115,7 +112,7 @@ func divergentGuards(a *parallel.Analysis, op *parallel.Op) (guards []*parallel.
 func mayReturnTo(loop, branch *parallel.Op) bool {
 	end := loop.Body().Terminator()
 	for op := range loop.Body().Ops() {
-		if op.Code == parallel.OpBarrier || op.Code == parallel.OpWarp && op.Kind != parallel.Active {
+		if waitsForBlock(op) || op.Code == parallel.OpWarp && op.Kind != parallel.Active {
 			return false // every trip brings the lanes together
 		}
 	}

@@ -27,6 +27,7 @@ var preparing = []pass{
 
 // separating leaves a kernel's barriers under uniform control, with only uniform values crossing them.
 var separating = []pass{
+	{"lower-grid-syncs", lowerGridSyncs, "turn a grid-wide barrier into block barriers around a wait for the other blocks", false},
 	{"specialise", specialise, "put in the block shape that this version is for", false},
 	{"expand-copies", expandCopies, "turn copies and fills of private arrays into loops", true},
 	simplifyPass,
@@ -181,4 +182,3 @@ func findPass(passes []pass, name string) (pass, bool) {
 	}
 	return pass{}, false
 }
-

@@ -30,6 +30,7 @@ var runtimeOutputs = map[string]string{
 	"fiber_fault":          faultReport,
 	"omp_fault":            faultReport,
 	"distributed_fault":    "gpu2cpu: kernel k, block (0,0,0): illegal memory access at 0x0; --method=fiber names the thread\n",
+	"resident_block_fault": "gpu2cpu: kernel k, block (0,0,0): illegal memory access at 0x0;",
 	"stack_overflow_fault": "gpu2cpu: kernel k, block (0,0,0), thread (0,0,0): stack overflow\n",
 	"omp_small_team":       "gpu2cpu: kernel k: OpenMP gave 8 threads for a block of 32;",
 	"newer_cpu_needed":     "gpu2cpu: these kernels need an x86-64-v5 CPU",

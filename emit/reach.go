@@ -44,7 +44,7 @@ func (s *summary) add(op *parallel.Op) string {
 		s.callees = append(s.callees, op.Symbol)
 	case op.Code == parallel.OpCallIndirect:
 		s.flags |= flagCalls
-	case op.Code == parallel.OpRuntime && op.Symbol == "__gpu2cpu_rt_grid_sync":
+	case op.Code == parallel.OpRuntime && (op.Symbol == "__gpu2cpu_rt_grid_sync" || op.Symbol == "__gpu2cpu_rt_wait_for_blocks"):
 		s.flags |= flagGridSync
 	case op.Code == parallel.OpRuntime && op.Symbol == "__gpu2cpu_check_enter":
 		s.flags |= flagChecked

@@ -44,7 +44,7 @@ struct gpu2cpu_parameter {
 
 enum gpu2cpu_kernel_flags : uint32_t {
   GPU2CPU_KERNEL_POLLS = 1,      // it may wait on memory that another thread, a block or the host changes
-  GPU2CPU_KERNEL_GRID_SYNC = 2,  // it calls __gpu2cpu_rt_grid_sync, so all of its blocks must be resident
+  GPU2CPU_KERNEL_GRID_SYNC = 2,  // it has a grid-wide barrier, so all of its blocks must be resident
   GPU2CPU_KERNEL_CALLS = 4,      // it makes recursive or indirect calls, so stack_bytes is a lower bound
   GPU2CPU_KERNEL_CHECKED = 8,    // it has the checks of sanitize.h
 };
@@ -146,4 +146,8 @@ void __gpu2cpu_rt_free(gpu2cpu_context*, void* memory);
 uint64_t __gpu2cpu_rt_clock(gpu2cpu_context*);
 int __gpu2cpu_rt_is_cooperative(gpu2cpu_context*);
 void __gpu2cpu_rt_grid_sync(gpu2cpu_context*);
+
+// The grid-wide barrier of distributed code. Each of the block's `threads` that have not exited calls it, and
+// the last call waits for every block that has not.
+void __gpu2cpu_rt_wait_for_blocks(gpu2cpu_context*, uint32_t threads);
 }

@@ -82,7 +82,6 @@ bool Block::join(Grid& grid) {
     thread.grid = &grid;
     thread.block = this;
     thread.id = id;
-    thread.fiber = nullptr;
   }
   watcher = grid.watcher ? grid.watcher->watch(threads_) : nullptr;
   return true;
@@ -257,6 +256,16 @@ void wait_at(Thread& thread, const gpu2cpu_site* site, Wait why) {
   thread.block->wait(thread);
 }
 
+// Lets the worker's other resident blocks run.
+void suspend_distributed(Thread& thread, Wait why) {
+  thread.wait = why;
+  thread.fiber->switch_to(Worker::current().home);
+}
+
+void require_cooperative(Thread& thread) {
+  if (!thread.grid->cooperative) fail_kernel(thread, "a grid barrier needs cudaLaunchCooperativeKernel");
+}
+
 }  // namespace
 }  // namespace gpu2cpu
 
@@ -291,13 +300,22 @@ void __gpu2cpu_poll(gpu2cpu_context* context, const gpu2cpu_site* site) {
   // What the loop waits for may never come once another block has failed.
   if (thread.grid->error()) Worker::current().abandon();
   if (thread.grid->watcher) thread.grid->watcher->poll();
-  if (thread.block) wait_at(thread, site, Wait::kPoll);
+  if (thread.block) return wait_at(thread, site, Wait::kPoll);
+  if (thread.fiber) suspend_distributed(thread, Wait::kPoll);
 }
 
 int __gpu2cpu_rt_is_cooperative(gpu2cpu_context* context) { return Thread::of(context).grid->cooperative; }
 
 void __gpu2cpu_rt_grid_sync(gpu2cpu_context* context) {
   Thread& thread = Thread::of(context);
-  if (!thread.grid->cooperative) fail_kernel(thread, "a grid barrier needs cudaLaunchCooperativeKernel");
+  require_cooperative(thread);
   wait_at(thread, nullptr, Wait::kGrid);
+}
+
+void __gpu2cpu_rt_wait_for_blocks(gpu2cpu_context* context, uint32_t threads) {
+  Thread& thread = Thread::of(context);
+  require_cooperative(thread);
+  if (++thread.value < threads) return;
+  thread.value = 0;
+  suspend_distributed(thread, Wait::kGrid);
 }

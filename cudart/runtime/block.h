@@ -30,13 +30,15 @@ struct Thread {
   uint32_t id;             // linear, in the block
 
   // Why and where it stopped. The operands are those of __gpu2cpu_warp, and `value` carries the result back.
+  // Distributed code counts its calls of __gpu2cpu_rt_wait_for_blocks in `value`.
   Wait wait;
   gpu2cpu_warp_op op;
   uint32_t mask, source_lane;
   uint64_t value;
   const gpu2cpu_site* site;
 
-  Fiber* fiber;                 // under the fiber method, once it has started
+  Fiber* fiber =
+      nullptr;  // under the fiber method, once it has started, and for a resident distributed block
   std::atomic<uint32_t> awake;  // under the omp method
 };
 

@@ -37,27 +37,6 @@ uint32_t Grid::check_in(uint64_t& counter) {
   return phase;
 }
 
-void run_distributed(Grid& grid, Share& share) {
-  Worker& worker = Worker::current();
-  Span chunk;
-  if (!share.take(chunk)) return;
-  size_t shared_bytes = round_up(grid.shared_bytes(), Arena::kAlignment);
-  char* memory = worker.arena.reserve(shared_bytes + grid.version->scratch_bytes);
-  if (!memory) return grid.fail_for_lack_of("memory for a block");
-
-  Thread thread;
-  grid.describe(thread.context);
-  thread.context.shared = memory;
-  thread.context.scratch = memory + shared_bytes;
-  thread.grid = &grid;
-  // Vector code may keep the private memory of many threads in one frame.
-  size_t stack_bytes = 8 * MiB + 64 * grid.thread_stack_bytes();
-  worker.run(thread, stack_bytes, [&] {
-    do grid.version->run(&thread.context, chunk.first, chunk.end);
-    while (!grid.error() && share.take(chunk));
-  });
-}
-
 namespace {
 
 // Work below this is done sooner alone than with help, whose caches do not hold the data.

@@ -64,6 +64,7 @@ Worker::Worker() : signal_stack_(install_signal_stack()) {}
 
 Worker::~Worker() {
   delete fibers;
+  delete resident_blocks;
   delete team;
   delete large_stack_;
   remove_signal_stack(signal_stack_);

@@ -43,6 +43,7 @@ class Worker {
     virtual ~Cache() = default;
   };
   Cache* fibers = nullptr;
+  Cache* resident_blocks = nullptr;
   Cache* team = nullptr;
 
  private:

@@ -120,6 +120,33 @@ TEST(grid_barrier) {
   CHECK(rounds(1 << 24, 1024, data) == cudaErrorCooperativeLaunchTooLarge);
 }
 
+TEST(distributed_grid_barrier) {
+  // Block b leaves after b rounds.
+  Kernel rounds(GPU2CPU_DISTRIBUTE, GPU2CPU_KERNEL_GRID_SYNC, [](Device d) {
+    *d.shared() = d.block;
+    for (unsigned round = 0; round < d.block; round++) {
+      add(&d.data[round], 1);
+      for (int thread = 0; thread < 3; thread++) __gpu2cpu_rt_wait_for_blocks(d.context, 3);
+      CHECK(add(&d.data[round], 0) == 10 - round && *d.shared() == d.block);
+    }
+  });
+  unsigned* data = zeros(10);
+  OK(rounds(11, 3, data));
+  OK(cudaDeviceSynchronize());
+  CHECK(data[9] == 1);
+}
+
+TEST(resident_block_fault) {
+  Kernel kernel(GPU2CPU_DISTRIBUTE, GPU2CPU_KERNEL_GRID_SYNC, [](Device d) {
+    __gpu2cpu_rt_wait_for_blocks(d.context, 1);
+    if (d.block == 7) add(d.data, 1);
+    __gpu2cpu_rt_wait_for_blocks(d.context, 1);
+    CHECK(false);
+  });
+  OK(kernel(11, 1, nullptr));
+  CHECK(cudaDeviceSynchronize() == cudaErrorIllegalAddress);
+}
+
 TEST(blocks_wait_for_each_other) {
   Kernel look_back(GPU2CPU_DISTRIBUTE, GPU2CPU_KERNEL_POLLS, [](Device d) {
     if (d.block) d.await(&d.data[d.block - 1], 1);

@@ -6,7 +6,8 @@
 //
 // It does not model:
 //
-//   - blocks that wait for one another or for the host: blocks run one at a time, and a grid-wide barrier is a fault;
+//   - blocks that wait for one another or for the host: blocks run one at a time, and a grid-wide barrier is a fault,
+//     whether it has been lowered or not;
 //   - data races and weak memory order: a thread runs undisturbed until it waits, so fences do nothing;
 //   - the text of printf and of a failed assert, and real time: the clock counts steps;
 //   - the last bits of transcendental functions, which come from Go's math package, and the payloads of NaNs;

@@ -175,6 +175,7 @@ func TestFaults(t *testing.T) {
 		{"for i8 0, i8 127, i8 100 (%i: i8) {\n}", Undefined},
 		{"trap error=719", Trapped},
 		{"runtime @__gpu2cpu_rt_grid_sync", NotModelled},
+		{"runtime @__gpu2cpu_rt_wait_for_blocks i32 1", NotModelled},
 	} {
 		var fault *Fault
 		if _, err := run(t, c.text, 4, 3, Options{}); !errors.As(err, &fault) || fault.Cause != c.want {

@@ -1,0 +1,103 @@
+// The distribute method: one call runs all the threads of a block.
+#include "scheduler.h"
+
+namespace gpu2cpu {
+namespace {
+
+// Vector code may keep the private memory of many threads in one frame.
+size_t stack_bytes(const Grid& grid) { return 8 * MiB + 64 * grid.thread_stack_bytes(); }
+
+// Gives `thread` its launch, shared memory and scratchpad. Returns false, and fails the launch, if it cannot.
+bool prepare(Thread& thread, Grid& grid, Arena& arena) {
+  size_t shared_bytes = round_up(grid.shared_bytes(), Arena::kAlignment);
+  char* memory = arena.reserve(shared_bytes + grid.version->scratch_bytes);
+  if (!memory) {
+    grid.fail_for_lack_of("memory for a block");
+    return false;
+  }
+  grid.describe(thread.context);
+  thread.context.shared = memory;
+  thread.context.scratch = memory + shared_bytes;
+  thread.grid = &grid;
+  return true;
+}
+
+void run_in_turn(Grid& grid, Share& share) {
+  Worker& worker = Worker::current();
+  Span chunk;
+  Thread thread;
+  if (!share.take(chunk) || !prepare(thread, grid, worker.arena)) return;
+  worker.run(thread, stack_bytes(grid), [&] {
+    do grid.version->run(&thread.context, chunk.first, chunk.end);
+    while (!grid.error() && share.take(chunk));
+  });
+}
+
+// A block with a fiber and memory of its own, so that it can wait for other blocks.
+class ResidentBlock {
+ public:
+  ResidentBlock(Worker& worker, FiberPool& fibers) : worker_(worker), fibers_(fibers) {}
+
+  bool start(Grid& grid, uint64_t, uint64_t id) {
+    if (!prepare(thread_, grid, arena_)) return false;
+    thread_.fiber = fibers_.take(stack_bytes(grid));
+    if (!thread_.fiber) {
+      grid.fail_for_lack_of("a stack for each block");
+      return false;
+    }
+    thread_.fiber->restart([](void* self) -> Fiber& { return static_cast<ResidentBlock*>(self)->run(); },
+                           this);
+    thread_.value = 0;
+    id_ = id;
+    at_grid_barrier_ = false;
+    return true;
+  }
+
+  // Runs the block until it waits or ends.
+  Progress advance() {
+    Grid& grid = *thread_.grid;
+    if (at_grid_barrier_ && grid.phase() == arrival_phase_) return Progress::kStalled;
+    worker_.enter(*thread_.fiber, thread_);
+    if (grid.error()) return Progress::kStalled;
+    if (thread_.wait == Wait::kExit) {
+      drop_fibers();
+      grid.leave();
+      return Progress::kFinished;
+    }
+    at_grid_barrier_ = thread_.wait == Wait::kGrid;
+    if (!at_grid_barrier_) return Progress::kStalled;
+    arrival_phase_ = grid.arrive();
+    return Progress::kMoved;
+  }
+
+  void drop_fibers() { fibers_.give(thread_.fiber); }
+
+  ResidentBlock* next = nullptr;
+
+ private:
+  Fiber& run() {
+    thread_.grid->version->run(&thread_.context, id_, id_ + 1);
+    thread_.wait = Wait::kExit;
+    return worker_.home;
+  }
+
+  Worker& worker_;
+  FiberPool& fibers_;
+  Arena arena_;
+  Thread thread_;
+  uint64_t id_ = 0;
+  bool at_grid_barrier_ = false;
+  uint32_t arrival_phase_ = 0;
+};
+
+}  // namespace
+
+void run_distributed(Grid& grid, Share& share) {
+  bool blocks_wait = grid.kernel->flags & (GPU2CPU_KERNEL_GRID_SYNC | GPU2CPU_KERNEL_POLLS);
+  if (!grid.cooperative || !blocks_wait) return run_in_turn(grid, share);
+  Worker& worker = Worker::current();
+  if (!worker.resident_blocks) worker.resident_blocks = new Scheduler<ResidentBlock>(worker);
+  static_cast<Scheduler<ResidentBlock>*>(worker.resident_blocks)->run(grid, share);
+}
+
+}  // namespace gpu2cpu
