@@ -3,11 +3,15 @@
 #include "host_defines.h"
 
 // Calls M(name, element type) for each family of vector types.
-#define __GPU2CPU_VECTOR_FAMILIES(M)                                                                  \
-  M(char, signed char)                                                                                \
-  M(uchar, unsigned char) M(short, short) M(ushort, unsigned short) M(int, int) M(uint, unsigned int) \
-      M(long, long) M(ulong, unsigned long) M(longlong, long long) M(ulonglong, unsigned long long)   \
-          M(float, float) M(double, double)
+// clang-format off
+#define __GPU2CPU_VECTOR_FAMILIES(M)                      \
+  M(char, signed char)   M(uchar, unsigned char)          \
+  M(short, short)        M(ushort, unsigned short)        \
+  M(int, int)            M(uint, unsigned int)            \
+  M(long, long)          M(ulong, unsigned long)          \
+  M(longlong, long long) M(ulonglong, unsigned long long) \
+  M(float, float)        M(double, double)
+// clang-format on
 
 // Pairs and quadruples are aligned to their size, up to 16 bytes.
 #define __GPU2CPU_VECTOR_TYPES(name, T)                                                  \
