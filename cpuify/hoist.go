@@ -27,16 +27,16 @@ func hoistInvariants(a *parallel.Analysis, loop *parallel.Op) {
 		return op.Code != parallel.OpThreadIdx && op.Code != parallel.OpThreadID && !slices.ContainsFunc(op.Args(), loop.Defines)
 	}
 	var written barrier.Written
-	synchronised := false
+	pinned := false // by a barrier, or by something that may stop the block before a bad address is used
 	for top := range loop.Body().Ops() {
-		if invariant(top) && (isExport(loop, top) || top.Code == parallel.OpLoad && !synchronised &&
+		if invariant(top) && (isExport(loop, top) || top.Code == parallel.OpLoad && !pinned &&
 			!top.Flags.Has(parallel.Volatile) && !written.Reaches(a.Of(top.Addr()).Pointer())) {
 			b.Move(top)
 			continue
 		}
 		written.Add(a, top)
 		for op := range top.Walk() {
-			synchronised = synchronised || op.Code == parallel.OpBarrier
+			pinned = pinned || op.Code == parallel.OpBarrier || op.Code == parallel.OpTrap || isCall(op)
 			if op.IsPure() && invariant(op) {
 				b.Move(op)
 			}
