@@ -35,6 +35,9 @@ func packScratch(u *unit) {
 			panic(diag.Errorf(u.f.Pos, "a block of this kernel needs more than %d MiB of private memory", maxScratchBytes>>20))
 		}
 	}
+	if len(u.f.ThreadLoops()) == 0 {
+		u.f.Kernel.Method = parallel.Distribute
+	}
 }
 
 // life is the range of ops at the top of the block loop during which an allocation holds data.

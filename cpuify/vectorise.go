@@ -13,9 +13,13 @@ func vectorise(u *unit) {
 	u.refuse(u.f.Body.Find(rewrite.Is(parallel.OpBarrier)), "barriers cannot be vectorised: run distribute first")
 	for _, loop := range u.f.ThreadLoops() {
 		u.refuse(loop.Body().Find(isVectorCode), "this is vector code already")
+		u.refuse(loop.Body().Find(func(op *parallel.Op) bool { return op.Flags.Has(parallel.Polls) }),
+			"a loop that may wait for another thread cannot be vectorised")
 	}
 	simd.Vectorise(u.m, u.f, u.vectoriserOptions())
-	u.f.Kernel.Method = parallel.Distribute
+	if u.f.Body.Find(rewrite.Is(parallel.OpScratch)) == nil { // otherwise it cannot run until pack-scratch has
+		u.f.Kernel.Method = parallel.Distribute
+	}
 }
 
 func isVectorCode(op *parallel.Op) bool {
