@@ -96,7 +96,10 @@ func (b runtimeBuild) compile(t *testing.T, dir string) {
 	libraries := []string{"-pthread", "-ldl", "-lstdc++", "-lm"}
 
 	cc([]string{"-std=c++17", "-c"}, sourcePaths(t, "runtime/*.cpp"))
-	objects := sourcePaths(t, filepath.Join(dir, "*.o"))
+	// The sanitizer switches itself on once it is linked, which only programs with checked kernels ask for.
+	objects := slices.DeleteFunc(sourcePaths(t, filepath.Join(dir, "*.o")), func(path string) bool {
+		return strings.HasPrefix(filepath.Base(path), "sanitize_")
+	})
 	if err := os.WriteFile(filepath.Join(dir, "declared.inc"), declaredFunctions(t), 0o600); err != nil {
 		t.Fatal(err)
 	}
