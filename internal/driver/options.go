@@ -120,6 +120,14 @@ func (o *KernelOptions) Check() error {
 func (b *Build) config(includeDir string, preprocessor []string) frontend.Config {
 	// Build systems identify the compiler by __NVCC__, and programs guard their use of __device__ with it.
 	args := slices.Concat([]string{"-D__NVCC__"}, b.Language, withoutToolkits(preprocessor))
+	std := cmp.Or(b.Std, defaultStd)
+	switch {
+	case std == "c++98" || std == "c++03":
+		std = "c++11" // the oldest that our headers are written in
+	case strings.Contains(std, "++2"):
+		// With modules on, clang takes the host and device overloads in a precompiled header for one function.
+		args = append(args, "-Xclang", "-fno-cxx-modules")
+	}
 	if b.usesOpenMP() {
 		args = append(args, "-Wno-source-uses-openmp")
 	}
@@ -130,7 +138,7 @@ func (b *Build) config(includeDir string, preprocessor []string) frontend.Config
 		Clang:      b.Clang,
 		Machine:    b.Machine,
 		IncludeDir: includeDir,
-		Std:        cmp.Or(b.Std, defaultStd),
+		Std:        std,
 		CUDAArch:   cmp.Or(b.CUDAArch, DefaultCUDAArch),
 		FastMath:   b.FastMath,
 		NoFMA:      b.NoFMA,
