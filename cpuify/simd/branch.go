@@ -31,7 +31,12 @@ func (v *vectoriser) branch(b *parallel.Builder, op *parallel.Op, m mask) {
 
 // divergentBranch runs each arm under its mask, and blends their results.
 func (v *vectoriser) divergentBranch(b *parallel.Builder, op *parallel.Op, m mask) []*parallel.Value {
-	xs, ys := v.maskedArm(b, op.Then(), m), v.maskedArm(b, op.Else(), m)
+	var xs, ys [][]*parallel.Value
+	if op.Then().Find(isWarpSync) != nil { // lanes that leave must be done before the others pass a sync
+		ys, xs = v.maskedArm(b, op.Else(), m), v.maskedArm(b, op.Then(), m)
+	} else {
+		xs, ys = v.maskedArm(b, op.Then(), m), v.maskedArm(b, op.Else(), m)
+	}
 	b.Pos = op.Pos
 	var packed []*parallel.Value
 	for i, result := range op.Results() {
