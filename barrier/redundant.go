@@ -70,7 +70,7 @@ func (s *search) run(op *parallel.Op) bool {
 			return false
 		}
 		for _, access := range Accesses(s.analysis, op) {
-			if access.Pointer.Space != parallel.PrivateSpace {
+			if !isThreadsOwn(access.Pointer) {
 				s.found = append(s.found, access)
 			}
 		}
@@ -79,6 +79,19 @@ func (s *search) run(op *parallel.Op) bool {
 		}
 	}
 	return true
+}
+
+// isThreadsOwn reports whether p is into private memory that each thread has its own of. What is allocated outside
+// a thread loop is the whole block's.
+func isThreadsOwn(p parallel.PointerType) bool {
+	if p.Origin == nil {
+		return false
+	}
+	op := p.Origin.DefinedBy(parallel.OpPrivate)
+	for op != nil && !op.IsThreadLoop() {
+		op = op.Outer()
+	}
+	return op != nil
 }
 
 // regions searches what is nested in op, and reports whether a thread can get past op.
