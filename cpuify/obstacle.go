@@ -10,7 +10,15 @@ import (
 
 // obstacle returns why distribute cannot run a version of a kernel, or nil if it can.
 func obstacle(u *unit) *diag.Error {
-	for op := range u.f.Body.Walk() {
+	if why := hiddenWait(u, u.f.Body); why != nil {
+		return why
+	}
+	return lanesMeetingApart(u)
+}
+
+// hiddenWait finds a loop or call in r that may wait for a thread which distribute would not have run yet.
+func hiddenWait(u *unit, r *parallel.Region) *diag.Error {
+	for op := range r.Walk() {
 		switch {
 		case op.Flags.Has(parallel.Polls) && !holdsDirectly(op.Body(), waitsForBlock):
 			return diag.Errorf(u.place(op.Body().Terminator().Pos), "this loop may wait for another thread")
@@ -21,7 +29,7 @@ func obstacle(u *unit) *diag.Error {
 			}
 		}
 	}
-	return lanesMeetingApart(u)
+	return nil
 }
 
 func holdsDirectly(r *parallel.Region, match func(*parallel.Op) bool) bool {

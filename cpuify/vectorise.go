@@ -13,8 +13,9 @@ func vectorise(u *unit) {
 	u.refuse(u.f.Body.Find(rewrite.Is(parallel.OpBarrier)), "barriers cannot be vectorised: run distribute first")
 	for _, loop := range u.f.ThreadLoops() {
 		u.refuse(loop.Body().Find(isVectorCode), "this is vector code already")
-		u.refuse(loop.Body().Find(func(op *parallel.Op) bool { return op.Flags.Has(parallel.Polls) }),
-			"a loop that may wait for another thread cannot be vectorised")
+		if why := hiddenWait(u, loop.Body()); why != nil {
+			panic(why)
+		}
 	}
 	simd.Vectorise(u.m, u.f, u.vectoriserOptions())
 	if u.f.Body.Find(rewrite.Is(parallel.OpScratch)) == nil { // otherwise it cannot run until pack-scratch has
