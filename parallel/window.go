@@ -70,10 +70,11 @@ func maskedLayout(w window, mask *Value) Layout {
 	low := uint64(1)<<w.bits - 1
 	switch {
 	case !mask.IsConst():
-		// Only n-1, as in x % n for a power of two, is likely to keep the low bits.
-		if def := mask.DefinedBy(OpAdd); def != nil && def.args[1].IsInt(-1) {
-			return Layout{Stride: w.Stride, Assumed: true}
+		// Expect x & -n, which rounds down to a power of two, or else x & (n-1), the remainder.
+		if def := mask.def; def != nil && (def.Code == OpSub && def.args[0].IsInt(0) || def.Code == OpShl) {
+			return Layout{Assumed: true}
 		}
+		return Layout{Stride: w.Stride, Assumed: true}
 	case mask.bits&low == 0:
 		return Layout{Align: bits.TrailingZeros64(mask.bits), Assumed: !w.confined}
 	case (mask.bits|uint64(w.Stride&-w.Stride-1))&low == low:

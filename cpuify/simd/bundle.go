@@ -11,13 +11,14 @@ import (
 // maxFields is the longest stride, in elements, for which wide accesses beat gathers.
 const maxFields = 8
 
-// bundle is some loads, or some stores, of the fields of an array of small records, such as float4s. Together they
-// become one wide access and shuffles.
+// bundle is some loads, or some stores, of the fields of a small record, such as a float4. If the lanes' records are
+// neighbours they become one wide access and shuffles, and otherwise fewer gathers or scatters.
 type bundle struct {
-	base    *parallel.Value
-	fields  int64          // in a record
-	members []*parallel.Op // in program order
-	offsets []int64        // of each, in elements from base
+	base      *parallel.Value
+	fields    int64 // in a record
+	scattered bool
+	members   []*parallel.Op // in program order
+	offsets   []int64        // of each, in elements from base
 }
 
 // findBundles maps the strided accesses of r to their bundles. Loads are all made at the first and stores at the
@@ -40,7 +41,9 @@ func (v *vectoriser) findBundles(r *parallel.Region) map[*parallel.Op]*bundle {
 		// Gaps need masks, which are cheap with AVX-512 and for AVX2's loads.
 		cheapMasks := v.opts.Machine.HasMaskRegisters() ||
 			v.opts.Machine.Level == 3 && op.Code == parallel.OpLoad && op.AccessType().Bits >= 32
-		if used := int64(len(b.members)); used < b.fields && (!cheapMasks || b.fields > 4*used) {
+		used := int64(len(b.members))
+		b.scattered = b.scattered || used < b.fields && (!cheapMasks || b.fields > 4*used)
+		if b.scattered && (used == 1 || op.AccessType().Bits != 32) {
 			delete(found, op)
 		}
 	}
@@ -65,19 +68,23 @@ func (v *vectoriser) joinBundle(open []*bundle, op *parallel.Op) *bundle {
 	layout, size := v.layout(op.Addr()), op.AccessType().ElemSize()
 	base, bytes := rewrite.StrippedOffset(op.Addr())
 	fields, offset := layout.Stride/size, bytes/size
-	if layout.IsDynamic || layout.Swizzled || layout.Stride%size != 0 || bytes%size != 0 || fields < 2 || fields > maxFields ||
-		op.AccessType().Class == parallel.Pointer {
+	if v.patternOf(op) != scattered || bytes%size != 0 || op.AccessType().Class == parallel.Pointer {
 		return nil
+	}
+	apart := layout.IsDynamic || layout.Swizzled || layout.Stride%size != 0 || fields < 2 || fields > maxFields
+	if apart {
+		fields = maxFields
 	}
 	for _, b := range open {
 		first := b.members[0]
-		if b.base == base && b.fields == fields && first.Code == op.Code && first.Align == op.Align &&
+		if b.base == base && first.AccessType().Bits == op.AccessType().Bits && first.Code == op.Code &&
+			first.Align == op.Align &&
 			!slices.Contains(b.offsets, offset) && max(offset, slices.Max(b.offsets))-min(offset, slices.Min(b.offsets)) < fields {
 			b.members, b.offsets = append(b.members, op), append(b.offsets, offset)
 			return b
 		}
 	}
-	return &bundle{base, fields, []*parallel.Op{op}, []int64{offset}}
+	return &bundle{base, fields, apart, []*parallel.Op{op}, []int64{offset}}
 }
 
 // bundled emits a whole bundle if op is the member at which that happens.
@@ -89,7 +96,11 @@ func (v *vectoriser) bundled(b *parallel.Builder, op *parallel.Op, all *bundle, 
 	if op != at {
 		return
 	}
-	v.remark(op, diag.Optimised, "records of %d elements move as whole vectors, with shuffles", all.fields)
+	if all.scattered {
+		v.remarkIfScattered(op)
+	} else {
+		v.remark(op, diag.Optimised, "records of %d elements move as whole vectors, with shuffles", all.fields)
+	}
 	varies := v.a.Of(all.base).Varies
 	for _, member := range all.members {
 		if op.Code == parallel.OpStore {
@@ -98,8 +109,12 @@ func (v *vectoriser) bundled(b *parallel.Builder, op *parallel.Op, all *bundle, 
 	}
 	loaded := make([][]*parallel.Value, v.groups())
 	for g := range v.leaders(varies) {
-		w := wideAccess{v, all, g, v.needing(b, m, g, varies).on}
-		loaded[g] = checked(b, v.part(all.base, g).holds, w.whole, w.piecemeal)
+		active := v.needing(b, m, g, varies)
+		if w := (wideAccess{v, all, g, active.on}); all.scattered {
+			loaded[g] = active.ifAny(b, w.resultTypes(), w.piecemeal)
+		} else {
+			loaded[g] = checked(b, v.part(all.base, g).holds, w.whole, w.piecemeal)
+		}
 	}
 	for i, member := range all.members {
 		if op.Code == parallel.OpLoad {
@@ -114,6 +129,16 @@ type wideAccess struct {
 	*bundle
 	group int
 	on    *parallel.Value
+}
+
+func (w wideAccess) resultTypes() []parallel.Type {
+	var types []parallel.Type
+	for _, member := range w.members {
+		for _, result := range member.Results() {
+			types = append(types, result.Type.Vector(w.lanes))
+		}
+	}
+	return types
 }
 
 // whole moves the records as one vector, with the gaps and the inactive lanes masked off.
@@ -153,17 +178,44 @@ func (w wideAccess) whole(b *parallel.Builder) []*parallel.Value {
 	return values
 }
 
-// piecemeal gathers or scatters each field.
+// piecemeal gathers or scatters the fields, two at a time where they are 32-bit neighbours.
 func (w wideAccess) piecemeal(b *parallel.Builder) []*parallel.Value {
-	var values []*parallel.Value
-	for i, member := range w.members {
-		t := member.AccessType()
-		addr := b.Offset(w.vector(b, w.base, w.group), rewrite.Int64(w.offsets[i]), t.ElemSize())
-		if member.Code == parallel.OpStore {
-			maskedStore(b, member.Attrs, addr, w.vector(b, member.Stored(), w.group), w.on)
-		} else {
-			values = append(values, maskedLoad(b, member.Attrs, t.Vector(w.lanes), addr, w.on))
+	values := make([]*parallel.Value, len(w.members))
+	order := slices.Sorted(slices.Values(w.offsets))
+	for len(order) > 0 {
+		piece := []int{slices.Index(w.offsets, order[0])}
+		if next := slices.Index(w.offsets, order[0]+1); next >= 0 && w.members[next].AccessType().Bits == 32 {
+			piece = append(piece, next)
 		}
+		w.piece(b, piece, values)
+		order = order[len(piece):]
+	}
+	if w.members[0].Code == parallel.OpStore {
+		return nil
 	}
 	return values
+}
+
+// piece moves some neighbouring members as one integer, and puts what it loads in values.
+func (w wideAccess) piece(b *parallel.Builder, members []int, values []*parallel.Value) {
+	first, n := w.members[members[0]], len(members)
+	elem, attrs := first.AccessType(), first.Attrs
+	if attrs.Align == 0 && n > 1 {
+		attrs.Align = elem.ElemSize()
+	}
+	whole := parallel.Int(n * elem.Bits).Vector(w.lanes)
+	addr := b.Offset(w.vector(b, w.base, w.group), rewrite.Int64(w.offsets[members[0]]), elem.ElemSize())
+	if first.Code == parallel.OpStore {
+		stored := func(i int) *parallel.Value {
+			return b.Convert(parallel.OpBitcast, w.vector(b, w.members[members[i]].Stored(), w.group), elem.Vector(w.lanes))
+		}
+		zipped := b.Shuffle(stored(0), stored(n-1), n*w.lanes, func(element int) int { return element%n*w.lanes + element/n })
+		maskedStore(b, attrs, addr, b.Convert(parallel.OpBitcast, zipped, whole), w.on)
+		return
+	}
+	zipped := b.Convert(parallel.OpBitcast, maskedLoad(b, attrs, whole, addr, w.on), elem.Vector(n*w.lanes))
+	for i, member := range members {
+		field := b.Shuffle(zipped, zipped, w.lanes, func(lane int) int { return lane*n + i })
+		values[member] = b.Convert(parallel.OpBitcast, field, w.members[member].Result().Type.Vector(w.lanes))
+	}
 }

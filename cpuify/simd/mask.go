@@ -90,7 +90,7 @@ func (v *vectoriser) needing(b *parallel.Builder, m mask, g int, axes parallel.A
 	return lanes{v.merged(b, m, g, axes), m.varies&axes&v.spanned() != 0}
 }
 
-// ifAny emits scalar code on behalf of the lanes, skipping it if none is on.
+// ifAny emits code on behalf of the lanes, skipping it if none is on.
 func (l lanes) ifAny(b *parallel.Builder, results []parallel.Type, emit func(*parallel.Builder) []*parallel.Value) []*parallel.Value {
 	if !l.mayBeOff {
 		return emit(b)

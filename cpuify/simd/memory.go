@@ -44,7 +44,7 @@ func (v *vectoriser) load(b *parallel.Builder, op *parallel.Op, m mask) {
 		v.define(result, func(g int) part { return part{vector: rows[g]} })
 		return
 	}
-	v.remarkIfScattered(op, diag.Gather)
+	v.remarkIfScattered(op)
 	v.define(result, func(g int) part {
 		active := v.needing(b, m, g, v.a.Of(result).Varies)
 		if v.layout(result).IsUniform() {
@@ -67,7 +67,8 @@ func (v *vectoriser) loadGroup(b *parallel.Builder, op *parallel.Op, g int, acti
 		return []*parallel.Value{maskedLoad(b, op.Attrs, t, v.vector(b, op.Addr(), g), active.on)}
 	}
 	if pattern == scattered {
-		return gather(b)[0]
+		// A gather takes as long with no lane on.
+		return active.ifAny(b, []parallel.Type{t}, gather)[0]
 	}
 	return checked(b, addr.holds, func(b *parallel.Builder) []*parallel.Value {
 		if pattern == single {
@@ -83,7 +84,7 @@ func (v *vectoriser) store(b *parallel.Builder, op *parallel.Op, m mask) {
 		t.emit(b)
 		return
 	}
-	v.remarkIfScattered(op, diag.Scatter)
+	v.remarkIfScattered(op)
 	varies := v.a.Of(op.Addr()).Varies | v.a.Of(op.Stored()).Varies
 	for g := range v.leaders(varies) {
 		v.storeGroup(b, op, g, v.needing(b, m, g, varies))
@@ -97,7 +98,7 @@ func (v *vectoriser) storeGroup(b *parallel.Builder, op *parallel.Op, g int, act
 		return nil
 	}
 	if pattern == scattered {
-		scatter(b)
+		active.ifAny(b, nil, scatter)
 		return
 	}
 	checked(b, addr.holds, func(b *parallel.Builder) []*parallel.Value {
@@ -168,7 +169,11 @@ func maskedStore(b *parallel.Builder, attrs parallel.Attrs, addr, x, on *paralle
 	}
 }
 
-func (v *vectoriser) remarkIfScattered(op *parallel.Op, topic diag.Topic) {
+func (v *vectoriser) remarkIfScattered(op *parallel.Op) {
+	topic := diag.Gather
+	if op.Code == parallel.OpStore {
+		topic = diag.Scatter
+	}
 	if v.patternOf(op) == scattered && v.opts.Remark != nil {
 		v.remark(op, topic, "%s: %s", topic, v.whyScattered(op))
 	}

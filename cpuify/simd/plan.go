@@ -100,7 +100,7 @@ func warpPlan(k *parallel.Kernel, lanes int) plan {
 
 // fitted adjusts the lanes and groups to what the loop does.
 func (p plan) fitted(s summary, k *parallel.Kernel, opts Options) plan {
-	if s.gathersOnly && opts.enables(scalarLoops) && opts.Lanes == 0 {
+	if (s.gathersOnly || s.scalarIsCheaper) && opts.enables(scalarLoops) && opts.Lanes == 0 {
 		p.lanes = 1
 		return p
 	}
@@ -109,7 +109,7 @@ func (p plan) fitted(s summary, k *parallel.Kernel, opts Options) plan {
 		return p
 	}
 	const sharedLoadsWorthRows = 4
-	if !opts.enables(severalVectors) || s.calls || !s.loops && s.rowSharedLoads < sharedLoadsWorthRows {
+	if !opts.enables(severalVectors) || s.calls || !s.loops && !s.latencyBound && s.rowSharedLoads < sharedLoadsWorthRows {
 		return p
 	}
 	// A quarter of the registers is left for temporaries.

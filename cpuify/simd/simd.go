@@ -112,7 +112,7 @@ func (v *vectoriser) prepare(whole *parallel.Analysis) {
 		private.Align = min(private.Align, private.Size&-private.Size)
 	}
 	view := parallel.View{Lanes: v.lanes, Linear: v.linear, Together: true}
-	tidyAddresses(whole.Refine(v.loop, view), v.loop)
+	widenIndices(whole.Refine(v.loop, view), v.loop)
 	v.a = whole.Refine(v.loop, view)
 	v.values = map[*parallel.Value][]part{}
 }

@@ -10,6 +10,9 @@ __GPU2CPU_PURE float __gpu2cpu_math_muladd_f32(float x, float y, float z) {
   return FUSED ? fmaf(x, y, z) : x * y + z;
 }
 
+__GPU2CPU_PURE float __gpu2cpu_math_sin_f32(float x) { return sinf(x); }
+__GPU2CPU_PURE float __gpu2cpu_math_cos_f32(float x) { return cosf(x); }
+
 namespace ours = __gpu2cpu;
 
 // Neighbouring floats have neighbouring ranks.
@@ -51,6 +54,8 @@ static const Function functions[] = {
     {"log10f", ours::log10, log10, accurate<2>},
     {"tanhf", ours::tanh, tanh, accurate<2>},
     {"erff", ours::erf, erf, accurate<2>},
+    {"sinf", ours::sin, sin, accurate<2>},
+    {"cosf", ours::cos, cos, accurate<2>},
     {"__expf", ours::fast_exp, exp, accurate_as_fast_exp},
     {"__sinf", ours::fast_sin, sin, accurate_as_fast_trig},
     {"__cosf", ours::fast_cos, cos, accurate_as_fast_trig},

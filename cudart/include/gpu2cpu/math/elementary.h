@@ -135,6 +135,45 @@ __GPU2CPU_DEVICE float erf(float x) {
   return __builtin_copysignf(a < 1 ? near_zero : further, x);
 }
 
+// An angle as r plus a whole number of quarter turns. The first part of pi / 2 is short enough for its product
+// with that number to be exact, as long as the angle is within the limit.
+struct Angle {
+  static constexpr float limit = 1000000;
+  float r;
+  unsigned quarters;
+
+  __GPU2CPU_DEVICE_MEMBER explicit Angle(float x) {
+    Nearest n(x, 0.636619747f);
+    double turns = n.value();
+    r = (float)(x - turns * 1.57079632673412561417 - turns * 6.07710050650619224932e-11);
+    quarters = n.low_bits();
+  }
+
+  // The sine of the angle plus more quarter turns. These are Taylor's series, which have room to spare beyond
+  // pi / 4 for a number of turns that was rounded the wrong way.
+  __GPU2CPU_DEVICE_MEMBER float sine_after(unsigned more) const {
+    float square = r * r;
+    float odd = polynomial(square, -1.f / 6, 1.f / 120, -1.f / 5040, 1.f / 362880);
+    float sine = __builtin_copysignf(muladd(r * square, odd, r), r);  // keeps the sign of zero
+    float cosine = polynomial(square, 1.f, -0.5f, 1.f / 24, -1.f / 720, 1.f / 40320, -1.f / 3628800);
+    unsigned quarter = quarters + more;
+    return from_bits((int)(bits_of(quarter & 1 ? cosine : sine) ^ (quarter & 2) << 30));
+  }
+};
+
+__GPU2CPU_MATH(sin, f32, float, float);
+__GPU2CPU_MATH(cos, f32, float, float);
+
+__GPU2CPU_DEVICE float sin(float x) {
+  float usual = Angle(x).sine_after(0);
+  return __builtin_fabsf(x) > Angle::limit ? __gpu2cpu_math_sin_f32(x) : usual;
+}
+
+__GPU2CPU_DEVICE float cos(float x) {
+  float usual = Angle(x).sine_after(1);
+  return __builtin_fabsf(x) > Angle::limit ? __gpu2cpu_math_cos_f32(x) : usual;
+}
+
 // An angle as r plus a whole number of half turns, for __sinf and __cosf. They promise an absolute error near
 // zero; far from it the clamp keeps them between -1 and 1.
 struct FastAngle {

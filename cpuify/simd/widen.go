@@ -5,31 +5,16 @@ import (
 	"gpu2cpu/parallel"
 )
 
-// tidyAddresses rewrites address arithmetic into the forms that vectorise best.
-func tidyAddresses(a *parallel.Analysis, loop *parallel.Op) {
-	for _, op := range rewrite.Collect(loop.Body(), (*parallel.Op).IsPure) {
-		switch layout := a.Of(op.Result()).Layout; {
-		case op.Code == parallel.OpOffset && layout.IsDynamic:
-			putUniformFirst(a, op)
-		case (op.Code == parallel.OpSExt || op.Code == parallel.OpZExt) && layout.Stride != 0 && op.Result().Type == parallel.I64:
-			w := widener{a: a, b: parallel.Before(op), extend: op.Code, budget: maxWidened}
-			if w.distributes(op.Arg(0)) {
-				w.replace(op)
-			}
+// widenIndices computes a loop's strided indices in 64 bits, where that saves testing for wrapping.
+func widenIndices(a *parallel.Analysis, loop *parallel.Op) {
+	for _, op := range rewrite.Collect(loop.Body(), func(op *parallel.Op) bool {
+		return (op.Code == parallel.OpSExt || op.Code == parallel.OpZExt) && op.Result().Type == parallel.I64
+	}) {
+		w := widener{a: a, b: parallel.Before(op), extend: op.Code, budget: maxWidened}
+		if a.Of(op.Result()).Layout.Stride != 0 && w.distributes(op.Arg(0)) {
+			w.replace(op)
 		}
 	}
-}
-
-// putUniformFirst turns (p + varying) + uniform into (p + uniform) + varying, so that a gather has a scalar base
-// and narrow indices.
-func putUniformFirst(a *parallel.Analysis, op *parallel.Op) {
-	inner := op.Arg(0).DefinedBy(parallel.OpOffset)
-	if inner == nil || !a.Of(op.Arg(1)).Layout.IsUniform() || a.Of(inner.Arg(1)).Layout.IsUniform() {
-		return
-	}
-	op.SetArg(0, parallel.Before(op).Offset(inner.Arg(0), op.Arg(1), op.Number))
-	op.SetArg(1, inner.Arg(1))
-	op.Number = inner.Number
 }
 
 // maxWidened bounds the ops that are repeated in 64 bits for one index.
