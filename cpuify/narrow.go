@@ -1,6 +1,8 @@
 package cpuify
 
 import (
+	"slices"
+
 	"gpu2cpu/cpuify/internal/rewrite"
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/parallel"
@@ -20,7 +22,7 @@ func narrow(u *unit) {
 		}
 		n := narrower{loop: loop, b: parallel.Before(loop)}
 		n.require(guard.Cond(), guard.Else().IsEmpty())
-		if n.lower == nil && n.upper == nil {
+		if n.lower == nil && n.upper == nil && n.only == nil {
 			continue
 		}
 		lower, upper := n.bounds()
@@ -73,14 +75,62 @@ func (n *narrower) require(cond *parallel.Value, truth bool) {
 }
 
 func (n *narrower) compare(predicate parallel.Kind, index, bound *parallel.Value) {
-	if op := index.DefinedBy(parallel.OpThreadIdx); op == nil || op.Kind != parallel.X || n.loop.Defines(bound) {
+	if n.loop.Defines(bound) {
 		return
 	}
-	extend := parallel.OpZExt
-	if predicate.IsSigned() {
-		extend = parallel.OpSExt
+	if isThreadX(index) {
+		if predicate == parallel.EQ {
+			n.only = bound
+		}
+		n.limit(predicate, n.extend(bound, predicate.IsSigned()))
+		return
 	}
-	at := n.b.Convert(extend, bound, parallel.I64)
+	// A shifted index, as on the diagonal of a wavefront. In a loop that is not repeated it is more likely to be the
+	// global index, whose guard nearly always holds.
+	op := index.Def()
+	if op == nil || !op.Flags.Has(parallel.NSW) || index.Type != parallel.I32 || outermostLoop(n.loop, nil) == nil {
+		return
+	}
+	if limit, _ := bound.Int(); predicate == parallel.ULT && limit > 0 {
+		n.shifted(op, parallel.SGE, rewrite.Int32(0))
+		predicate = parallel.SLT
+	}
+	if predicate.IsSigned() {
+		n.shifted(op, predicate, bound)
+	}
+}
+
+func isThreadX(v *parallel.Value) bool {
+	op := v.DefinedBy(parallel.OpThreadIdx)
+	return op != nil && op.Kind == parallel.X
+}
+
+func (n *narrower) extend(v *parallel.Value, signed bool) *parallel.Value {
+	if signed {
+		return n.b.Convert(parallel.OpSExt, v, parallel.I64)
+	}
+	return n.b.Convert(parallel.OpZExt, v, parallel.I64)
+}
+
+// shifted solves a signed comparison of a sum or difference of threadIdx.x and a uniform value.
+func (n *narrower) shifted(op *parallel.Op, predicate parallel.Kind, bound *parallel.Value) {
+	slot := slices.IndexFunc(op.Args(), isThreadX)
+	if op.Code != parallel.OpAdd && op.Code != parallel.OpSub || slot < 0 || n.loop.Defines(op.Arg(1-slot)) {
+		return
+	}
+	shift, at := n.extend(op.Arg(1-slot), true), n.extend(bound, true)
+	switch {
+	case op.Code == parallel.OpAdd:
+		n.limit(predicate, n.b.Binary(parallel.OpSub, at, shift))
+	case slot == 0:
+		n.limit(predicate, n.b.Binary(parallel.OpAdd, at, shift))
+	default:
+		n.limit(predicate.Swapped(), n.b.Binary(parallel.OpSub, shift, at))
+	}
+}
+
+// limit takes in that threadIdx.x compares so with an i64.
+func (n *narrower) limit(predicate parallel.Kind, at *parallel.Value) {
 	past := n.b.Binary(parallel.OpAdd, at, rewrite.Int64(1))
 	tighten := func(code parallel.Opcode, old, v *parallel.Value) *parallel.Value {
 		if old == nil {
@@ -89,8 +139,6 @@ func (n *narrower) compare(predicate parallel.Kind, index, bound *parallel.Value
 		return n.b.Binary(code, old, v)
 	}
 	switch predicate {
-	case parallel.EQ:
-		n.only, n.lower = bound, at
 	case parallel.SLT, parallel.ULT:
 		n.upper = tighten(parallel.OpSMin, n.upper, at)
 	case parallel.SLE, parallel.ULE:

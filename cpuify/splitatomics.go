@@ -72,7 +72,7 @@ func isBlindReduction(op *parallel.Op) bool {
 	return op.Code == parallel.OpAtomic && !op.IsUsed() && parallel.Identity(op.Kind, op.Result().Type) != nil
 }
 
-// outermostLoop returns the outermost loop around op that is inside top, or nil.
+// outermostLoop returns the outermost loop around op that is inside top, if that is not nil.
 func outermostLoop(op, top *parallel.Op) (loop *parallel.Op) {
 	for ; op != top; op = op.Outer() {
 		if op.IsLoop() {

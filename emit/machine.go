@@ -52,6 +52,10 @@ func deviceAttributes(machine target.Machine) []ir.FuncAttribute {
 		attributes = append(attributes,
 			ir.AttrPair{Key: "prefer-vector-width", Value: width}, ir.AttrPair{Key: "min-legal-vector-width", Value: width})
 	}
+	if machine.Level >= 3 {
+		// Otherwise LLVM may spill vectors across cache lines.
+		attributes = append(attributes, ir.AlignStack(machine.VectorBits()/8))
+	}
 	return attributes
 }
 

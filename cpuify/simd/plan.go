@@ -61,8 +61,12 @@ func choosePlan(whole *parallel.Analysis, k *parallel.Kernel, loop *parallel.Op,
 	case threads > 0:
 		p.lanes = min(p.lanes, powerOfTwoAbove(width))
 	}
-	if !p.linear && len(loop.Args()) == 0 {
-		p = p.fitted(survey(whole.Refine(loop, parallel.View{Lanes: p.lanes, Together: true}), loop), k, opts)
+	if !p.linear && p.lanes > 1 {
+		s := survey(whole.Refine(loop, parallel.View{Lanes: p.lanes, Together: true}), loop)
+		// Several vectors a step would run threads that narrowing has ruled out.
+		if fitted := p.fitted(s, k, opts); len(loop.Args()) == 0 || fitted.across == 1 {
+			p = fitted
+		}
 	}
 	p.ragged = max(width, 1)%(p.lanes*p.across) != 0
 	return p

@@ -5,13 +5,13 @@ import (
 	"gpu2cpu/parallel"
 )
 
-// widenIndices computes a loop's strided indices in 64 bits, where that saves testing for wrapping.
+// widenIndices computes a loop's uniform and strided indices in 64 bits, where they cannot wrap.
 func widenIndices(a *parallel.Analysis, loop *parallel.Op) {
 	for _, op := range rewrite.Collect(loop.Body(), func(op *parallel.Op) bool {
 		return (op.Code == parallel.OpSExt || op.Code == parallel.OpZExt) && op.Result().Type == parallel.I64
 	}) {
 		w := widener{a: a, b: parallel.Before(op), extend: op.Code, budget: maxWidened}
-		if a.Of(op.Result()).Layout.Stride != 0 && w.distributes(op.Arg(0)) {
+		if !a.Of(op.Result()).Layout.IsDynamic && w.distributes(op.Arg(0)) {
 			w.replace(op)
 		}
 	}
@@ -25,7 +25,8 @@ const maxWidened = 12
 //	sext (add nsw %row, %x)    =>    add (sext %row), (sext %x)
 //
 // A strided index keeps its stride through an extension only if no lane wraps. The flag says that of the active
-// lanes but not of lane 0, so the base has to be computed in 64 bits to begin with.
+// lanes but not of lane 0, so the base has to be computed in 64 bits to begin with. A uniform index gains too:
+// its constant part becomes a displacement in the instruction.
 type widener struct {
 	a      *parallel.Analysis
 	b      *parallel.Builder
@@ -48,7 +49,7 @@ func (w *widener) distributes(x *parallel.Value) bool {
 		promise = parallel.NSW
 	}
 	op := x.Def()
-	if op == nil || !op.Flags.Has(promise) || w.a.Of(x).Layout.Stride == 0 || w.budget == 0 {
+	if op == nil || !op.Flags.Has(promise) || w.a.Of(x).Layout.IsDynamic || w.budget == 0 {
 		return false
 	}
 	return op.Code == parallel.OpAdd || op.Code == parallel.OpSub || op.Code == parallel.OpMul ||

@@ -9,6 +9,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -66,6 +67,8 @@ char* Arena::grow(size_t bytes) {
   allocation_ = static_cast<char*>(aligned_alloc(kAlignment, size + 2 * GPU2CPU_MARGIN));
   memory_ = allocation_ ? allocation_ + GPU2CPU_MARGIN : nullptr;
   size_ = memory_ ? size : 0;
+  // A masked access is slow, every time, if its inactive lanes lie in a page that has never been touched.
+  if (allocation_) memset(allocation_, 0, min<size_t>(size + 2 * GPU2CPU_MARGIN, 256 * KiB));
   return memory_;
 }
 
