@@ -4,7 +4,6 @@ linters:
   enable:
     - copyloopvar
     - errorlint
-    - intrange
     - nilerr
     - unconvert
     - usestdlibvars
