@@ -135,8 +135,8 @@ __GPU2CPU_DEVICE float erf(float x) {
   return __builtin_copysignf(a < 1 ? near_zero : further, x);
 }
 
-// An angle as r plus a whole number of quarter turns. The first part of pi / 2 is short enough for its product
-// with that number to be exact, as long as the angle is within the limit.
+// An angle as r plus a whole number of quarter turns. The first part of pi / 2 is short enough for its
+// product with that number to be exact, as long as the angle is within the limit.
 struct Angle {
   static constexpr float limit = 1000000;
   float r;
