@@ -51,10 +51,12 @@ var splitting = []pass{
 
 // vectorising turns barrier-free thread loops into vector code.
 var vectorising = []pass{
+	{"split-offsets", splitOffsets, "take constants out of indices, so that neighbouring accesses share a base", true},
 	{"hoist", hoist, "move code that does not depend on the thread out of thread loops", true},
 	simplifyPass,
 	{"narrow", narrow, "turn a guard on threadIdx.x into the bounds of its thread loop", true},
 	{"split-atomics", splitAtomics, "give a block partial results and one atomic in place of each thread's", true},
+	{"test-flags", testFlags, "write a flag that the whole grid shares only if that changes it", true},
 	{"prefetch", prefetch, "have tiles and grid-stride loops fetch what later blocks will use", true},
 	simplifyPass,
 	{"vectorise", vectorise, "replace thread loops with loops over vectors of threads", false},

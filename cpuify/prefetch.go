@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	prefetchAhead = 2 // blocks
-	maxPrefetches = 8 // in a thread loop
+	prefetchAhead = 2  // blocks
+	maxPrefetches = 20 // in a thread loop
 )
 
 // prefetch has each block fetch the global memory that a later one will use:

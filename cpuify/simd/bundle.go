@@ -43,7 +43,7 @@ func (v *vectoriser) findBundles(r *parallel.Region) map[*parallel.Op]*bundle {
 			v.opts.Machine.Level == 3 && op.Code == parallel.OpLoad && op.AccessType().Bits >= 32
 		used := int64(len(b.members))
 		b.scattered = b.scattered || used < b.fields && (!cheapMasks || b.fields > 4*used)
-		if b.scattered && (used == 1 || op.AccessType().Bits != 32) {
+		if b.scattered && (used == 1 || op.AccessType().Bits > 32) {
 			delete(found, op)
 		}
 	}
@@ -120,102 +120,5 @@ func (v *vectoriser) bundled(b *parallel.Builder, op *parallel.Op, all *bundle, 
 		if op.Code == parallel.OpLoad {
 			v.define(member.Result(), func(g int) part { return part{vector: loaded[g][i]} })
 		}
-	}
-}
-
-// wideAccess is one group's share of a bundle.
-type wideAccess struct {
-	*vectoriser
-	*bundle
-	group int
-	on    *parallel.Value
-}
-
-func (w wideAccess) resultTypes() []parallel.Type {
-	var types []parallel.Type
-	for _, member := range w.members {
-		for _, result := range member.Results() {
-			types = append(types, result.Type.Vector(w.lanes))
-		}
-	}
-	return types
-}
-
-// whole moves the records as one vector, with the gaps and the inactive lanes masked off.
-func (w wideAccess) whole(b *parallel.Builder) []*parallel.Value {
-	first, fields, lowest := w.members[0], int(w.fields), slices.Min(w.offsets)
-	elem, length := first.AccessType(), fields*w.lanes
-	start := b.Offset(w.part(w.base, w.group).base, rewrite.Int64(lowest), elem.ElemSize())
-	memberAt := func(element int) int { return slices.Index(w.offsets, lowest+int64(element%fields)) }
-	var wideMask *parallel.Value
-	if on := w.on; on != nil || len(w.members) < fields {
-		if on == nil {
-			on = parallel.ConstInt(parallel.I1.Vector(w.lanes), -1)
-		}
-		wideMask = b.Shuffle(on, parallel.Const(on.Type, 0), length, func(element int) int {
-			if memberAt(element) < 0 {
-				return w.lanes
-			}
-			return element / fields
-		})
-	}
-	var values []*parallel.Value
-	if first.Code == parallel.OpStore {
-		for _, member := range w.members {
-			values = append(values, b.Convert(parallel.OpBitcast, w.vector(b, member.Stored(), w.group), elem.Vector(w.lanes)))
-		}
-		joined := rewrite.Concatenate(b, values)
-		maskedStore(b, first.Attrs, start, b.Shuffle(joined, joined, length, func(element int) int {
-			return max(memberAt(element), 0)*w.lanes + element/fields
-		}), wideMask)
-		return nil
-	}
-	records := maskedLoad(b, first.Attrs, elem.Vector(length), start, wideMask)
-	for i, member := range w.members {
-		field := b.Shuffle(records, records, w.lanes, func(lane int) int { return lane*fields + int(w.offsets[i]-lowest) })
-		values = append(values, b.Convert(parallel.OpBitcast, field, member.Result().Type.Vector(w.lanes)))
-	}
-	return values
-}
-
-// piecemeal gathers or scatters the fields, two at a time where they are 32-bit neighbours.
-func (w wideAccess) piecemeal(b *parallel.Builder) []*parallel.Value {
-	values := make([]*parallel.Value, len(w.members))
-	order := slices.Sorted(slices.Values(w.offsets))
-	for len(order) > 0 {
-		piece := []int{slices.Index(w.offsets, order[0])}
-		if next := slices.Index(w.offsets, order[0]+1); next >= 0 && w.members[next].AccessType().Bits == 32 {
-			piece = append(piece, next)
-		}
-		w.piece(b, piece, values)
-		order = order[len(piece):]
-	}
-	if w.members[0].Code == parallel.OpStore {
-		return nil
-	}
-	return values
-}
-
-// piece moves some neighbouring members as one integer, and puts what it loads in values.
-func (w wideAccess) piece(b *parallel.Builder, members []int, values []*parallel.Value) {
-	first, n := w.members[members[0]], len(members)
-	elem, attrs := first.AccessType(), first.Attrs
-	if attrs.Align == 0 && n > 1 {
-		attrs.Align = elem.ElemSize()
-	}
-	whole := parallel.Int(n * elem.Bits).Vector(w.lanes)
-	addr := b.Offset(w.vector(b, w.base, w.group), rewrite.Int64(w.offsets[members[0]]), elem.ElemSize())
-	if first.Code == parallel.OpStore {
-		stored := func(i int) *parallel.Value {
-			return b.Convert(parallel.OpBitcast, w.vector(b, w.members[members[i]].Stored(), w.group), elem.Vector(w.lanes))
-		}
-		zipped := b.Shuffle(stored(0), stored(n-1), n*w.lanes, func(element int) int { return element%n*w.lanes + element/n })
-		maskedStore(b, attrs, addr, b.Convert(parallel.OpBitcast, zipped, whole), w.on)
-		return
-	}
-	zipped := b.Convert(parallel.OpBitcast, maskedLoad(b, attrs, whole, addr, w.on), elem.Vector(n*w.lanes))
-	for i, member := range members {
-		field := b.Shuffle(zipped, zipped, w.lanes, func(lane int) int { return lane*n + i })
-		values[member] = b.Convert(parallel.OpBitcast, field, w.members[member].Result().Type.Vector(w.lanes))
 	}
 }

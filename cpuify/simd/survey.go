@@ -141,22 +141,30 @@ func heldWords(a *parallel.Analysis, loop *parallel.Op) int {
 	return words
 }
 
-// mostlyGathers reports whether a loop diverges and spends its time on accesses that vectors do lane by lane anyway.
-// Each thread is then better off running it alone, where its accesses are often sequential.
+// mostlyGathers reports whether a loop diverges and does little but gather, from memory that each thread walks in
+// order, as along a row of a sparse matrix. Each thread is then better off running it alone.
 func mostlyGathers(a *parallel.Analysis, loop *parallel.Op) bool {
-	gathers, others := 0, 0
+	gathers, others, walks := 0, 0, false
 	for op := range loop.Body().Walk() {
 		switch {
-		case op.Code != parallel.OpLoad && op.Code != parallel.OpStore:
-			if len(op.Results()) > 0 && a.Of(op.Result()).Layout.IsDynamic {
-				others++
-			}
-		case a.Of(op.Addr()).Layout.IsDynamic:
-			gathers++
-		case !a.Of(op.Addr()).Layout.IsUniform():
-			return false
+		case isScattered(a, op):
+			step, known := rewrite.StepOf(op.Addr(), func(x *parallel.Value) bool { return countsUp(loop, x) }, loop)
+			gathers, walks = gathers+1, walks || known && 0 < step && step <= maxFields*op.AccessType().ElemSize()
+		case len(op.Results()) > 0 && a.Of(op.Result()).Layout.IsDynamic:
+			others++
 		}
 	}
 	const opsWorthAGather = 6
-	return !a.Control(loop).Layout.IsUniform() && gathers*opsWorthAGather >= others && gathers > 0
+	return !a.Control(loop).Layout.IsUniform() && walks && gathers*opsWorthAGather >= others
+}
+
+// countsUp reports whether x is a value that the loop carries and adds a small constant to.
+func countsUp(loop *parallel.Op, x *parallel.Value) bool {
+	index := slices.Index(loop.Carried(), x)
+	if index < 0 {
+		return false
+	}
+	next := loop.Body().Yielded()[index].Def()
+	return next != nil && (next.Code == parallel.OpAdd || next.Code == parallel.OpOffset) && next.Arg(0) == x &&
+		next.Arg(1).IsConst() && next.Arg(1).Bits() <= maxFields
 }

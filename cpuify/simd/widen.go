@@ -44,12 +44,8 @@ func (w *widener) replace(op *parallel.Op) {
 }
 
 func (w *widener) distributes(x *parallel.Value) bool {
-	promise := parallel.NUW
-	if w.extend == parallel.OpSExt {
-		promise = parallel.NSW
-	}
 	op := x.Def()
-	if op == nil || !op.Flags.Has(promise) || w.a.Of(x).Layout.IsDynamic || w.budget == 0 {
+	if op == nil || !op.Flags.Has(rewrite.PromiseFor(w.extend)) || w.a.Of(x).Layout.IsDynamic || w.budget == 0 {
 		return false
 	}
 	return op.Code == parallel.OpAdd || op.Code == parallel.OpSub || op.Code == parallel.OpMul ||

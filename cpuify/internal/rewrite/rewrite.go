@@ -131,3 +131,11 @@ func StepOf(x *parallel.Value, isCounter func(*parallel.Value) bool, loop *paral
 	}
 	return stepOf(x)
 }
+
+// PromiseFor returns the flag that lets a sext or zext distribute over an op's operands.
+func PromiseFor(extension parallel.Opcode) parallel.Flags {
+	if extension == parallel.OpSExt {
+		return parallel.NSW
+	}
+	return parallel.NUW
+}
