@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <vector>
 
-constexpr int N = 1024, TILE = 32;
+constexpr int N = 512, TILE = 32;
 
 __global__ void multiply(const float* a, const float* b, float* c) {
   __shared__ float tileA[TILE][TILE], tileB[TILE][TILE];
