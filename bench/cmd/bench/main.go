@@ -165,8 +165,9 @@ func run(ctx context.Context, o *options) error {
 	} else {
 		_, err = os.Stdout.WriteString(s.text())
 	}
-	if err = errors.Join(err, results.failure()); err != nil || !o.report {
-		return err
+	// A peer that fails shows as such in the report.
+	if err == nil && o.report {
+		err = r.writeReport(ctx, workloads, results, s)
 	}
-	return r.writeReport(ctx, workloads, results, s)
+	return errors.Join(err, results.failure())
 }
