@@ -7,98 +7,16 @@ package difftest
 import (
 	"context"
 	"errors"
-	"fmt"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"gpu2cpu/cpuify"
 	"gpu2cpu/internal/driver"
 	"gpu2cpu/internal/target"
 	"gpu2cpu/parallel"
-	"gpu2cpu/validate/internal/interp"
 	"gpu2cpu/validate/internal/random"
 )
-
-// Config is one way to compile and run a kernel.
-type Config struct {
-	Method  parallel.Method // empty for auto
-	Machine target.Machine
-	Lanes   int
-	Shapes  Shapes
-	Without string // an optimisation to leave out, or empty
-	Order   interp.Order
-	Native  bool // whether to run machine code and not the interpreter
-}
-
-// Shapes says what the compiler is told about the block's shape.
-type Shapes string
-
-// What the compiler may be told.
-const (
-	NoShape     Shapes = "none"
-	OnlyShape   Shapes = "only"   // the one that is used, and that there is no other
-	LikelyShape Shapes = "likely" // the one that is used, among others
-	OtherShape  Shapes = "other"  // one that is not used, among others
-)
-
-func (c Config) String() string {
-	method := string(c.Method)
-	if method == "" {
-		method = "auto"
-	}
-	runner := "interpreted " + string(c.Order)
-	if c.Native {
-		runner = "native"
-	}
-	if c.Without != "" {
-		runner = "without " + c.Without + ", " + runner
-	}
-	return fmt.Sprintf("method=%s cpu=%s lanes=%d shapes=%s, %s", method, c.Machine.CPU(), c.Lanes, c.Shapes, runner)
-}
-
-func oneOf[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
-
-// ConfigFor returns the configuration that a seed stands for.
-func ConfigFor(seed uint64, native bool) Config {
-	r := rand.New(rand.NewPCG(seed, 2))
-	c := Config{
-		Method:  oneOf(r, "", "", "", "", "", "", "", parallel.Distribute, parallel.Distribute, parallel.Distribute),
-		Machine: target.Machine{Arch: target.X86, Level: oneOf(r, 2, 3, 3, 4, 4)},
-		Lanes:   oneOf(r, 0, 0, 4, 8, 16),
-		Shapes:  oneOf(r, NoShape, NoShape, OnlyShape, OnlyShape, LikelyShape, OtherShape),
-		Order:   oneOf(r, interp.Forward, interp.Backward, interp.Random),
-		Native:  native,
-	}
-	switch r.IntN(16) {
-	case 0:
-		c.Method = parallel.Fiber
-	case 1:
-		c.Method = parallel.OMP
-	case 2, 3:
-		c.Machine = target.Machine{Arch: target.ARM64}
-	case 4, 5, 6:
-		c.Without = oneOf(r, cpuify.Optimisations()...).Name
-	}
-	if host := target.Host(); native && !c.Machine.Cross() {
-		c.Machine.Level = min(c.Machine.Level, host.Level)
-	} else if native && c.Machine.Arch == target.X86 {
-		c.Machine = host
-	}
-	return c
-}
-
-func (c Config) launches(kernel *random.Case) parallel.Launches {
-	switch c.Shapes {
-	case OnlyShape, LikelyShape:
-		return parallel.Launches{Shapes: [][3]int{kernel.Block}, Others: c.Shapes == LikelyShape}
-	case OtherShape:
-		return parallel.Launches{Shapes: [][3]int{{kernel.Block[0], kernel.Block[1] + 1, kernel.Block[2]}}, Others: true}
-	}
-	return parallel.Launches{}
-}
 
 // Trial is a kernel and a way to run it.
 type Trial struct {
@@ -170,6 +88,10 @@ func blame(trials []Trial, failure *Failure, run func([]Trial) ([]*Failure, erro
 func (t *Tester) importAll(ctx context.Context, trials []Trial) (*parallel.Module, error) {
 	var source strings.Builder
 	source.WriteString(random.Prelude)
+	if trials[0].Config.Native {
+		// The harness makes no cooperative launch. These kernels have one block, so a block's barrier does as well.
+		source.WriteString("#define __gpu2cpu_rt_grid_sync __syncthreads\n")
+	}
 	for _, trial := range trials {
 		source.WriteString(trial.Source)
 	}
@@ -190,20 +112,28 @@ func (t *Tester) importAll(ctx context.Context, trials []Trial) (*parallel.Modul
 	return imported.Module, nil
 }
 
-// extract returns a copy of the named kernels, with the device functions and the variables that they may need.
+// extract returns a copy of the named kernels, with the device functions and the variables that they use.
 func extract(m *parallel.Module, kernels ...string) *parallel.Module {
-	part, used := &parallel.Module{}, map[string]bool{}
-	for _, f := range m.Funcs {
-		if f.Kernel == nil || slices.Contains(kernels, f.Kernel.Symbol) {
-			part.Funcs = append(part.Funcs, f.Clone())
-			for op := range f.Body.Walk() {
-				used[op.Symbol] = true
+	used := map[string]bool{}
+	var use func(*parallel.Func)
+	use = func(f *parallel.Func) {
+		used[f.Name] = true
+		for op := range f.Body.Walk() {
+			if op.Code == parallel.OpCall && !used[op.Symbol] {
+				use(m.Func(op.Symbol))
 			}
+			used[op.Symbol] = true
 		}
 	}
-	for _, g := range m.Globals {
-		if used[g.Name] || g.Space != parallel.SharedSpace {
-			part.Globals = append(part.Globals, g)
+	for _, f := range m.Funcs {
+		if f.Kernel != nil && slices.Contains(kernels, f.Kernel.Symbol) {
+			use(f)
+		}
+	}
+	part := &parallel.Module{Globals: slices.DeleteFunc(slices.Clone(m.Globals), func(g *parallel.Global) bool { return !used[g.Name] })}
+	for _, f := range m.Funcs {
+		if used[f.Name] {
+			part.Funcs = append(part.Funcs, f.Clone())
 		}
 	}
 	return part

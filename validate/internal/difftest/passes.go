@@ -2,21 +2,16 @@ package difftest
 
 import (
 	"cmp"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash/maphash"
-	"math/bits"
 	"runtime/debug"
 	"slices"
-	"strings"
 
 	"gpu2cpu/cpuify"
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/parallel"
 	"gpu2cpu/validate/internal/interp"
 	"gpu2cpu/validate/internal/launch"
-	"gpu2cpu/validate/internal/random"
 )
 
 // maxSteps is far above what any generated kernel needs, however it is compiled.
@@ -63,20 +58,17 @@ func (t *Tester) followPasses(imported *parallel.Module, trial Trial, keepText b
 			failure = &Failure{Stage: pipelineStage, Cause: fmt.Sprintf("panic: %v\n%s", cause, debug.Stack()), Before: f.latest}
 		}
 	}()
-	err := cpuify.Run(m, cpuify.Options{
-		Method: trial.Config.Method, Machine: trial.Config.Machine, Lanes: trial.Config.Lanes, Verify: true,
-		Disabled: strings.Fields(trial.Config.Without),
-		Launches: map[string]parallel.Launches{trial.Name: trial.Config.launches(trial.Case)},
-		Remark:   t.countFallback,
-		AfterPass: func(pass string, m *parallel.Module, changed *parallel.Func) {
-			if t.Sabotage != nil {
-				t.Sabotage(pass, changed)
-			}
-			if f.failure == nil {
-				f.check(pass, m, changed)
-			}
-		},
-	})
+	options := trial.options()
+	options.Verify, options.Remark = true, t.countFallback
+	options.AfterPass = func(pass string, m *parallel.Module, changed *parallel.Func) {
+		if t.Sabotage != nil {
+			t.Sabotage(pass, changed)
+		}
+		if f.failure == nil {
+			f.check(pass, m, changed)
+		}
+	}
+	err := cpuify.Run(m, options)
 	switch {
 	case f.failure != nil:
 		return f.failure
@@ -152,65 +144,10 @@ func (f *follower) run(m *parallel.Module, stage string) error {
 	f.runs++
 	results, err := launch.Interpret(m, f.job, interp.Options{
 		Order: f.Config.Order, Seed: f.runs, MaxSteps: maxSteps, Fuse: f.Config.Machine.HasFMA(),
-		IdleLanes: stage != importStage, SeparateScratch: stage != pipelineStage,
+		IdleLanes: stage != importStage, SeparateScratch: stage != pipelineStage, Cooperative: true,
 	})
 	if err != nil {
 		return err
 	}
 	return compare(f.Case, f.job, results)
-}
-
-var fingerprintSeed = maphash.MakeSeed()
-
-// fingerprint changes whenever a pass changes f in a way that can change what it does.
-func fingerprint(f *parallel.Func) uint64 {
-	var sum uint64
-	add := func(x uint64) { sum = (bits.RotateLeft64(sum, 23) ^ x) * 0x9e3779b97f4a7c15 }
-	for op := range f.Body.Walk() {
-		add(maphash.Comparable(fingerprintSeed, struct {
-			op     *parallel.Op
-			parent *parallel.Region
-			name   string
-		}{op, op.Parent(), string(op.Kind) + op.Symbol}))
-		for _, n := range [...]int64{int64(op.Code), int64(op.Flags), op.Size, op.Align, op.Number} {
-			add(uint64(n))
-		}
-		for _, lane := range op.Lanes {
-			add(uint64(lane))
-		}
-		for _, arg := range op.Args() {
-			if add(uint64(arg.Type.Lanes<<16 + arg.Type.Bits<<4 + int(arg.Type.Class))); arg.IsConst() {
-				add(arg.Bits())
-			} else {
-				add(maphash.Comparable(fingerprintSeed, arg))
-			}
-		}
-	}
-	return sum
-}
-
-func jobFor(c *random.Case) *launch.Job {
-	job := &launch.Job{Kernel: c.Name, Grid: c.Grid, Block: c.Block, SharedBytes: c.SharedBytes}
-	for _, b := range c.Buffers {
-		at := slices.IndexFunc(job.Buffers, func(earlier launch.Buffer) bool { return earlier.Name == b.Alias })
-		if at < 0 {
-			data := b.Initial()
-			at, job.Buffers = len(job.Buffers), append(job.Buffers, launch.Buffer{Name: b.Name, ElemSize: len(data) / b.Count, Data: data})
-		}
-		job.Args = append(job.Args, launch.Arg{Buffer: at})
-	}
-	for _, n := range c.Scalars {
-		job.Args = append(job.Args, launch.Arg{Bytes: binary.LittleEndian.AppendUint32(nil, uint32(n))})
-	}
-	return job
-}
-
-func compare(c *random.Case, job *launch.Job, results [][]byte) error {
-	var mismatches []error
-	for i, b := range c.Buffers {
-		if b.Alias == "" {
-			mismatches = append(mismatches, b.Check(results[job.Args[i].Buffer]))
-		}
-	}
-	return errors.Join(mismatches...)
 }

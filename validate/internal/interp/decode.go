@@ -92,7 +92,7 @@ func (d *decoder) region(source *parallel.Region) *region {
 
 func mayWait(op *parallel.Op) bool {
 	switch op.Code {
-	case parallel.OpBarrier, parallel.OpWarp, parallel.OpCall, parallel.OpCallIndirect:
+	case parallel.OpBarrier, parallel.OpWarp, parallel.OpCall, parallel.OpCallIndirect, parallel.OpRuntime:
 		return true
 	}
 	return op.Flags.Has(parallel.Volatile | parallel.Polls)

@@ -6,8 +6,8 @@
 //
 // It does not model:
 //
-//   - blocks that wait for one another or for the host: blocks run one at a time, and a grid-wide barrier is a fault,
-//     whether it has been lowered or not;
+//   - blocks that wait for one another or for the host: blocks run one at a time, and a grid-wide barrier is a fault
+//     unless Options.Cooperative allows it;
 //   - data races and weak memory order: a thread runs undisturbed until it waits, so fences do nothing;
 //   - the text of printf and of a failed assert, and real time: the clock counts steps;
 //   - the last bits of transcendental functions, which come from Go's math package, and the payloads of NaNs;
@@ -48,6 +48,8 @@ type Options struct {
 	// IdleLanes lets a warp op go on without the lanes that wait at a barrier. In CUDA that is a deadlock, but it is
 	// how threads that have exited behave once a pass has made them keep arriving at barriers.
 	IdleLanes bool
+	// Cooperative allows a grid-wide barrier, in a grid of one block.
+	Cooperative bool
 }
 
 // Machine holds a module's variables and the buffers that its kernels work on.

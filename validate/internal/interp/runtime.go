@@ -24,11 +24,22 @@ func (t *thread) callRuntime(in *instruction) {
 		format := strings.ReplaceAll(t.stringAt(t.get(in.args[0])), "%%", "")
 		result = uint64(strings.Count(format, "%"))
 	case "report_assert":
+	case "grid_sync":
+		t.requireOneBlock()
+		t.wait(atBarrier, in)
+	case "wait_for_blocks":
+		t.requireOneBlock()
 	default:
 		t.fail(NotModelled, "a call of %s", in.Symbol)
 	}
 	if len(in.results) > 0 {
 		t.set(in.results[0], result&ones(in.results[0].Bits))
+	}
+}
+
+func (m *Machine) requireOneBlock() {
+	if !m.options.Cooperative || volume(m.launch.Grid) > 1 {
+		m.fail(NotModelled, "a grid-wide barrier")
 	}
 }
 

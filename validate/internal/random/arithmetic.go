@@ -3,10 +3,13 @@ package random
 import (
 	"cmp"
 	"math"
-	"math/bits"
 )
 
 func float(x uint64) float64 { return math.Float64frombits(x) }
+
+func isWholeBelow(x uint64, limit float64) bool {
+	return float(x) == math.Trunc(float(x)) && math.Abs(float(x)) < limit
+}
 
 func rounded(x float64, typ scalar) uint64 {
 	if typ == f32 {
@@ -151,11 +154,4 @@ func floatArithmetic(name string, a, b float64, typ scalar) (uint64, bool) {
 	}
 	product := rounded(a*b, typ)
 	return product, math.FMA(a, b, -float(product)) == 0
-}
-
-func countBits(name string, x uint64) uint64 {
-	if name == "__popc" {
-		return uint64(bits.OnesCount32(uint32(x)))
-	}
-	return uint64(bits.LeadingZeros32(uint32(x)))
 }

@@ -53,6 +53,7 @@ type Kernel struct {
 	variables   []*variable
 	body        []*stmt
 	results     [][]byte // the final contents of each array
+	exactSums   bool     // whether every sum of floats is of small whole numbers
 }
 
 func volume(shape [3]int) int { return shape[0] * shape[1] * shape[2] }
@@ -62,6 +63,7 @@ type space uint8
 const (
 	inputSpace space = iota // global memory that is only read
 	globalSpace
+	constantSpace
 	sharedSpace
 	dynamicSpace
 	privateSpace
@@ -76,7 +78,12 @@ type array struct {
 	repeat int    // how many consecutive elements of a global array start equal
 	punned bool   // whether it is also accessed as other types
 	alias  *array // for a parameter that points to the same memory as an earlier one
+
+	restrict, volatile bool
 }
+
+func (a *array) size() int        { return a.count * a.elem.size() }
+func (a *array) isReadOnly() bool { return a.space == inputSpace || a.space == constantSpace }
 
 func (a *array) isParameter() bool { return a.space <= globalSpace }
 
@@ -100,10 +107,10 @@ const (
 	opCompare
 	opLogical
 	opSelect
-	opBitCount // __popc or __clz
-	opArray    // the address of an array
-	opAdvance  // a pointer plus a number of elements, each of `bits` bytes
-	opElement  // pointer[index]
+	opCall    // of one of the functions
+	opArray   // the address of an array
+	opAdvance // a pointer plus a number of elements, each of `bits` bytes
+	opElement // pointer[index]
 	// A collective is only ever the whole of a condition or of an assigned value.
 	opVote // __syncthreads_count and its kin
 	opWarp // named as in CUDA; the first operand is the mask
@@ -138,6 +145,7 @@ const (
 	ticketStmt                 // atomicAdd(&value, atomicAdd(&target, 1))
 	copyStmt                   // memcpy(&target, &value, count elements), between different arrays
 	clearStmt                  // memset(&target, 0, count elements)
+	callStmt                   // variable = drain(&target, count)
 	ifStmt                     // if (value) arms[0] else arms[1]
 	loopStmt                   // for (; value; arms[1]) arms[0]
 	doStmt                     // do arms[0] while (value)
@@ -146,6 +154,7 @@ const (
 	continueStmt
 	returnStmt
 	barrierStmt
+	gridSyncStmt // in a grid of one block
 	fenceStmt
 	syncWarpStmt // __syncwarp(value)
 )
@@ -184,6 +193,12 @@ func (e *expr) walk(visit func(*expr)) {
 func (k *Kernel) addVariable(prefix string, typ scalar) *variable {
 	v := &variable{id: len(k.variables), name: fmt.Sprint(prefix, len(k.variables)), typ: typ}
 	k.variables = append(k.variables, v)
+	return v
+}
+
+func (k *Kernel) addParameter(argument int) *variable {
+	v := k.addVariable("n", i32)
+	v.argument = new(uint64(argument))
 	return v
 }
 

@@ -49,6 +49,14 @@ func (e *expr) is(name string, other *expr) *expr {
 	return &expr{op: opCompare, typ: boolean, name: name, args: []*expr{e.as(typ), other.as(typ)}}
 }
 
+func (e *expr) below(end *expr) *expr { return e.is("<", end) }
+
+func call(name string, typ scalar, args ...*expr) *expr {
+	return &expr{op: opCall, typ: typ, name: name, args: args}
+}
+
+func both(a, b *expr) *expr { return logical("&&", a, b) }
+
 func logical(name string, a, b *expr) *expr {
 	return &expr{op: opLogical, typ: boolean, name: name, args: []*expr{a, b}}
 }
@@ -59,6 +67,12 @@ func choose(cond, a, b *expr) *expr {
 
 func (v *variable) set(value *expr) *stmt {
 	return &stmt{kind: assignStmt, variable: v, value: value.as(v.typ)}
+}
+
+func (v *variable) add(value *expr) *stmt { return v.set(v.read().plus(value)) }
+
+func atomically(name string, target, value *expr) *stmt {
+	return &stmt{kind: atomicStmt, name: name, target: target, value: value.as(target.typ)}
 }
 
 func store(target, value *expr) *stmt {
@@ -79,4 +93,13 @@ func forLoop(counter *variable, start, cond, next *expr, body ...*stmt) []*stmt 
 // countUp builds for (counter = start; counter < end; counter += step).
 func countUp(counter *variable, start, end, step *expr, body ...*stmt) []*stmt {
 	return forLoop(counter, start, counter.read().is("<", end), counter.read().plus(step), body...)
+}
+
+// repeat builds for (counter = 0; counter < trips; counter++).
+func repeat(counter *variable, trips *expr, body ...*stmt) []*stmt {
+	return countUp(counter, number(0), trips, number(1), body...)
+}
+
+func forever(body ...*stmt) *stmt {
+	return &stmt{kind: loopStmt, value: constant(boolean, 1), arms: [][]*stmt{body, nil}}
 }

@@ -17,6 +17,8 @@ type Case struct {
 	SharedBytes int
 	Buffers     []Buffer // the first parameters
 	Scalars     []int32  // the rest
+	// ExactSums says that the results stay the same in whatever order floats are added.
+	ExactSums bool `json:",omitempty"`
 }
 
 // Buffer is a pointer parameter.
@@ -83,11 +85,11 @@ func (k *Kernel) buffer(a *array) Buffer {
 
 // Case returns the kernel under the given name.
 func (k *Kernel) Case(name string) *Case {
-	c := &Case{Name: name, Grid: k.grid, Block: k.block}
+	c := &Case{Name: name, Grid: k.grid, Block: k.block, ExactSums: k.exactSums}
 	arrays, variables := k.used()
 	for _, a := range arrays {
 		if a.space == dynamicSpace {
-			c.SharedBytes = a.count * a.elem.size()
+			c.SharedBytes = a.size()
 		}
 		if a.isParameter() {
 			b := k.buffer(a)

@@ -2,7 +2,10 @@ package random
 
 import "slices"
 
-const warpSize = 32
+const (
+	warpSize   = 32
+	maxThreads = 1024 // in a block
+)
 
 func (e *evaluator) barrier(active threads) {
 	if len(active) != e.live {
@@ -57,6 +60,17 @@ func (e *evaluator) syncWarp(mask *expr, active threads) {
 	for t, group := range e.meet(mask, active) {
 		if t%warpSize == 0 && len(group) == min(warpSize, len(e.exited)-t) {
 			e.warpEpochs[t/warpSize]++
+		}
+	}
+}
+
+// stepWarps counts a statement for each warp whose every lane is about to run it.
+func (e *evaluator) stepWarps(active threads) {
+	var present [maxThreads / warpSize]int
+	for _, t := range active {
+		w := t / warpSize
+		if present[w]++; present[w] == min(warpSize, len(e.exited)-w*warpSize) {
+			e.warpSteps[w]++
 		}
 	}
 }

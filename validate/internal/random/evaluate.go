@@ -8,7 +8,7 @@ import (
 
 // Bounds that keep a kernel quick to check.
 const (
-	maxTrips = 70
+	maxTrips = 100
 	maxWork  = 120_000 // expression nodes evaluated, over all threads
 )
 
@@ -32,6 +32,7 @@ type evaluator struct {
 
 	epoch      int   // the barriers passed
 	warpEpochs []int // the __syncwarps passed by each warp
+	warpSteps  []int // the statements that each whole warp has begun together, which order its volatile accesses
 
 	current, converged *stmt
 	broken, continued  threads
@@ -52,6 +53,7 @@ func (k *Kernel) evaluate() (o *objection) {
 			panic(cause)
 		}
 	}()
+	k.exactSums = true
 	e := &evaluator{Kernel: k, stores: make([]*storage, len(k.arrays))}
 	for e.blockID = range volume(k.grid) {
 		e.run(k.body, e.startBlock())
@@ -66,7 +68,8 @@ func (k *Kernel) evaluate() (o *objection) {
 func (e *evaluator) startBlock() threads {
 	n := volume(e.block)
 	all := make(threads, n)
-	e.values, e.exited, e.live, e.warpEpochs = make([][]uint64, n), make([]bool, n), n, make([]int, n/warpSize+1)
+	e.values, e.exited, e.live = make([][]uint64, n), make([]bool, n), n
+	e.warpEpochs, e.warpSteps = make([]int, n/warpSize+1), make([]int, n/warpSize+1)
 	for t := range all {
 		all[t], e.values[t] = t, make([]uint64, len(e.variables))
 		for _, v := range e.variables {
@@ -92,6 +95,7 @@ func (e *evaluator) run(body []*stmt, active threads) threads {
 		if e.current = s; len(active) == e.live {
 			e.converged = s
 		}
+		e.stepWarps(active)
 		active = e.statement(s, active)
 	}
 	return active
@@ -115,6 +119,10 @@ func (e *evaluator) statement(s *stmt, active threads) threads {
 		for _, t := range active {
 			e.copy(s, t)
 		}
+	case callStmt:
+		for _, t := range active {
+			e.values[t][s.variable.id] = e.drain(s.target, t, 0, s.count)
+		}
 	case ifStmt:
 		yes, no := e.split(s.value, active)
 		return slices.Concat(e.run(s.arms[0], yes), e.run(s.arms[1], no))
@@ -135,6 +143,11 @@ func (e *evaluator) statement(s *stmt, active threads) threads {
 		e.live -= len(active)
 		return nil
 	case barrierStmt:
+		e.barrier(active)
+	case gridSyncStmt:
+		if volume(e.grid) > 1 {
+			e.object("blocks wait for each other")
+		}
 		e.barrier(active)
 	case syncWarpStmt:
 		e.syncWarp(s.value, active)
@@ -227,8 +240,8 @@ func (e *evaluator) value(x *expr, t int) uint64 {
 	case opCast:
 		x.guarded = x.guarded || x.args[0].typ.isFloat() && !x.typ.isFloat() && !fitsInt(float(a))
 		return e.finite(convert(a, x.args[0].typ, x.typ), x.typ)
-	case opBitCount:
-		return countBits(x.name, a)
+	case opCall:
+		return e.finite(e.call(x, a, t), x.typ)
 	case opSelect:
 		return e.value(x.args[2-a], t)
 	case opLogical:
@@ -241,7 +254,11 @@ func (e *evaluator) value(x *expr, t int) uint64 {
 	case opAdvance:
 		return e.advance(a, e.value(x.args[1], t), x.bits)
 	}
-	result, plain := arithmetic(x.name, a, e.value(x.args[1], t), x.typ)
+	b := e.value(x.args[1], t)
+	if x.typ.isFloat() && x.name == "+" && (!isWholeBelow(a, 1<<16) || !isWholeBelow(b, 1<<16)) {
+		e.exactSums = false
+	}
+	result, plain := arithmetic(x.name, a, b, x.typ)
 	x.guarded = x.guarded || !plain
 	return e.finite(result, x.typ)
 }

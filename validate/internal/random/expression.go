@@ -148,15 +148,25 @@ func (g *generator) value(s scope, typ scalar, depth int) *expr {
 		return g.value(s, g.anyType(), depth-1).as(typ)
 	case typ.isFloat() && n < 9:
 		return operand().apply("/", constant(typ, pick(g, 2, 3, -7)))
+	case typ.isFloat() && n < 10:
+		return pick(g, call("floor", typ, operand()), call("sqrt", typ, call("fabs", typ, operand())))
 	case typ.isFloat():
 		return operand().apply(pick(g, "+", "+", "-", "*"), operand())
 	case n < 9:
-		return (&expr{op: opBitCount, typ: i32, name: pick(g, "__popc", "__clz"), args: []*expr{operand().as(u32)}}).as(typ)
+		return g.integerCall(operand()).as(typ)
+	case n < 11 && g.calls:
+		return call("branch_out", u32, operand().as(u32), g.count(s, g.anyLevel()).and(3).as(u32)).as(typ)
 	case n < 12:
 		by := pick(g, number(g.between(1, 9)), g.small(s), g.small(s), operand())
 		return operand().apply(pick(g, "/", "%", "<<", ">>"), by).as(typ)
 	}
 	return operand().apply(pick(g, "+", "+", "+", "-", "*", "*", "&", "|", "^", "^", "min", "max"), operand()).as(typ)
+}
+
+func (g *generator) integerCall(x *expr) *expr {
+	return pick(g,
+		call("__popc", i32, x.as(u32)), call("__clz", i32, x.as(u32)), call("__brev", u32, x.as(u32)),
+		call("__umulhi", u32, x.as(u32), g.hash.read()), call("__umul64hi", u64, x.as(u64), constant(u64, g.Int())))
 }
 
 func (g *generator) leaf(s scope, typ scalar) *expr {
@@ -210,7 +220,7 @@ func (g *generator) destination(s scope) *expr {
 }
 
 func (g *generator) maybePunned(a *array, index *expr) *expr {
-	typ, bytes := g.integerType(), a.count*a.elem.size()
+	typ, bytes := g.integerType(), a.size()
 	if !a.punned || g.chance(50) || bytes < typ.size() {
 		return a.at(index)
 	}
@@ -244,7 +254,7 @@ func (g *generator) slice(a *array, index *expr) *expr {
 
 func (g *generator) perThread(a *array) int {
 	if a.isParameter() {
-		return a.count / (g.threads() * volume(g.grid))
+		return a.count / g.gridThreads()
 	}
 	return a.count / g.threads()
 }

@@ -52,7 +52,7 @@ func (g *generator) tree(s scope) []*stmt {
 }
 
 // reduction builds a loop that combines a term for each value of its counter.
-func (g *generator) reduction(start, end *expr, term func(i *expr) *expr) []*stmt {
+func (g *generator) reduction(start, end *expr, term func(i *expr) *expr) (total *expr, loop []*stmt) {
 	i := g.addVariable("k", pick(g, i32, i32, u32, i64))
 	x := term(i.read())
 	sum, operator := g.addVariable("sum", x.typ.promoted()), "+"
@@ -63,26 +63,27 @@ func (g *generator) reduction(start, end *expr, term func(i *expr) *expr) []*stm
 	if g.chance(20) {
 		body = when(i.read().and(3).is("!=", number(1)), body)
 	}
-	return slices.Concat([]*stmt{sum.set(g.hash.read().and(0xffff))}, countUp(i, start, end, number(1), body), []*stmt{g.observe(sum.read())})
+	return sum.read(), append([]*stmt{sum.set(g.hash.read().and(0xfff))}, countUp(i, start, end, number(1), body)...)
 }
 
 // serialReduction has one thread go through an array.
 func (g *generator) serialReduction(s scope) []*stmt {
 	a, stride := pick(g, g.readable[0], g.readable[1], g.sharedArray()), pick(g, 1, 1, 1, 2)
 	end := pick(g, g.parameters[1].read(), g.blockSize(), number(g.between(30, 69))).apply("min", number(min(a.count/stride, maxTrips)))
-	loop := g.reduction(pick(g, number(0), number(1), g.small(s)), end, func(i *expr) *expr {
+	sum, loop := g.reduction(pick(g, number(0), number(1), g.small(s)), end, func(i *expr) *expr {
 		return a.at(g.slice(a, i.times(number(stride))))
 	})
-	return []*stmt{when(g.tid.read().is("==", pick(g, number(0), g.small(s))), loop...)}
+	return []*stmt{when(g.tid.read().is("==", pick(g, number(0), g.small(s))), append(loop, g.observe(sum))...)}
 }
 
 // dotProduct has each thread go along its own row, or down its own column.
 func (g *generator) dotProduct(s scope) []*stmt {
 	a, b, length := g.readable[g.IntN(2)], pick(g, g.readable...), pick(g, g.parameters[0].read(), number(4), g.count(s, threadLevel))
-	return g.reduction(number(0), length, func(i *expr) *expr {
+	sum, loop := g.reduction(number(0), length, func(i *expr) *expr {
 		index := pick(g, g.gid.read().times(length).plus(i), i.times(g.blockSize()).plus(g.tid.read()))
 		return a.at(index).times(b.at(g.slice(b, pick(g, i, i.plus(builtin(threadIdx+1))))))
 	})
+	return append(loop, g.observe(sum))
 }
 
 // stridedLoop spreads the elements of an array over the block or the grid.
@@ -90,10 +91,7 @@ func (g *generator) stridedLoop(s scope) []*stmt {
 	a, i := g.sharedArray(), g.addVariable("k", pick(g, i32, i32, u32, i64, u64))
 	start, step := g.tid.read(), g.blockSize()
 	if a.space == globalSpace {
-		start, step = g.gid.read(), step.times(number(volume(g.grid)))
-		if g.grid[0] == volume(g.grid) {
-			step = g.blockSize().times(builtin(gridDim))
-		}
+		start, step = g.gid.read(), g.gridSize()
 	}
 	inner := s.inside(i, threadLevel)
 	body := []*stmt{store(a.at(i.read()), a.at(i.read()).plus(g.input.at(i.read()).and(255)))}
@@ -138,52 +136,4 @@ func (g *generator) raggedLoop(s scope) []*stmt {
 	}
 	return append([]*stmt{all.set(g.count(s, blockLevel)), mine.set(all.read().plus(g.count(s, threadLevel)))},
 		countUp(i, number(0), mine.read(), number(1), body...)...)
-}
-
-func fullMask() *expr { return constant(u32, -1) }
-
-func warpOp(name string, typ scalar, args ...*expr) *expr {
-	return &expr{op: opWarp, typ: typ, name: name, args: args}
-}
-
-func (g *generator) warpStatement(s scope, mask *expr) []*stmt {
-	var op *expr
-	switch g.IntN(10) {
-	case 0:
-		op = warpOp("__ballot_sync", u32, mask, g.condition(s, threadLevel))
-	case 1:
-		op = warpOp(pick(g, "__any_sync", "__all_sync"), i32, mask, g.condition(s, threadLevel))
-	case 2:
-		op = warpOp("__match_any_sync", u32, mask, g.value(s, u32, 1).and(3))
-	case 3:
-		op = warpOp("__reduce_"+pick(g, "add", "min", "max", "xor")+"_sync", u32, mask, g.value(s, u32, 1))
-	default:
-		x := g.value(s, g.anyType().promoted(), 1)
-		lane := pick(g, number(pick(g, 0, 1, 2, 4, 16, 31)), g.small(s).and(31), g.leaf(s, i32).and(31)).as(i32)
-		op = warpOp("__shfl"+pick(g, "", "_up", "_down", "_xor")+"_sync", x.typ, mask, x, lane)
-		op.bits = uint64(pick(g, 32, 32, 32, 16, 8, 2))
-	}
-	v := g.addVariable("w", op.typ)
-	return []*stmt{v.set(op), g.observe(v.read())}
-}
-
-// partialWarp splits each warp by a condition, and has each part work under its own mask.
-func (g *generator) partialWarp(s scope) []*stmt {
-	in, mask := g.addVariable("in", i32), g.addVariable("mask", u32)
-	isIn := in.read().is("!=", number(0))
-	split := when(isIn, g.warpStatement(s, mask.read())...)
-	if g.chance(40) {
-		split.arms[1] = g.warpStatement(s, mask.read().apply("^", fullMask()))
-	}
-	return []*stmt{in.set(g.condition(s, threadLevel)), mask.set(warpOp("__ballot_sync", u32, fullMask(), isIn)), split}
-}
-
-// warpExchange passes values through memory within each warp.
-func (g *generator) warpExchange(s scope) []*stmt {
-	a, sync := g.sharedArray(), func() *stmt { return &stmt{kind: syncWarpStmt, value: fullMask()} }
-	partner := g.tid.read().apply("^", number(pick(g, 1, 3, 8, 16, 21))).apply("min", number(g.threads()-1))
-	return []*stmt{
-		store(a.at(g.slice(a, g.tid.read())), g.value(s, a.elem, 1)), sync(),
-		g.observe(a.at(g.slice(a, partner))), sync(),
-	}
 }

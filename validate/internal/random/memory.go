@@ -9,7 +9,7 @@ import (
 type storage struct {
 	*array
 	data    []byte
-	defined []bool // by byte; nil in global memory
+	defined []bool // by byte; nil in global and constant memory
 	grain   int    // the bytes that one history covers
 	history []history
 }
@@ -28,12 +28,12 @@ func (e *evaluator) allocate() {
 			e.stores[a.id] = e.stores[a.alias.id]
 			continue
 		}
-		if a.isParameter() && e.blockID > 0 {
+		if a.space <= constantSpace && e.blockID > 0 {
 			continue
 		}
-		s, size := &storage{array: a, grain: a.elem.size()}, a.count*a.elem.size()
+		s, size := &storage{array: a, grain: a.elem.size()}, a.size()
 		switch a.space {
-		case inputSpace, globalSpace:
+		case inputSpace, globalSpace, constantSpace:
 			s.data = e.buffer(a).Initial()
 		case privateSpace:
 			size *= volume(e.block)
@@ -44,7 +44,7 @@ func (e *evaluator) allocate() {
 		if a.punned {
 			s.grain = 1
 		}
-		if a.space != inputSpace && a.space != privateSpace {
+		if !a.isReadOnly() && a.space != privateSpace {
 			s.history = make([]history, size/s.grain)
 		}
 		e.stores[a.id] = s
@@ -53,10 +53,7 @@ func (e *evaluator) allocate() {
 
 func (e *evaluator) advance(address, by, elemSize uint64) uint64 {
 	moved := address + by*elemSize
-	if address == 0 || moved>>32 != address>>32 || by+1<<20 > 1<<21 {
-		e.object("a pointer leaves its array")
-	}
-	if a := e.arrays[address>>32-1]; int(uint32(moved)) > a.count*a.elem.size() {
+	if address == 0 || moved>>32 != address>>32 || by+1<<20 > 1<<21 || int(uint32(moved)) > e.arrays[address>>32-1].size() {
 		e.object("a pointer leaves its array")
 	}
 	return moved
@@ -73,7 +70,7 @@ func (e *evaluator) locateAfter(x *expr, t, beyond int) place {
 	end := e.advance(base, index+uint64(beyond)+1, uint64(x.typ.size()))
 	p := place{e.stores[end>>32-1], int(uint32(end)) - x.typ.size(), x.typ}
 	if p.space == privateSpace {
-		p.offset += t * p.count * p.elem.size()
+		p.offset += t * p.size()
 	}
 	return p
 }
@@ -114,7 +111,7 @@ func (e *evaluator) load(p place, t int) uint64 {
 
 func (e *evaluator) store(p place, t int, x uint64) {
 	e.record(p, t, access{name: "store", typ: p.typ, value: x})
-	if p.space == inputSpace {
+	if p.isReadOnly() {
 		e.object("%s is read-only", p.name)
 	}
 	encode(p.bytes(), x, p.typ)
@@ -131,41 +128,4 @@ func (e *evaluator) copy(s *stmt, t int) {
 		}
 		e.store(e.locateAfter(s.target, t, i), t, x)
 	}
-}
-
-var atomicOperators = map[string]string{
-	"atomicAdd": "+", "atomicSub": "-", "atomicMin": "min", "atomicMax": "max",
-	"atomicAnd": "&", "atomicOr": "|", "atomicXor": "^",
-}
-
-func (e *evaluator) atomic(s *stmt, t int) {
-	p := e.locate(s.target, t)
-	switch {
-	case s.kind == ticketStmt:
-		// Who gets which ticket is open, but their sum is not, as long as only this statement hands them out.
-		ticket := e.combine(p, t, access{name: "ticket", site: s}, "+", 1)
-		e.combine(e.locate(s.value, t), t, access{name: "atomicAdd"}, "+", convert(ticket, p.typ, s.value.typ))
-	case s.variable == nil:
-		e.combine(p, t, access{name: s.name}, atomicOperators[s.name], e.value(s.value, t))
-	default:
-		x, old := e.value(s.value, t), e.load(p, t)
-		if s.name != "atomicExch" {
-			x, _ = arithmetic(atomicOperators[s.name], old, x, p.typ)
-		}
-		e.store(p, t, e.finite(x, p.typ))
-		e.values[t][s.variable.id] = old
-	}
-}
-
-// combine runs an atomic whose order does not matter among those of its kind.
-func (e *evaluator) combine(p place, t int, kind access, operator string, x uint64) (old uint64) {
-	e.record(p, t, kind)
-	old = e.contents(p)
-	isSmallWhole := func(x float64) bool { return x == math.Trunc(x) && math.Abs(x) < 1<<22 }
-	if p.typ.isFloat() && (!isSmallWhole(float(old)) || !isSmallWhole(float(x)) || float(x) < 0) {
-		e.object("a sum of floats depends on its order")
-	}
-	result, _ := arithmetic(operator, old, x, p.typ)
-	encode(p.bytes(), result, p.typ)
-	return old
 }

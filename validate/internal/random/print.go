@@ -3,20 +3,10 @@ package random
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
-
-// Prelude goes once before the Source of any number of cases.
-const Prelude = `typedef signed char i8; typedef short i16; typedef int i32; typedef long long i64;
-typedef unsigned char u8; typedef unsigned short u16; typedef unsigned u32; typedef unsigned long long u64;
-typedef float f32; typedef double f64;
-extern __shared__ u64 dynamic_shared[];
-template <class T> __device__ T quotient(T a, T b) { return b == 0 ? a : T(-1) < 0 && b == T(-1) ? T(0 - u64(a)) : a / b; }
-template <class T> __device__ T modulo(T a, T b) { return b == 0 || (T(-1) < 0 && b == T(-1)) ? 0 : a % b; }
-template <class T> __device__ i32 to_int(T x) { return x > -0x1p30 && x < 0x1p30 ? i32(x) : 0; }
-template <class T> __device__ T unfused_product(T a, T b) { _Pragma("clang fp contract(off)") return a * b; }
-`
 
 type printer struct {
 	strings.Builder
@@ -32,9 +22,11 @@ func (k *Kernel) source(name string, arrays []*array, variables []*variable) str
 	for _, a := range arrays {
 		switch a.space {
 		case inputSpace, globalSpace:
-			params = append(params, fmt.Sprintf("%s* %s", a.elem, a.name))
+			params = append(params, fmt.Sprintf("%s* %s%s", a.elem, keyword("__restrict__", a.restrict), a.name))
+		case constantSpace:
+			locals = append(locals, fmt.Sprintf("static __constant__ %s %s[] = {%s};", a.elem, a.name, k.initialiser(a)))
 		case sharedSpace:
-			locals = append(locals, fmt.Sprintf("alignas(8) __shared__ %s %s[%d];", a.elem, a.name, a.count))
+			locals = append(locals, fmt.Sprintf("alignas(8) __shared__ %s%s %s[%d];", keyword("volatile", a.volatile), a.elem, a.name, a.count))
 		case dynamicSpace:
 			locals = append(locals, fmt.Sprintf("%s* %s = (%[1]s*)dynamic_shared;", a.elem, a.name))
 		case privateSpace:
@@ -60,6 +52,21 @@ func (k *Kernel) source(name string, arrays []*array, variables []*variable) str
 	p.block(k.body)
 	p.line("}")
 	return p.String()
+}
+
+func keyword(word string, wanted bool) string {
+	if wanted {
+		return word + " "
+	}
+	return ""
+}
+
+func (k *Kernel) initialiser(a *array) string {
+	var elements []string
+	for cell := range slices.Chunk(k.buffer(a).Initial(), a.elem.size()) {
+		elements = append(elements, literal(decode(cell, a.elem), a.elem))
+	}
+	return strings.Join(elements, ", ")
 }
 
 func (p *printer) block(body []*stmt) {
@@ -110,7 +117,7 @@ func (p *printer) statement(s *stmt) {
 
 var fixedText = map[stmtKind]string{
 	breakStmt: "break", continueStmt: "continue", returnStmt: "return", barrierStmt: "__syncthreads()",
-	fenceStmt: "__threadfence()",
+	fenceStmt: "__threadfence()", gridSyncStmt: "__gpu2cpu_rt_grid_sync()",
 }
 
 // simple spells a statement that holds no others.
@@ -131,6 +138,8 @@ func (s *stmt) simple() string {
 		return fmt.Sprintf("__builtin_memcpy(&%s, &%s, %d)", s.target, s.value, s.count*s.target.typ.size())
 	case clearStmt:
 		return fmt.Sprintf("__builtin_memset(&%s, 0, %d)", s.target, s.count*s.target.typ.size())
+	case callStmt:
+		return fmt.Sprintf("%s = drain(&%s, %d)", s.variable.name, s.target, s.count)
 	case syncWarpStmt:
 		return fmt.Sprintf("__syncwarp(%s)", s.value)
 	}

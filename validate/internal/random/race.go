@@ -48,6 +48,9 @@ func (e *evaluator) record(p place, t int, kind access) {
 		return
 	}
 	now := stamp{true, int16(e.blockID), int16(t / warpSize), int16(t), int32(e.epoch), int32(e.warpEpochs[t/warpSize])}
+	if p.volatile {
+		now.warpEpoch = int32(e.warpSteps[t/warpSize])
+	}
 	for i := p.offset / p.grain; i < (p.offset+p.typ.size())/p.grain; i++ {
 		h := &p.history[i]
 		if h.kind != kind {

@@ -16,13 +16,14 @@ func TestSameSeedSameKernel(t *testing.T) {
 
 func TestRepairLeavesEveryConstruct(t *testing.T) {
 	var all strings.Builder
-	for seed := range uint64(300) {
+	for seed := range uint64(600) {
 		all.WriteString(Generate(seed).Case("k").Source)
 	}
 	for _, construct := range []string{
 		"\n      __syncthreads();", "__syncthreads_count", "while (__syncthreads_or", "__syncwarp", "__shfl_xor_sync(mask",
 		"__ballot_sync", "atomicMax", "= atomic", "switch", "continue;", "break;", "\n      return;", "do {",
 		"dynamic_shared", "((u8*)p", "alias", "unfused_product", "quotient<", "threadIdx.z", "__builtin_memcpy", " sum",
+		"__constant__", "volatile", "branch_out(", "drain(&p", "add_by_cas", "grid_sync", "__restrict__", "sqrt(",
 	} {
 		if !strings.Contains(all.String(), construct) {
 			t.Errorf("no kernel has %q", construct)
@@ -35,6 +36,11 @@ func TestEvaluatorObjects(t *testing.T) {
 	s, out, tid := k.addArray("s", sharedSpace, u32, 64), k.addArray("out", globalSpace, u32, 64), builtin(threadIdx)
 	write, sync := store(s.at(tid), tid), &stmt{kind: syncWarpStmt, value: fullMask()}
 	read := func(flip int) *stmt { return store(out.at(tid), s.at(tid.apply("^", number(flip)))) }
+	v, old := k.addArray("v", sharedSpace, u32, 64), k.addVariable("old", u32)
+	v.volatile = true
+	swap := func(flip int) []*stmt {
+		return []*stmt{store(v.at(tid), tid), old.set(v.at(tid.apply("^", number(flip)))), store(v.at(tid), old.read())}
+	}
 	low, flag := tid.is("<", number(5)), s.at(number(0))
 	for _, c := range []struct {
 		want string
@@ -45,6 +51,9 @@ func TestEvaluatorObjects(t *testing.T) {
 		{"race", []*stmt{write, barrier(), read(32), write}},
 		{"", []*stmt{write, sync, read(1)}},
 		{"race", []*stmt{write, sync, read(32)}},
+		{"", swap(1)},
+		{"race", swap(32)},
+		{"race", []*stmt{store(v.at(tid), tid), when(low, swap(1)...)}},
 		{"before it is written", []*stmt{read(0)}},
 		{"", []*stmt{store(flag, number(1))}},
 		{"race", []*stmt{store(flag, tid)}},
