@@ -220,7 +220,7 @@ func (g *generator) destination(s scope) *expr {
 }
 
 func (g *generator) maybePunned(a *array, index *expr) *expr {
-	typ, bytes := g.integerType(), a.size()
+	typ, bytes := pick(g, u8, g.integerType(), g.integerType()), a.size()
 	if !a.punned || g.chance(50) || bytes < typ.size() {
 		return a.at(index)
 	}

@@ -58,7 +58,7 @@ func (g *generator) threads() int     { return volume(g.block) }
 func (g *generator) gridThreads() int { return volume(g.grid) * volume(g.block) }
 
 func (g *generator) chooseFeatures() {
-	if g.chance(45) {
+	if g.chance(40) {
 		g.features = features{plain: true, returns: g.chance(30), floats: g.chance(60), widths: g.chance(60), calls: g.chance(10)}
 		return
 	}

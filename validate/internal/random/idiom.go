@@ -52,7 +52,7 @@ func (g *generator) tree(s scope) []*stmt {
 }
 
 // reduction builds a loop that combines a term for each value of its counter.
-func (g *generator) reduction(start, end *expr, term func(i *expr) *expr) (total *expr, loop []*stmt) {
+func (g *generator) reduction(initial, start, end *expr, term func(i *expr) *expr) (total *expr, loop []*stmt) {
 	i := g.addVariable("k", pick(g, i32, i32, u32, i64))
 	x := term(i.read())
 	sum, operator := g.addVariable("sum", x.typ.promoted()), "+"
@@ -63,14 +63,14 @@ func (g *generator) reduction(start, end *expr, term func(i *expr) *expr) (total
 	if g.chance(20) {
 		body = when(i.read().and(3).is("!=", number(1)), body)
 	}
-	return sum.read(), append([]*stmt{sum.set(g.hash.read().and(0xfff))}, countUp(i, start, end, number(1), body)...)
+	return sum.read(), append([]*stmt{sum.set(initial.and(0xfff))}, countUp(i, start, end, number(1), body)...)
 }
 
 // serialReduction has one thread go through an array.
 func (g *generator) serialReduction(s scope) []*stmt {
 	a, stride := pick(g, g.readable[0], g.readable[1], g.sharedArray()), pick(g, 1, 1, 1, 2)
 	end := pick(g, g.parameters[1].read(), g.blockSize(), number(g.between(30, 69))).apply("min", number(min(a.count/stride, maxTrips)))
-	sum, loop := g.reduction(pick(g, number(0), number(1), g.small(s)), end, func(i *expr) *expr {
+	sum, loop := g.reduction(g.hash.read(), pick(g, number(0), number(1), g.small(s)), end, func(i *expr) *expr {
 		return a.at(g.slice(a, i.times(number(stride))))
 	})
 	return []*stmt{when(g.tid.read().is("==", pick(g, number(0), g.small(s))), append(loop, g.observe(sum))...)}
@@ -79,7 +79,7 @@ func (g *generator) serialReduction(s scope) []*stmt {
 // dotProduct has each thread go along its own row, or down its own column.
 func (g *generator) dotProduct(s scope) []*stmt {
 	a, b, length := g.readable[g.IntN(2)], pick(g, g.readable...), pick(g, g.parameters[0].read(), number(4), g.count(s, threadLevel))
-	sum, loop := g.reduction(number(0), length, func(i *expr) *expr {
+	sum, loop := g.reduction(g.hash.read(), number(0), length, func(i *expr) *expr {
 		index := pick(g, g.gid.read().times(length).plus(i), i.times(g.blockSize()).plus(g.tid.read()))
 		return a.at(index).times(b.at(g.slice(b, pick(g, i, i.plus(builtin(threadIdx+1))))))
 	})

@@ -6,8 +6,8 @@ import "slices"
 // that it needs and stores its own results, so it can stand alone or among any other statements.
 func (g *generator) motif(s scope) []*stmt {
 	together, flat := s.level == blockLevel, g.block[2] == 1 && g.grid[2] == 1
-	oneRow, rows := g.threads() == g.block[0], 1
-	if g.block[1]%4 == 0 {
+	rows := 1
+	if g.block[1]%4 == 0 { // only then can they move as tiles
 		rows = 3
 	}
 	return g.produce(s, []production{
@@ -15,20 +15,22 @@ func (g *generator) motif(s scope) []*stmt {
 		{weight(2*rows, flat), g.copyRectangle},
 		{weight(2*rows, flat, together), g.transpose},
 		{weight(rows, flat, together), g.matrixProduct},
-		{5, g.records},
+		{8, g.records},
 		{3, g.unflatten},
 		{3, g.gridStride},
 		{3, g.sparseRows},
 		{2, g.permute},
 		{3, g.lookup},
-		{3, g.privateBins},
+		{4, g.privateBins},
 		{2, g.polynomial},
 		{3, g.search},
-		{3, g.raiseFlag},
+		{2, g.raiseFlag},
+		{3, g.takeTickets},
+		{weight(4, together), g.warpVotes},
 		{weight(2, together), g.histogram},
 		{weight(3, together), g.converge},
-		{weight(5, together, oneRow), g.wavefront},
-		{weight(8, together, oneRow), g.firstThreadSums},
+		{weight(7, together), g.wavefront},
+		{weight(8, together), g.firstThreadSums},
 		{weight(4, together, g.threads() >= warpSize), g.lockstepReduction},
 		{weight(3, together), g.shuffleReduction},
 	})
@@ -100,7 +102,7 @@ func (g *generator) answer(x *expr) *stmt {
 
 // records reads and writes the fields of neighbouring or scattered structs.
 func (g *generator) records(s scope) []*stmt {
-	elem, fields, n := pick(g, g.anyType(), g.anyType(), u8, i16), pick(g, 2, 2, 3, 4, 4, 5, 8), g.gridThreads()
+	elem, fields, n := pick(g, g.anyType(), g.anyType(), u8, i16), pick(g, 2, 2, 3, 4, 4, 5, 8, 8), g.gridThreads()
 	src, dst := g.newInput(elem, fields*n), g.newOutput(elem, fields*n)
 	if g.chance(25) {
 		src = dst
@@ -237,4 +239,11 @@ func (g *generator) search(s scope) []*stmt {
 func (g *generator) raiseFlag(s scope) []*stmt {
 	flag := g.newOutput(g.integerType(), 2).at(number(g.IntN(2)))
 	return g.inRange(when(g.condition(s, threadLevel), g.answer(g.leaf(s, u32)), store(flag, g.size(g.IntN(3)))))
+}
+
+// takeTickets has some threads draw a place in a queue, as stream compaction does.
+func (g *generator) takeTickets(s scope) []*stmt {
+	typ := pick(g, i32, u32, u64)
+	ticket := &stmt{kind: ticketStmt, target: g.newOutput(typ, 1).at(number(0)), value: g.newOutput(typ, 1).at(number(0))}
+	return g.inRange(pick(g, ticket, when(g.condition(s, threadLevel), ticket)))
 }

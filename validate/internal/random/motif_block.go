@@ -41,30 +41,30 @@ func (g *generator) converge(s scope) []*stmt {
 func (g *generator) wavefront(s scope) []*stmt {
 	a, body := g.staged(g.anyType())
 	other, fill := g.staged(a.elem)
-	d, x := g.addVariable("d", i32), builtin(threadIdx).as(i32)
+	d, x, tid := g.addVariable("d", i32), builtin(threadIdx).as(i32), g.tid.read().as(i32)
 	front := func() *expr {
-		shifted, bound := pick(g, x, x.plus(d.read()), x.minus(d.read()), d.read().minus(x)), g.size(g.between(-2, g.threads()))
+		shifted, bound := pick(g, x, x.plus(d.read()), x.minus(d.read()), d.read().minus(x)), g.size(g.between(-2, g.block[0]))
 		return pick(g,
 			shifted.is(pick(g, comparisons...), bound), x.is(pick(g, comparisons...), d.read()), shifted.as(u32).below(bound),
 			both(shifted.is(">=", number(0)), shifted.below(bound)), both(x.is("<=", d.read()), x.below(bound)), g.guard(s))
 	}
 	sweep := func(to, from *array) *stmt {
-		return when(front(), store(to.at(x), to.at(x).plus(from.at(x.minus(number(1)).apply("max", number(0))))))
+		return when(front(), store(to.at(tid), to.at(tid).plus(from.at(tid.minus(number(1)).apply("max", number(0))))))
 	}
-	start, step := g.between(-2, 3), 1+g.threads()/3
+	start, step := g.between(-2, 3), 1+g.block[0]/3
 	return slices.Concat(body, fill,
 		countUp(d, number(start), g.size(start+3*step), number(step), sweep(a, other), barrier(), sweep(other, a), barrier()),
-		[]*stmt{g.answer(a.at(x).plus(other.at(x)))})
+		[]*stmt{g.answer(a.at(tid).plus(other.at(tid)))})
 }
 
-// firstThreadSums has one thread reduce a long array, and do nothing else.
+// firstThreadSums has the first thread of each row reduce a long array, and do nothing else.
 func (g *generator) firstThreadSums(s scope) []*stmt {
 	a, body := g.newInput(g.anyType(), 2*maxTrips), []*stmt(nil)
 	if g.threads() >= warpSize && g.chance(50) {
 		a, body = g.staged(a.elem)
 	}
 	stride := pick(g, 1, 1, 1, 2)
-	sum, loop := g.reduction(pick(g, number(0), number(1), g.size(3)), g.size(min(a.count/stride, g.between(30, maxTrips))),
+	sum, loop := g.reduction(g.input.at(g.bid.read()), pick(g, number(0), number(1), g.size(3)), g.size(min(a.count/stride, g.between(30, maxTrips))),
 		func(i *expr) *expr {
 			x := a.at(i.times(number(stride)))
 			return pick(g, x, x, x.times(x))
@@ -99,4 +99,9 @@ func (g *generator) shuffleReduction(scope) []*stmt {
 		forLoop(distance, g.size(warpSize/2), distance.read().is(">", number(0)), distance.read().apply(">>", number(1)),
 			theirs.set(shuffle), sum.add(theirs.read())),
 		[]*stmt{when(g.tid.read().and(warpSize-1).is("==", number(0)), atomically("atomicAdd", g.newOutput(sum.typ, 1).at(number(0)), sum.read()))})
+}
+
+// warpVotes has whole or split warps compare their lanes' values.
+func (g *generator) warpVotes(s scope) []*stmt {
+	return slices.Concat(g.warpStatement(s, fullMask()), g.partialWarp(s), []*stmt{g.answer(g.hash.read())})
 }

@@ -7,12 +7,14 @@ import "slices"
 // image is a rectangle that the grid covers, with a thread for each element and perhaps some to spare.
 type image struct {
 	x, y, width, height *expr
-	columns, rows       int // that the grid has
+	columns, rows       int  // that the grid has
+	branchless          bool // whether its bounds are tested with & and not &&
 }
 
 func (g *generator) newImage() image {
 	im, typ := image{columns: g.grid[0] * g.block[0], rows: g.grid[1] * g.block[1]}, pick(g, i32, i32, i32, u32)
 	im.x, im.y = g.corner(0).plus(builtin(threadIdx)).as(typ), g.corner(1).plus(builtin(threadIdx+1)).as(typ)
+	im.branchless = g.chance(25)
 	im.width, im.height = g.size(g.nearly(im.columns)), g.size(g.nearly(im.rows))
 	return im
 }
@@ -22,8 +24,15 @@ func (g *generator) corner(axis int) *expr {
 	return builtin(blockIdx + axis).times(pick(g, builtin(blockDim+axis), number(g.block[axis])))
 }
 
-func (im image) area() int                       { return (im.columns + 1) * (im.rows + 1) }
-func (im image) holds(x, y *expr) *expr          { return both(x.below(im.width), y.below(im.height)) }
+func (im image) area() int { return (im.columns + 1) * (im.rows + 1) }
+
+func (im image) holds(x, y *expr) *expr {
+	if im.branchless {
+		return x.below(im.width).apply("&", y.below(im.height)).is("!=", number(0))
+	}
+	return both(x.below(im.width), y.below(im.height))
+}
+
 func (im image) at(a *array, x, y *expr) *expr   { return a.at(y.times(im.width).plus(x)) }
 func (im image) down(a *array, x, y *expr) *expr { return a.at(x.times(number(im.rows + 1)).plus(y)) }
 

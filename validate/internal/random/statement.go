@@ -53,7 +53,7 @@ func (g *generator) statement(s scope) []*stmt {
 		{weight(3, warps, g.barriers), g.warpExchange},
 		{weight(6, g.calls), g.callWithPointer},
 		{weight(20, syncs, g.gridSyncs), func(scope) []*stmt { return []*stmt{{kind: gridSyncStmt}} }},
-		{weight(10, s.depth < 2), g.motif},
+		{weight(6, s.depth < 2), g.motif},
 	})
 }
 

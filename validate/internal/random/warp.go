@@ -8,7 +8,7 @@ func warpOp(name string, typ scalar, args ...*expr) *expr {
 
 func (g *generator) warpStatement(s scope, mask *expr) []*stmt {
 	var op *expr
-	switch g.IntN(10) {
+	switch g.IntN(7) {
 	case 0:
 		op = warpOp("__ballot_sync", u32, mask, g.condition(s, threadLevel))
 	case 1:
