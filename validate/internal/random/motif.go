@@ -198,6 +198,9 @@ func (g *generator) privateBins(s scope) []*stmt {
 	}
 	bin := bins.at(anyBelow(g.input.at(g.gid.read().plus(i.read())), bins.count))
 	body := append([]*stmt{start}, repeat(i, g.count(s, g.anyLevel()), store(bin, bin.plus(i.read().plus(number(1)))))...)
+	if !bins.elem.isFloat() && g.chance(25) {
+		body = append(body, &stmt{kind: callStmt, variable: g.hash, target: bins.at(number(1)), count: 3})
+	}
 	if s.level == blockLevel && g.chance(30) {
 		body = append(body, g.exchange(s)...)
 	}
