@@ -8,6 +8,7 @@ import (
 
 	"github.com/ianlancetaylor/demangle"
 
+	"gpu2cpu/internal/ctype"
 	"gpu2cpu/parallel"
 )
 
@@ -55,7 +56,7 @@ func declaration(entry Entry, f *parallel.Func) string {
 	params := []string{"const unsigned grid[3]", "const unsigned block[3]", "size_t shared_bytes"}
 	for i, name := range parameterNames(f) {
 		t, byAddress := entryType(f, i)
-		spelling := sizedType(t)
+		spelling := ctype.Of(t)
 		switch {
 		case byAddress:
 			size, align := parameterLayout(f, i)
@@ -127,7 +128,7 @@ func declaredType(declared demangle.AST, t parallel.Type) string {
 	case *demangle.PointerType:
 		return pointerTo(declared.Base)
 	}
-	return sizedType(t)
+	return ctype.Of(t)
 }
 
 func pointerTo(pointee demangle.AST) string {
@@ -151,18 +152,4 @@ func pointerTo(pointee demangle.AST) string {
 		}
 	}
 	return qualifier + "void *"
-}
-
-func sizedType(t parallel.Type) string {
-	switch {
-	case t == parallel.Ptr:
-		return "void *"
-	case t == parallel.F32:
-		return "float"
-	case t == parallel.F64:
-		return "double"
-	case t.Bits > 64:
-		return "__int128"
-	}
-	return fmt.Sprintf("int%d_t", t.Bits)
 }

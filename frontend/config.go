@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"gpu2cpu/internal/clang"
 	"gpu2cpu/internal/target"
@@ -108,12 +107,4 @@ func (c Config) optimiserArgs() []string {
 		args = append(args, "-mllvm", option)
 	}
 	return args
-}
-
-// asOperand keeps a path from being read as an option or a response file.
-func asOperand(path string) string {
-	if strings.HasPrefix(path, "-") || strings.HasPrefix(path, "@") {
-		return "./" + path
-	}
-	return path
 }

@@ -13,13 +13,14 @@ import (
 	"gpu2cpu/frontend/internal/llvm"
 	"gpu2cpu/internal/clang"
 	"gpu2cpu/internal/diag"
+	"gpu2cpu/internal/shell"
 	"gpu2cpu/parallel"
 )
 
 // Device compiles the device code of a file. The extra arguments go to the clang that parses it, and what that clang
 // warns about is returned even if there is an error.
 func Device(ctx context.Context, cfg Config, path string, extraArgs ...string) (m *parallel.Module, warnings string, err error) {
-	action := []string{"-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", "-o", "-", asOperand(path)}
+	action := []string{"-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", "-o", "-", shell.Operand(path)}
 	text, stderr, err := cfg.Clang.Run(ctx, nil, slices.Concat(cfg.DeviceArgs(), cfg.pchArgs(), extraArgs, action)...)
 	if err != nil {
 		return nil, "", err
@@ -38,11 +39,11 @@ func FromParser(ctx context.Context, cfg Config, llvmText []byte) (*parallel.Mod
 	if text, _, err = clang.RunTool(ctx, cfg.Clang.Path, text, cfg.optimiserArgs()...); err != nil {
 		return nil, err
 	}
-	return Import(text, cfg)
+	return importText(text, cfg)
 }
 
-// Import translates the LLVM text of device code. What it cannot translate is a *diag.Error at the user's line.
-func Import(llvmText []byte, cfg Config) (m *parallel.Module, err error) {
+// importText translates the LLVM text of device code. What it cannot translate is a *diag.Error at the user's line.
+func importText(llvmText []byte, cfg Config) (m *parallel.Module, err error) {
 	source, err := parse(llvmText)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 
 	"gpu2cpu/internal/driver"
 	"gpu2cpu/internal/sanitize"
+	"gpu2cpu/internal/shell"
 	"gpu2cpu/internal/target"
 	"gpu2cpu/parallel"
 	"gpu2cpu/validate/internal/launch"
@@ -58,7 +59,7 @@ func (b *builder) build(v variant) *driver.Build {
 		own = append(own, "-D"+define)
 	}
 	for _, dir := range b.Includes {
-		own = append(own, "-I"+driver.Operand(dir))
+		own = append(own, "-I"+shell.Operand(dir))
 	}
 	options.Preprocessor = slices.Concat(own, options.Preprocessor)
 	return &driver.Build{Toolchain: b.options.Tools, Options: options}
@@ -119,7 +120,7 @@ func (b *builder) keepNamedKernels(m *parallel.Module) *parallel.Module {
 // program returns the source built with its own main.
 func (b *builder) program(ctx context.Context, v variant) (launch.Program, error) {
 	return b.programs.get(v, func() (launch.Program, error) {
-		built, err := b.build(v).Program(ctx, driver.Operand(b.Source))
+		built, err := b.build(v).Program(ctx, shell.Operand(b.Source))
 		if err != nil {
 			return launch.Program{}, err
 		}

@@ -1,10 +1,7 @@
 package validate
 
 import (
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -13,6 +10,7 @@ import (
 
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/internal/driver"
+	"gpu2cpu/internal/infile"
 	"gpu2cpu/parallel"
 	"gpu2cpu/validate/internal/casefile"
 )
@@ -74,10 +72,9 @@ func (f *finder) isNew(path string) bool {
 // named takes a path that the user gave, and so has to hold something.
 func (f *finder) named(path string) error {
 	info, err := os.Stat(path)
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("cannot read %s: %w", path, failure.Err)
-	}
 	switch {
+	case err != nil:
+		return fmt.Errorf("cannot read %s: %w", path, infile.Cause(err))
 	case info.IsDir():
 		return f.folder(path)
 	case isTOML(path):
@@ -91,8 +88,6 @@ func (f *finder) named(path string) error {
 	}
 	return nil
 }
-
-var caseHeading = regexp.MustCompile(`(?m)^\x{FEFF}?\s*(\[+\s*(cases?|program)\s*\]|(case|program)\s*=)`)
 
 func (f *finder) folder(dir string) error {
 	if !f.isNew(dir) {
@@ -111,8 +106,7 @@ func (f *finder) folder(dir string) error {
 				return err
 			}
 		case isTOML(path):
-			// Other tools keep their settings in TOML too.
-			if text, err := readStart(path); err != nil || sibling(path, ".cu") != "" || caseHeading.Match(text) {
+			if mayHoldCases(path) {
 				f.caseFile(path)
 			}
 		case isCUDA(path) && sibling(path, ".toml") == "":
@@ -120,6 +114,14 @@ func (f *finder) folder(dir string) error {
 		}
 	}
 	return nil
+}
+
+var caseHeading = regexp.MustCompile(`(?m)(^\x{FEFF}?|\r)[\s\pZ]*(\[+\s*["']?(cases?|program)["']?\s*\]|(case|program)\s*=)`)
+
+// mayHoldCases tells a case file from the settings of another tool. A file that cannot be read is taken, to fail.
+func mayHoldCases(path string) bool {
+	text, err := infile.ReadStart(path, driver.MaxSourceBytes)
+	return err != nil || infile.CheckText(text) != nil || sibling(path, ".cu") != "" || caseHeading.Match(text)
 }
 
 func (f *finder) caseFile(path string) {
@@ -149,7 +151,7 @@ func (f *finder) program(path string) bool {
 	var text []byte
 	err := driver.CheckSource(path)
 	if err == nil {
-		text, err = readStart(path)
+		text, err = os.ReadFile(path)
 	}
 	if err == nil && !mainFunction.Match(commentOrString.ReplaceAll(text, []byte(" "))) {
 		return false
@@ -159,17 +161,4 @@ func (f *finder) program(path string) bool {
 		f.suites = append(f.suites, &suite{path, &casefile.File{Source: path, Cases: []*casefile.Case{main}}, err})
 	}
 	return true
-}
-
-// readStart returns as much of a file as any source may hold.
-func readStart(path string) ([]byte, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a regular file", path)
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, driver.MaxSourceBytes))
 }

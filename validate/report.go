@@ -10,6 +10,7 @@ import (
 
 	"gpu2cpu/internal/driver"
 	"gpu2cpu/internal/sanitize"
+	"gpu2cpu/internal/shell"
 	"gpu2cpu/validate/internal/array"
 )
 
@@ -79,10 +80,10 @@ func (r *Result) judge(failure error, xfail string, flags []string) {
 		r.Status, lines = ExpectedFailure, append([]string{"expected to fail: " + xfail}, lines...)
 	}
 	r.Message = strings.Join(lines, "\n")
-	r.Repeat = shellLine(slices.Concat([]string{
-		"gpu2cpu", "validate", driver.Operand(r.File), "--filter=:" + regexp.QuoteMeta(r.Case) + "$",
+	r.Repeat = shell.Join(slices.Concat([]string{
+		"gpu2cpu", "validate", shell.Operand(r.File), "--filter=:" + regexp.QuoteMeta(r.Case) + "$",
 		"--target=" + r.Target, "--cpu=" + r.CPU, "--method=" + r.Method,
-	}, flags))
+	}, flags)...)
 }
 
 func (r *Result) findingsText() string {
@@ -91,17 +92,6 @@ func (r *Result) findingsText() string {
 		texts = append(texts, f.Text)
 	}
 	return strings.Join(texts, "\n")
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-func shellLine(words []string) string {
-	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(words, " ")
 }
 
 // title names the result within its file.

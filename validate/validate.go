@@ -24,8 +24,8 @@ import (
 	"gpu2cpu/validate/internal/casefile"
 )
 
-// DefaultTimeout limits a case for which neither its file nor Options sets a limit.
-const DefaultTimeout = time.Minute
+// defaultTimeout limits a case for which neither its file nor Options sets a limit.
+const defaultTimeout = time.Minute
 
 // Options say what to run, and how.
 type Options struct {
@@ -183,5 +183,5 @@ type invalidCase struct{ error }
 func (e invalidCase) Unwrap() error { return e.error }
 
 func (o *Options) timeout(c *casefile.Case) time.Duration {
-	return cmp.Or(o.Timeout, c.Timeout, DefaultTimeout)
+	return cmp.Or(o.Timeout, c.Timeout, defaultTimeout)
 }

@@ -29,10 +29,17 @@ func (f *buildFlags) defineMachine(flags *pflag.FlagSet) {
 	offer(flags, "cpu", target.CPUs()...)
 }
 
+var methodNames = []string{"auto", "distribute", "fiber", "omp"}
+
+// methodNamed returns the empty method for auto.
+func methodNamed(name string) parallel.Method {
+	return parallel.Method(strings.TrimPrefix(name, "auto"))
+}
+
 func (f *buildFlags) defineKernels(flags *pflag.FlagSet) {
 	k := &f.options.Kernels
-	defineChoice(flags, "method", "", []string{"auto", "distribute", "fiber", "omp"}, "the `method` that runs a block's threads", func(method string) {
-		k.Method = parallel.Method(strings.TrimPrefix(method, "auto"))
+	defineChoice(flags, "method", "", methodNames, "the `method` that runs a block's threads", func(method string) {
+		k.Method = methodNamed(method)
 	})
 	flags.Func("block", "also make a version for blocks of `X,Y,Z`, of each kernel whose launches show no shape", f.setBlock)
 	flags.IntVar(&k.Lanes, "lanes", 0, "the `number` of threads in a vector (default: follows the CPU)")

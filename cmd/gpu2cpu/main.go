@@ -6,11 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"runtime/debug"
-	"syscall"
-	"time"
 
 	"github.com/spf13/pflag"
 
@@ -124,37 +121,6 @@ func report(err error, args []string) int {
 		fmt.Fprintln(os.Stderr, driver.Describe(err))
 	}
 	return 1
-}
-
-// catchSignals returns a context that ends on a signal, so that children are stopped and temporary files removed.
-// The process then dies of that signal, which is how make and shells learn to stop too.
-func catchSignals() (ctx context.Context, dieIfSignalled func()) {
-	ctx, cancel := context.WithCancel(context.Background())
-	signals := make(chan os.Signal, 1)
-	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
-		if !signal.Ignored(s) {
-			signal.Notify(signals, s)
-		}
-	}
-	tidied := make(chan struct{})
-	go func() {
-		caught, _ := (<-signals).(syscall.Signal)
-		signal.Reset()
-		cancel()
-		select {
-		case <-tidied:
-		case <-time.After(2 * time.Second): // a pass does not look at ctx
-		}
-		_ = syscall.Kill(os.Getpid(), caught)
-		time.Sleep(time.Second)
-		os.Exit(128 + int(caught))
-	}()
-	return ctx, func() {
-		if ctx.Err() != nil {
-			close(tidied)
-			select {}
-		}
-	}
 }
 
 // version is set by the linker in a release.

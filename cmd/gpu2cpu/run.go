@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"gpu2cpu/internal/driver"
+	"gpu2cpu/internal/shell"
 )
 
 func runCommand() command {
@@ -50,7 +51,7 @@ func defineRun(flags *pflag.FlagSet) action {
 			if driver.LanguageOf(file) == "" && !driver.IsLinkerInput(file) {
 				return usagef("%s is not a source, object or library; the program's arguments go after --", file)
 			}
-			inputs = append(inputs, driver.Operand(file))
+			inputs = append(inputs, shell.Operand(file))
 		}
 		inputs = slices.Concat(inputs, prefixed("-L", *folders), prefixed("-l", *libraries))
 		host.Debug = build.options.Kernels.LineInfo

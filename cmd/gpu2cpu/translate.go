@@ -2,16 +2,13 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"runtime"
 
 	"github.com/spf13/pflag"
 
 	"gpu2cpu/internal/driver/batch"
-	"gpu2cpu/internal/outfile"
 )
 
 func translateCommand() command {
@@ -119,24 +116,4 @@ func translate(ctx context.Context, job *batch.Batch, units []batch.Unit, jsonPa
 		return errReported
 	}
 	return nil
-}
-
-func writeJSON(path string, value any) error {
-	if path == "" {
-		return nil
-	}
-	text, err := json.MarshalIndent(value, "", "  ")
-	if err != nil {
-		return err
-	}
-	return writeOutput(path, append(text, '\n'))
-}
-
-// writeOutput writes a file, or standard output if path is "-".
-func writeOutput(path string, content []byte) error {
-	if path != "-" {
-		return outfile.Write(path, content)
-	}
-	_, err := os.Stdout.Write(content)
-	return err
 }

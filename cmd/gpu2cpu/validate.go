@@ -16,7 +16,6 @@ import (
 	"gpu2cpu/internal/driver"
 	"gpu2cpu/internal/driver/batch"
 	"gpu2cpu/internal/target"
-	"gpu2cpu/parallel"
 	"gpu2cpu/validate"
 )
 
@@ -44,8 +43,6 @@ type validateFlags struct {
 	junit, json            string
 	quiet                  bool
 }
-
-var methodNames = []string{"auto", "distribute", "fiber", "omp"}
 
 func defineValidate(flags *pflag.FlagSet) action {
 	f := &validateFlags{}
@@ -115,7 +112,7 @@ func (f *validateFlags) resolve(paths []string) (err error) {
 		if f.build.options.Kernels.Sanitize && name != "auto" && name != "fiber" {
 			return usagef("--sanitize runs kernels as fibers, and cannot go with --method=%s", name)
 		}
-		f.Methods = append(f.Methods, parallel.Method(strings.TrimPrefix(name, "auto")))
+		f.Methods = append(f.Methods, methodNamed(name))
 	}
 	if err := f.resolveMachines(); err != nil {
 		return usageError{err}
@@ -196,15 +193,4 @@ func (f *validateFlags) run(ctx context.Context, paths []string) (err error) {
 		return errReported
 	}
 	return nil
-}
-
-func writeReport(path string, format func() ([]byte, error)) error {
-	if path == "" {
-		return nil
-	}
-	text, err := format()
-	if err != nil {
-		return err
-	}
-	return writeOutput(path, text)
 }

@@ -107,18 +107,6 @@ func (b *Build) compileCUDA(ctx context.Context, source, hostObject, deviceObjec
 	)
 }
 
-// lower takes an imported module all the way to an object that host code can register with.
-func (b *Build) lower(ctx context.Context, m *parallel.Module, launches map[string]parallel.Launches, id, output string) error {
-	if err := b.Cpuify(m, launches); err != nil {
-		return err
-	}
-	text, err := b.Emit(m, id, nil)
-	if err != nil {
-		return err
-	}
-	return b.Assemble(ctx, text, output)
-}
-
 // checkKernelsMatch catches at build time a launch that would find no kernel.
 func checkKernelsMatch(source string, hostKernels []string, m *parallel.Module) error {
 	onDevice := map[string]bool{}
@@ -145,45 +133,4 @@ func sideBySide(steps ...func() error) error {
 	}
 	group.Wait()
 	return cmp.Or(errs...)
-}
-
-// Preprocess returns a source after the preprocessor, and its dependencies. A CUDA source gives two texts: the host's,
-// then the device's.
-func (b *Build) Preprocess(ctx context.Context, source Source) (texts [][]byte, dependencies []string, err error) {
-	source = source.resolved()
-	if err := CheckSource(source.Path); err != nil {
-		return nil, nil, err
-	}
-	lines, err := b.preprocessorCommands(ctx, source)
-	if err != nil {
-		return nil, nil, err
-	}
-	var inputs []string
-	for _, line := range lines {
-		read, err := listInputs(b.OmitSystemHeaders, func(depend []string) error {
-			text, _, err := b.runTool(ctx, slices.Concat(line, depend, []string{"-E"})...)
-			texts = append(texts, text)
-			return err
-		})
-		if err != nil {
-			return nil, nil, err
-		}
-		inputs = append(inputs, read...)
-	}
-	dependencies, err = b.dependencies(ctx, source.Path, inputs)
-	return texts, dependencies, err
-}
-
-func (b *Build) preprocessorCommands(ctx context.Context, source Source) ([][]string, error) {
-	if source.Language != CUDA {
-		line, err := b.plainCommand(ctx, source)
-		return [][]string{line}, err
-	}
-	includeDir, err := b.IncludeDir(ctx)
-	var lines [][]string
-	for _, p := range []pass{b.hostPass, b.devicePass} {
-		args := p(b.config(includeDir, b.Preprocessor))
-		lines = append(lines, slices.Concat([]string{b.Clang.Path, "--driver-mode=g++"}, args, []string{Operand(source.Path)}))
-	}
-	return lines, err
 }

@@ -12,6 +12,7 @@ import (
 	"gpu2cpu/frontend"
 	"gpu2cpu/internal/outfile"
 	"gpu2cpu/internal/sanitize"
+	"gpu2cpu/internal/shell"
 )
 
 // placeholderID stands for the module's id in the host code until the id, which is a hash of that code too, is known.
@@ -76,7 +77,7 @@ func (b *Build) runHostPass(ctx context.Context, source string, extra ...string)
 	host.inputs, err = b.parseCUDA(func(flags []string) error {
 		text, warnings, err := b.runClang(ctx, nil, slices.Concat(args, flags, extra, []string{
 			"-Xclang", "-fcuda-include-gpubinary", "-Xclang", files.Path(placeholderFile),
-			"-S", "-emit-llvm", Operand(source), "-o", "-",
+			"-S", "-emit-llvm", shell.Operand(source), "-o", "-",
 		})...)
 		host.text, host.warnings = text, string(warnings)
 		return err
@@ -155,7 +156,7 @@ func (b *Build) plainCommand(ctx context.Context, source Source) ([]string, erro
 		line = append(line, "-g")
 	}
 	return slices.Concat(line, b.Language, withoutToolkits(b.Preprocessor), b.Host.Flags, []string{
-		"-O" + cmp.Or(b.Host.Optimise, "0"), "-isystem", includeDir, "-x", string(source.Language), Operand(source.Path),
+		"-O" + cmp.Or(b.Host.Optimise, "0"), "-isystem", includeDir, "-x", string(source.Language), shell.Operand(source.Path),
 	}), nil
 }
 

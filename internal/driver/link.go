@@ -15,7 +15,7 @@ import (
 type Link struct {
 	Output string
 	// Inputs holds sources, objects, archives and the linker's flags in order. A path that starts with a dash has
-	// to go through Operand.
+	// to go through shell.Operand.
 	Inputs []string
 	// Language, if set, is the language of every input that is no flag, object or library.
 	Language Language

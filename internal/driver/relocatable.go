@@ -16,6 +16,7 @@ import (
 	"gpu2cpu/frontend"
 	"gpu2cpu/internal/clang"
 	"gpu2cpu/internal/driver/objfile"
+	"gpu2cpu/internal/shell"
 	"gpu2cpu/internal/target"
 	"gpu2cpu/parallel"
 )
@@ -66,7 +67,7 @@ func (b *Build) compileRelocatable(ctx context.Context, source, output string) (
 				return err
 			}
 			deviceInputs, err = b.parseCUDA(func(flags []string) (err error) {
-				action := []string{"-c", "-emit-llvm", Operand(source), "-o", "-"}
+				action := []string{"-c", "-emit-llvm", shell.Operand(source), "-o", "-"}
 				unit.Bitcode, deviceWarnings, err = b.runClang(ctx, nil, slices.Concat(args, flags, cuid, noLLVMPasses, action)...)
 				return err
 			})

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"gpu2cpu/internal/outfile"
+	"gpu2cpu/internal/shell"
 	"gpu2cpu/internal/target"
 )
 
@@ -105,18 +106,10 @@ func withScratch(use func(dir string) error) error {
 	return use(dir)
 }
 
-// Operand spells a path so that no tool takes it for a flag or a file of flags.
-func Operand(path string) string {
-	if strings.HasPrefix(path, "-") || strings.HasPrefix(path, "@") {
-		return "./" + path
-	}
-	return path
-}
-
 func operands(paths []string) []string {
 	spelled := make([]string, len(paths))
 	for i, path := range paths {
-		spelled[i] = Operand(path)
+		spelled[i] = shell.Operand(path)
 	}
 	return spelled
 }

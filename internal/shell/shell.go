@@ -22,3 +22,11 @@ func Join(words ...string) string {
 
 // A backslash goes outside the quotes, because an @file gives it a meaning inside them too.
 var escaper = strings.NewReplacer(`'`, `'\''`, `\`, `'\\'`)
+
+// Operand spells a path so that no tool takes it for a flag or a file of flags.
+func Operand(path string) string {
+	if strings.HasPrefix(path, "-") || strings.HasPrefix(path, "@") {
+		return "./" + path
+	}
+	return path
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"gpu2cpu/internal/driver"
+	"gpu2cpu/internal/shell"
 )
 
 // Phase is how far a command takes its inputs.
@@ -109,12 +110,12 @@ func (p *parser) parse(args []string) error {
 		case arg == "--":
 			for _, path := range args {
 				if path != "" {
-					p.Inputs = append(p.Inputs, driver.Operand(path))
+					p.Inputs = append(p.Inputs, shell.Operand(path))
 				}
 			}
 			return nil
 		case f == nil && arg[0] != '-':
-			p.Inputs = append(p.Inputs, driver.Operand(arg))
+			p.Inputs = append(p.Inputs, shell.Operand(arg))
 			continue
 		case f == nil:
 			p.unknown = append(p.unknown, arg)

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"gpu2cpu/internal/diag"
+	"gpu2cpu/internal/infile"
 	"gpu2cpu/parallel"
 	"gpu2cpu/validate/internal/array"
 )
@@ -247,7 +248,7 @@ func (b *Buffer) Reference(initial *array.Array) (*array.Array, error) {
 }
 
 func (b *Buffer) read(path, ifMissing string) (*array.Array, error) {
-	file, err := openRegular(path)
+	file, err := infile.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, diag.Errorf(b.Pos, "%s does not exist%s", path, ifMissing)
 	}

@@ -4,17 +4,14 @@ package casefile
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"math"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"gpu2cpu/internal/diag"
+	"gpu2cpu/internal/infile"
 	"gpu2cpu/parallel"
 )
 
@@ -54,29 +51,11 @@ type Case struct {
 
 // Read reads the case file at path.
 func Read(path string) (*File, error) {
-	file, err := openRegular(path)
+	text, err := infile.ReadStart(path, MaxBytes+1)
 	if err != nil {
-		return nil, diag.Errorf(parallel.Pos{File: path}, "cannot read it: %v", err)
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
-	if err != nil {
-		return nil, diag.Errorf(parallel.Pos{File: path}, "cannot read it: %v", err)
+		return nil, diag.Errorf(parallel.Pos{File: path}, "%v", err)
 	}
 	return Parse(path, text)
-}
-
-// openRegular refuses a pipe or a device, on which reading could hang.
-func openRegular(path string) (*os.File, error) {
-	info, err := os.Stat(path)
-	if err == nil && !info.Mode().IsRegular() {
-		return nil, errors.New("it is not a regular file")
-	}
-	file, err := os.Open(path)
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, failure.Err
-	}
-	return file, err
 }
 
 // Parse reads the text of a case file. It opens none of the files that the text names.

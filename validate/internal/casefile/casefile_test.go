@@ -80,9 +80,12 @@ func TestErrorsNameLineAndCause(t *testing.T) {
 		{"n = 10", "n = 10\nn = 11", "12:1: error: "},
 		{"n = 10", "n = ", "11:5: error: "},
 		{good, "", "1:1: error: there is no [[case]] or [[program]]"},
-		{good, "\xff\xfev\x00", " error: it is in UTF-16"},
-		{good, "\x7fELF\x00", " error: it is a binary file"},
-		{good, strings.Repeat("#", MaxBytes+1), " error: it is over the limit"},
+		{good, "\xff\xfev\x00", " error: the file is UTF-16"},
+		{good, "v\x00e\x00", " error: the file is UTF-16"},
+		{"n = 10", "n =\u00a010", "11:4: error: unexpected character U+00A0"},
+		{`"k"`, "“k”", "5:10: error: unexpected character U+201C"},
+		{good, "\x7fELF\x00", " error: the file is binary"},
+		{good, strings.Repeat("#", MaxBytes+1), " error: it is over the limit of 4 MiB"},
 	} {
 		_, err := Parse("k.toml", []byte(strings.Replace(good, c.from, c.to, 1)))
 		if err == nil || !strings.HasPrefix(err.Error(), "k.toml:"+c.want) {

@@ -3,13 +3,16 @@ package casefile
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"gpu2cpu/internal/diag"
+	"gpu2cpu/internal/infile"
 	"gpu2cpu/parallel"
 )
 
@@ -29,21 +32,16 @@ type place struct {
 
 func parseDocument(file string, text []byte) (node, error) {
 	whole := parallel.Pos{File: file}
-	switch {
-	case len(text) > MaxBytes:
-		return node{}, diag.Errorf(whole, "it is over the limit of %d bytes for a case file; put data in .npy files", MaxBytes)
-	case bytes.HasPrefix(text, []byte("\xff\xfe")), bytes.HasPrefix(text, []byte("\xfe\xff")):
-		return node{}, diag.Errorf(whole, "it is in UTF-16; save it as UTF-8")
-	case bytes.IndexByte(text, 0) >= 0:
-		return node{}, diag.Errorf(whole, "it is a binary file, not a case file")
+	if len(text) > MaxBytes {
+		return node{}, diag.Errorf(whole, "it is over the limit of %d MiB for a case file; put data in .npy files", MaxBytes>>20)
+	}
+	if err := infile.CheckText(text); err != nil {
+		return node{}, diag.Errorf(whole, "%v", err)
 	}
 	text = withValidComments(bytes.TrimPrefix(text, []byte("\ufeff")))
 	values := map[string]any{}
 	if err := toml.Unmarshal(text, &values); err != nil {
-		if located, ok := errors.AsType[*toml.DecodeError](err); ok {
-			whole.Line, whole.Col = located.Position()
-		}
-		return node{}, diag.Errorf(whole, "%s", strings.TrimPrefix(err.Error(), "toml: "))
+		return node{}, syntaxError(file, text, err)
 	}
 	d := &document{file: file, lineStarts: []int{0}}
 	for at, b := range text {
@@ -52,6 +50,19 @@ func parseDocument(file string, text []byte) (node, error) {
 		}
 	}
 	return node{d, "the file", values, locate(text)}, nil
+}
+
+func syntaxError(file string, text []byte, err error) error {
+	pos, message := parallel.Pos{File: file}, strings.TrimPrefix(err.Error(), "toml: ")
+	if located, ok := errors.AsType[*toml.DecodeError](err); ok {
+		pos.Line, pos.Col = located.Position()
+		line := bytes.SplitN(text, []byte("\n"), pos.Line+1)[pos.Line-1]
+		// Text pasted from a page brings curly quotes and no-break spaces, of which the decoder names only the first byte.
+		if c, _ := utf8.DecodeRune(line[min(pos.Col-1, len(line)):]); c >= utf8.RuneSelf && c != utf8.RuneError {
+			message = fmt.Sprintf("unexpected character %#U; outside strings and comments, use ASCII", c)
+		}
+	}
+	return diag.Errorf(pos, "%s", message)
 }
 
 // withValidComments replaces bytes that are not UTF-8 after a #, so that Latin-1 comments do no harm.

@@ -10,6 +10,7 @@ import (
 
 	"gpu2cpu/emit"
 	"gpu2cpu/internal/clang"
+	"gpu2cpu/internal/ctype"
 	"gpu2cpu/internal/driver"
 	"gpu2cpu/parallel"
 )
@@ -72,7 +73,7 @@ func launcher(calls string) string {
 // cSignature returns the types of the kernel's parameters in its C entry, and expressions that fetch them.
 func cSignature(f *parallel.Func) (params, args string) {
 	for i, arg := range f.Body.Args() {
-		name := cType(arg.Type)
+		name := ctype.Of(arg.Type)
 		if IsStruct(f.Params[i]) || arg.Type.IsVector() {
 			params, args = params+", void*", fmt.Sprintf("%s, args[%d]", args, i)
 		} else {
@@ -80,20 +81,6 @@ func cSignature(f *parallel.Func) (params, args string) {
 		}
 	}
 	return params, args
-}
-
-func cType(t parallel.Type) string {
-	switch {
-	case t == parallel.Ptr:
-		return "void*"
-	case t == parallel.F32:
-		return "float"
-	case t == parallel.F64:
-		return "double"
-	case t.Bits > 64:
-		return "__int128"
-	}
-	return fmt.Sprintf("int%d_t", max(t.Bits, 8))
 }
 
 func cString(text string) string {

@@ -1,0 +1,78 @@
+package driver
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"gpu2cpu/frontend"
+	"gpu2cpu/parallel"
+)
+
+// Imported is the device code of a source file, before any rewrite.
+type Imported struct {
+	Module *parallel.Module
+	// Dependencies lists the source and the headers that it includes.
+	Dependencies []string
+	warnings     string
+}
+
+// Import runs clang's device pass on a CUDA source and reads the result.
+func (b *Build) Import(ctx context.Context, source string) (*Imported, error) {
+	if err := CheckSource(source); err != nil {
+		return nil, err
+	}
+	imported, err := b.importDevice(ctx, source)
+	if err != nil {
+		return nil, err
+	}
+	b.log(mergeWarnings(imported.warnings))
+	return imported, nil
+}
+
+func (b *Build) importDevice(ctx context.Context, source string) (*Imported, error) {
+	includeDir, err := b.IncludeDir(ctx)
+	if err != nil {
+		return nil, err
+	}
+	cfg := b.config(includeDir, b.Preprocessor)
+	if cfg.DevicePCH, err = b.precompiled(ctx, b.devicePass); err != nil {
+		return nil, err
+	}
+	var imported Imported
+	run := func(main string, extra ...string) error {
+		inputs, err := b.parseCUDA(func(flags []string) error {
+			flags = slices.Concat(b.deviceMacros(), flags, extra)
+			return b.Guard("the frontend", source, func() (err error) {
+				imported.Module, imported.warnings, err = frontend.Device(ctx, cfg, main, flags...)
+				return err
+			})
+		})
+		if err == nil {
+			inputs = slices.DeleteFunc(inputs, func(path string) bool { return path == main })
+			imported.Dependencies, err = b.dependencies(ctx, source, inputs)
+		}
+		return err
+	}
+	if len(b.Instantiate) == 0 {
+		return &imported, run(source)
+	}
+	return &imported, withScratch(func(dir string) error {
+		main := filepath.Join(dir, "instantiate.cu")
+		if err := os.WriteFile(main, instantiations(b.Instantiate), 0o666); err != nil {
+			return err
+		}
+		return run(main, "--include="+source)
+	})
+}
+
+// instantiations returns C++ that takes the address of each kernel, which needs no knowledge of its parameters.
+func instantiations(kernels []string) []byte {
+	var text []byte
+	for i, kernel := range kernels {
+		text = fmt.Appendf(text, "#line 1 \"--instantiate\"\nauto __gpu2cpu_instance_%d = &%s;\n", i, kernel)
+	}
+	return text
+}

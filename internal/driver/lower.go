@@ -1,0 +1,77 @@
+package driver
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"strings"
+
+	"gpu2cpu/emit"
+	"gpu2cpu/internal/clang"
+	"gpu2cpu/internal/diag"
+	"gpu2cpu/parallel"
+)
+
+// lower takes an imported module all the way to an object that host code can register with.
+func (b *Build) lower(ctx context.Context, m *parallel.Module, launches map[string]parallel.Launches, id, output string) error {
+	if err := b.Cpuify(m, launches); err != nil {
+		return err
+	}
+	text, err := b.Emit(m, id, nil)
+	if err != nil {
+		return err
+	}
+	return b.Assemble(ctx, text, output)
+}
+
+// Emit returns the LLVM text of a module that has been through Cpuify. id tells it from the other modules of a
+// program (see ModuleID), and entries lists the C functions that it exports.
+func (b *Build) Emit(m *parallel.Module, id string, entries []emit.Entry) (text []byte, err error) {
+	err = b.guard(emitStage, moduleName(m), m, func() (err error) {
+		text, err = emit.Module(m, emit.Options{Machine: b.Machine, ID: id, DebugInfo: b.Kernels.LineInfo, Entries: entries})
+		return err
+	})
+	return text, err
+}
+
+// Assemble turns the text that Emit returned into an object file.
+func (b *Build) Assemble(ctx context.Context, text []byte, output string) error {
+	return b.Guard(assembleStage, output, func() error {
+		err := b.codeGen(ctx, text, output, append(emit.CompileArgs(b.Machine), hugeFunctionArgs(text)...))
+		// Clang's other failures, such as a full disk, do not mention the input.
+		if failure, ok := errors.AsType[*clang.Error](err); ok && (failure.Crashed || blamesInput(failure.Output)) {
+			return &diag.Internal{Stage: assembleStage, Kernel: "the device code", Cause: failure.Error(), Input: string(text)}
+		}
+		return err
+	})
+}
+
+// hugeFunctionArgs keeps LLVM from hoisting the thousands of constants of a huge kernel out of its loops. They would
+// only be spilled, after a register allocation that takes quadratic time.
+func hugeFunctionArgs(text []byte) []string {
+	const hugeBytes = 2 << 20
+	for function := range bytes.SplitSeq(text, []byte("\ndefine ")) {
+		if body, _, _ := bytes.Cut(function, []byte("\n}")); len(body) > hugeBytes {
+			return []string{"-mllvm", "-disable-machine-licm"}
+		}
+	}
+	return nil
+}
+
+func blamesInput(output string) bool {
+	return strings.Contains(output, "<stdin>") || strings.Contains(output, "invalid LLVM IR") ||
+		strings.Contains(output, "error in backend")
+}
+
+// ModuleID returns an id that depends on nothing but the given texts.
+func ModuleID(texts ...[]byte) string {
+	hash := sha256.New()
+	for _, text := range texts {
+		fmt.Fprintln(hash, len(text))
+		hash.Write(text)
+	}
+	return hex.EncodeToString(hash.Sum(nil))[:len(placeholderID)]
+}

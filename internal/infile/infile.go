@@ -1,0 +1,70 @@
+// Package infile opens the files that users hand in, and names what is wrong with one that cannot be read as text.
+// Its errors hold the cause alone, for the caller to put after the path.
+package infile
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+)
+
+// Open opens a file for reading. It refuses a pipe or a device, which could hang or give other bytes the second time.
+func Open(path string) (*os.File, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, Cause(err)
+	case info.IsDir():
+		return nil, errors.New("this is a folder, not a file")
+	case !info.Mode().IsRegular() && path != os.DevNull:
+		return nil, errors.New("this is not a regular file")
+	}
+	file, err := os.Open(path)
+	return file, Cause(err)
+}
+
+// ReadStart returns the first limit bytes of a file, or all of a shorter one.
+func ReadStart(path string, limit int64) ([]byte, error) {
+	file, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	start, err := io.ReadAll(io.LimitReader(file, limit))
+	return start, Cause(err)
+}
+
+// CheckText refuses the start of a file that is UTF-16 or binary.
+func CheckText(start []byte) error {
+	switch {
+	case isUTF16(start):
+		return errors.New("the file is UTF-16; save it as UTF-8, for example with `iconv -f UTF-16 -t UTF-8`")
+	case bytes.IndexByte(start, 0) >= 0:
+		return errors.New("the file is binary, not text")
+	}
+	return nil
+}
+
+func isUTF16(start []byte) bool {
+	if bytes.HasPrefix(start, []byte{0xff, 0xfe}) || bytes.HasPrefix(start, []byte{0xfe, 0xff}) {
+		return true
+	}
+	// With no byte-order mark, ASCII text shows as a zero in every other byte.
+	var zeros [2]int
+	for i, c := range start {
+		if c == 0 {
+			zeros[i%2]++
+		}
+	}
+	return min(zeros[0], zeros[1]) == 0 && max(zeros[0], zeros[1]) > len(start)/3
+}
+
+// Cause strips the operation and the path from an error of the file system.
+func Cause(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
