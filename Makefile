@@ -51,6 +51,7 @@ lint:
 install: build
 	install -D bin/gpu2cpu '$(DESTDIR)$(PREFIX)/bin/gpu2cpu'
 
+# To publish the packages under your name: make dist MAINTAINER='Name <address>'
 dist:
 	GOFLAGS=-trimpath scripts/dist.sh '$(VERSION)' dist
 

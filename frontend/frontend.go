@@ -8,6 +8,7 @@ package frontend
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"gpu2cpu/frontend/internal/llvm"
@@ -26,6 +27,9 @@ func Device(ctx context.Context, cfg Config, path string, extraArgs ...string) (
 		return nil, "", err
 	}
 	m, err = FromParser(ctx, cfg, text)
+	if refusal, ok := errors.AsType[*diag.Error](err); ok && refusal.Pos.File == "" {
+		refusal.Pos.File = path
+	}
 	return m, string(stderr), err
 }
 

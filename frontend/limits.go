@@ -1,6 +1,8 @@
 package frontend
 
 import (
+	"cmp"
+
 	"github.com/ianlancetaylor/demangle"
 
 	"gpu2cpu/frontend/internal/llvm"
@@ -11,8 +13,22 @@ const (
 	// maxInlinedSize bounds the instructions of a function, before optimisation, once all of its calls are inlined.
 	maxInlinedSize = 5_000_000
 	// maxScalars bounds the integers, floats and pointers in one value that is not in memory.
-	maxScalars = 1 << 16
+	maxScalars = 1 << 14
 )
+
+// checkValueSizes refuses a huge value before LLVM's optimiser spends minutes on taking it apart.
+func checkValueSizes(source *llvm.Module, positions *locator) {
+	for _, f := range source.Funcs {
+		for _, block := range f.Blocks {
+			for _, in := range block.Instrs {
+				if in.Type.Scalars > maxScalars {
+					panic(diag.Errorf(cmp.Or(positions.find(in.Debug), positions.ofFunc(f)),
+						"this value has %d members, and the limit is %d; pass a pointer to it", in.Type.Scalars, maxScalars))
+				}
+			}
+		}
+	}
+}
 
 // checkInlinedSize refuses a module in which inlining would take too much time and memory.
 func checkInlinedSize(source *llvm.Module, positions *locator) {

@@ -23,7 +23,9 @@ func prepare(text []byte, cfg Config) (prepared []byte, err error) {
 		return nil, err
 	}
 	defer recoverDiagnostic(&err)
-	checkInlinedSize(source, newLocator(source, cfg))
+	positions := newLocator(source, cfg)
+	checkValueSizes(source, positions)
+	checkInlinedSize(source, positions)
 
 	shared := newSharedMerger(source)
 	definitions := slices.DeleteFunc(slices.Clone(source.Funcs), func(f *llvm.Func) bool { return f.Blocks == nil })
@@ -45,7 +47,7 @@ func prepare(text []byte, cfg Config) (prepared []byte, err error) {
 		out.WriteString(line)
 	}
 	if cfg.Sanitize {
-		return pinAccesses(out.String(), newLocator(source, cfg)), nil
+		return pinAccesses(out.String(), positions), nil
 	}
 	return out.Bytes(), nil
 }

@@ -1,5 +1,6 @@
 #!/bin/sh
 # Builds an archive and a Debian package for each architecture: dist.sh VERSION DIR [ARCH...]
+# MAINTAINER, as "Name <address>", says who answers for the packages.
 set -eu
 version=${1#v}
 out=$2
@@ -39,7 +40,7 @@ for arch; do
 Package: gpu2cpu
 Version: $version
 Architecture: $arch
-Maintainer: The gpu2cpu authors <gpu2cpu@example.invalid>
+Maintainer: ${MAINTAINER:-The gpu2cpu project}
 Installed-Size: $(du -sk "$tree" | cut -f1)
 Depends: clang-19 | clang-22 | clang (>= 1:19), g++, binutils
 Recommends: libsleef-dev, libomp-19-dev | libomp-dev

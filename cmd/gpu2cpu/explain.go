@@ -5,9 +5,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"gpu2cpu/internal/driver"
 	"gpu2cpu/internal/explain"
-	"gpu2cpu/internal/outfile"
 )
 
 func explainCommand() command {
@@ -28,7 +26,8 @@ func explainCommand() command {
 
 func defineExplain(flags *pflag.FlagSet) action {
 	var build buildFlags
-	page := flags.String("html", "", "write a page with the IR after each pass to `file`, or to standard output if that is -")
+	var page string
+	defineOutput(flags, &page, "html", "", "write a page with the IR after each pass to `file`")
 	build.defineSource(flags)
 	build.defineMachine(flags)
 	build.defineKernels(flags)
@@ -39,8 +38,6 @@ func defineExplain(flags *pflag.FlagSet) action {
 			return usagef("name one CUDA file")
 		case build.options.Kernels.Sanitize:
 			return usagef("--sanitize turns the optimiser off, so there is nothing to explain")
-		case flags.Changed("html") && *page == "":
-			return usagef("--html needs the name of a file")
 		}
 		b, err := build.open()
 		if err != nil {
@@ -49,7 +46,7 @@ func defineExplain(flags *pflag.FlagSet) action {
 		defer b.Close()
 		var recorder explain.Recorder
 		b.Host.Optimise, b.Remark = "3", recorder.Remark
-		if *page != "" {
+		if page != "" {
 			b.AfterPass = recorder.AfterPass
 		}
 		device, launches, err := b.ImportWithLaunches(ctx, args[0])
@@ -60,20 +57,13 @@ func defineExplain(flags *pflag.FlagSet) action {
 			return err
 		}
 		report := recorder.Report(args[0], b.Machine.CPU(), b.Kernels.Method, device.Module)
-		if *page == "" {
+		if page == "" {
 			return writeOutput("-", report.Text())
 		}
-		return writePage(*page, report, device)
+		html, err := report.HTML()
+		if err != nil {
+			return err
+		}
+		return writeOutput(page, html)
 	}
-}
-
-func writePage(path string, report *explain.Report, device *driver.Imported) error {
-	if outfile.Replaces(path, device.Dependencies) {
-		return usagef("--html %s would overwrite an input", path)
-	}
-	html, err := report.HTML()
-	if err != nil {
-		return err
-	}
-	return writeOutput(path, html)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"gpu2cpu/internal/driver"
+	"gpu2cpu/internal/driver/nvcc"
 	"gpu2cpu/internal/target"
 	"gpu2cpu/parallel"
 )
@@ -66,10 +67,8 @@ func (f *buildFlags) defineSource(flags *pflag.FlagSet) {
 	flags.FuncP("undefine", "U", "undefine a `macro`", preprocessor("-U"))
 	defineChoice(flags, "std", "", []string{"c++17", "c++11", "c++14", "c++20"}, "the C++ `standard`", func(std string) { o.Std = std })
 	flags.Func("arch", "the `architecture` that __CUDA_ARCH__ tells (default sm_80)", func(name string) (err error) {
-		if o.CUDAArch, err = strconv.Atoi(strings.TrimPrefix(name, "sm_")); err != nil || o.CUDAArch < 10 {
-			return fmt.Errorf("%q is not an architecture such as sm_80", name)
-		}
-		return nil
+		o.CUDAArch, err = nvcc.Architecture(name)
+		return err
 	})
 	flags.BoolVar(&o.FastMath, "use_fast_math", false, "allow approximate math and reordered sums, as nvcc's flag does")
 	flags.BoolVar(&o.NoFMA, "no-fma", false, "never fuse a multiplication with an addition, as nvcc's -fmad=false")

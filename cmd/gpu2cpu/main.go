@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -84,10 +85,8 @@ func dispatch(ctx context.Context, args []string) error {
 	flags, act := c.flags()
 	if c.ownSyntax {
 		err = act(ctx, args[1:])
-	} else if err = flags.Parse(args[1:]); err == nil {
+	} else if err = parse(flags, args[1:]); err == nil {
 		err = act(ctx, flags.Args())
-	} else {
-		err = usageError{err}
 	}
 	if usage, ok := errors.AsType[usageError](err); ok && errors.Is(usage.error, pflag.ErrHelp) {
 		c.printHelp(os.Stdout)
@@ -102,6 +101,30 @@ func (c command) flags() (*pflag.FlagSet, action) {
 	return flags, c.define(flags)
 }
 
+// parse also catches nvcc's habit of one dash, with which -lanes=8 would name a library.
+func parse(flags *pflag.FlagSet, args []string) error {
+	for _, arg := range args {
+		if arg == "--" {
+			break
+		}
+		name, _, _ := strings.Cut(arg, "=")
+		if name, dashed := strings.CutPrefix(name, "-"); dashed && flags.Lookup(name) != nil {
+			return usagef("write -%s, with two dashes; only `gpu2cpu cc` takes nvcc's spelling", arg)
+		}
+	}
+	err := flags.Parse(args)
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		path := "-" + unknown.GetSpecifiedShortnames()
+		if _, err := os.Stat(path); err == nil && path != "-" {
+			return usagef("%s looks like a flag; to name the file, write ./%[1]s", path)
+		}
+	}
+	if err != nil {
+		return usageError{err}
+	}
+	return nil
+}
+
 // report explains err and returns the exit status.
 func report(err error, args []string) int {
 	usage, isUsage := errors.AsType[usageError](err)
@@ -111,7 +134,7 @@ func report(err error, args []string) int {
 	case isUsage:
 		if !errors.Is(usage.error, errReported) {
 			topic := ""
-			if _, err := findCommand(args[0]); err == nil {
+			if _, err := findCommand(args[0]); err == nil && args[0] != "help" {
 				topic = " " + args[0]
 			}
 			fmt.Fprintf(os.Stderr, "gpu2cpu: error: %v\nRun `gpu2cpu help%s` for usage.\n", usage, topic)

@@ -11,6 +11,7 @@ import (
 	"gpu2cpu/cpuify"
 	"gpu2cpu/emit"
 	"gpu2cpu/internal/driver"
+	"gpu2cpu/parallel"
 )
 
 func optCommand() command {
@@ -33,7 +34,8 @@ func defineOpt(flags *pflag.FlagSet) action {
 	passes := flags.StringSlice("passes", nil, "the `names` of the passes to run in order, or all for the whole pipeline")
 	list := flags.Bool("list", false, "list the passes, and what --disable can leave out")
 	llvm := flags.Bool("emit-llvm", false, "print LLVM text, for which every kernel needs a method")
-	output := flags.StringP("output", "o", "-", "the `file` to write")
+	output := "-"
+	defineOutput(flags, &output, "output", "o", "write the result to `file`")
 	build.defineSource(flags)
 	build.defineMachine(flags)
 	build.defineKernels(flags)
@@ -71,11 +73,14 @@ func defineOpt(flags *pflag.FlagSet) action {
 		}
 		text := []byte(m.String())
 		if *llvm {
+			if slices.ContainsFunc(m.Funcs, func(f *parallel.Func) bool { return f.Kernel != nil && f.Kernel.Method == "" }) {
+				return usagef("--emit-llvm needs kernels that have been through the pipeline; add --passes=all")
+			}
 			if text, err = b.Emit(m, driver.ModuleID(text), emit.DefaultEntries(m)); err != nil {
 				return err
 			}
 		}
-		return writeOutput(*output, text)
+		return writeOutput(output, text)
 	}
 }
 

@@ -2,8 +2,14 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
+	"path/filepath"
+	"strings"
 
+	"github.com/spf13/pflag"
+
+	"gpu2cpu/internal/driver"
 	"gpu2cpu/internal/outfile"
 )
 
@@ -36,4 +42,19 @@ func writeReport(path string, format func() ([]byte, error)) error {
 		return err
 	}
 	return writeOutput(path, text)
+}
+
+// defineOutput defines a flag that names a report or a listing. It refuses to replace a file that people write, as
+// `--json *.cu` would.
+func defineOutput(flags *pflag.FlagSet, path *string, name, shorthand, usage string) {
+	flags.FuncP(name, shorthand, usage+", or to standard output if that is -", func(value string) error {
+		switch _, err := os.Stat(value); {
+		case value == "":
+			return errors.New("it needs the name of a file")
+		case err == nil && (driver.IsSourceOrHeader(value) || strings.EqualFold(filepath.Ext(value), ".toml")):
+			return errors.New("it would overwrite a source or case file")
+		}
+		*path = value
+		return nil
+	})
 }

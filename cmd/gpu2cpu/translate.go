@@ -41,7 +41,8 @@ func defineTranslate(flags *pflag.FlagSet) action {
 	flags.Var(&shard, "shard", "take only the i-th of n parts, counting from 1")
 	flags.IntVarP(&job.Jobs, "jobs", "j", 0, "the `number` of files at a time (default: one for each core)")
 	flags.BoolVar(&job.Depfiles, "depfiles", false, "write a rule for make or ninja beside each module, as b.d")
-	jsonPath := flags.String("json", "", "write a report to `file`, or to standard output if that is -")
+	var jsonPath string
+	defineOutput(flags, &jsonPath, "json", "", "write a report to `file`")
 	quiet := flags.BoolP("quiet", "q", false, "print only diagnostics")
 	build.defineSource(flags)
 	build.defineMachine(flags)
@@ -72,7 +73,7 @@ func defineTranslate(flags *pflag.FlagSet) action {
 		if job.Instances, err = batch.AssignInstances(*instances, units); err != nil {
 			return err
 		}
-		return translate(ctx, &job, shard.Select(units), *jsonPath, *quiet)
+		return translate(ctx, &job, shard.Select(units), jsonPath, *quiet)
 	}
 }
 

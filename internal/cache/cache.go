@@ -41,6 +41,9 @@ func Location() (string, error) {
 	return filepath.Join(dir, "gpu2cpu"), err
 }
 
+// ErrBadLimit is a mistake in the user's settings, where Default's other errors are faults of the folder.
+var ErrBadLimit = errors.New("GPU2CPU_CACHE_MB is not a whole number of megabytes")
+
 // Default opens the user's cache.
 func Default() (*Cache, error) {
 	dir, err := Location()
@@ -51,7 +54,7 @@ func Default() (*Cache, error) {
 	if text := os.Getenv("GPU2CPU_CACHE_MB"); text != "" {
 		megabytes, err := strconv.ParseUint(text, 10, 32)
 		if err != nil {
-			return nil, fmt.Errorf("GPU2CPU_CACHE_MB=%s is not a number of megabytes", text)
+			return nil, ErrBadLimit
 		}
 		limit = int64(megabytes) << 20
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"time"
@@ -31,7 +32,7 @@ func (e *Error) Error() string {
 }
 
 // Run runs clang as a C++ compiler, as clang++ does; pass `-x c` for C. If it fails the error is an *Error, which
-// holds the text of stderr, or the error of ctx.
+// holds the text of stderr, unless ctx ended or the disk is full.
 func (c *Compiler) Run(ctx context.Context, stdin []byte, args ...string) (stdout, stderr []byte, err error) {
 	return RunTool(ctx, c.Path, stdin, append([]string{"--driver-mode=g++", "-fno-crash-diagnostics"}, args...)...)
 }
@@ -56,12 +57,21 @@ func RunTool(ctx context.Context, path string, stdin []byte, args ...string) (st
 	case ctx.Err() != nil:
 		err = ctx.Err()
 	case errors.As(err, &exit):
-		err = &Error{
-			Program: filepath.Base(path),
-			Output:  diagnostics.String(),
-			Crashed: exit.ExitCode() != 1,
-			Status:  exit.String(),
-		}
+		err = failure(filepath.Base(path), exit, diagnostics.String())
 	}
 	return out.Bytes(), diagnostics.Bytes(), err
+}
+
+var failedWrite = regexp.MustCompile(`(?m)^(?:fatal error: error in backend|LLVM ERROR): IO failure on output stream: (.*)`)
+
+// failure describes a run that did not succeed. A full disk is no *Error, though clang reports it as a bug of its own.
+func failure(program string, exit *exec.ExitError, output string) error {
+	const noRoom = "%s cannot write its output: %s; it writes to $TMPDIR and to the cache, which `gpu2cpu cache clean` empties"
+	if match := failedWrite.FindStringSubmatch(output); match != nil {
+		return fmt.Errorf(noRoom, program, strings.ToLower(match[1]))
+	}
+	if status, _ := exit.Sys().(syscall.WaitStatus); status.Signal() == syscall.SIGXFSZ {
+		return fmt.Errorf(noRoom, program, syscall.EFBIG)
+	}
+	return &Error{Program: program, Output: output, Crashed: exit.ExitCode() != 1, Status: exit.String()}
 }

@@ -30,7 +30,7 @@ func TestInternalFaultsAreSaved(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer tools.Close()
-	b := &Build{Toolchain: tools, Options: Options{Machine: target.Host()}}
+	b := &Build{Toolchain: tools, Options: Options{Machine: target.Host(), Kernels: KernelOptions{Lanes: 4, Disabled: []string{"a", "b"}}}}
 	m, err := parallel.Parse("k.pir", "kernel @k() {\n  parallel blocks {\n    parallel threads {\n    }\n  }\n}\n")
 	if err != nil {
 		t.Fatal(err)
@@ -41,11 +41,11 @@ func TestInternalFaultsAreSaved(t *testing.T) {
 		err            error
 		message, saved string
 	}{
-		{b.Guard("the frontend", "k.cu", func() error { panic("oops") }), `in the frontend, on k.cu: oops\n.*repeats it, and (\S+) says`, "driver_test.go"},
+		{b.Guard("the frontend", "k.cu", func() error { panic("oops") }), `in the frontend, on k.cu: oops\n.*repeats it, and the stack is in (\S+)$`, "driver_test.go"},
 		{b.Guard("cpuify", "k.cu", func() error { return &diag.Internal{Stage: "wrap", Kernel: "k", Input: "text"} }),
-			`in wrap, on k: \n.*gpu2cpu opt (\S+) --passes=wrap --target`, "text"},
+			`in wrap, on k: \n.*gpu2cpu opt (\S+) --passes=wrap --target.* --lanes=4 --disable=a,b$`, "text"},
 		{unfinished, `in emit, on k: .*\n.*gpu2cpu opt (\S+) --emit-llvm`, "kernel @k"},
-		{b.Assemble(t.Context(), []byte("nonsense"), os.DevNull), `(?s)in LLVM.*clang -O2 -c (\S+) `, "nonsense"},
+		{b.Assemble(t.Context(), []byte("nonsense"), os.DevNull), `(?s)in LLVM.*clang -c (\S+) .*-O2`, "nonsense"},
 	} {
 		match := regexp.MustCompile(test.message).FindStringSubmatch(Describe(test.err))
 		if _, internal := errors.AsType[*diag.Internal](test.err); !internal || match == nil {

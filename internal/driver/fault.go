@@ -7,37 +7,11 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"gpu2cpu/internal/clang"
+	"gpu2cpu/emit"
 	"gpu2cpu/internal/diag"
+	"gpu2cpu/internal/shell"
 	"gpu2cpu/parallel"
 )
-
-// Describe returns the text that tells a user about err, with no final newline.
-func Describe(err error) string {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		var lines []string
-		for _, each := range joined.Unwrap() {
-			lines = append(lines, Describe(each))
-		}
-		return strings.Join(lines, "\n")
-	}
-	if located, ok := errors.AsType[*diag.Error](err); ok {
-		if located.Pos.File == "" {
-			return "gpu2cpu: " + located.Error()
-		}
-		return located.Error()
-	}
-	if _, ok := errors.AsType[*diag.Internal](err); ok {
-		return "gpu2cpu: " + err.Error()
-	}
-	if failure, ok := errors.AsType[*clang.Error](err); ok {
-		if explanation, known := explainUnsupported(failure.Output); known {
-			return explanation
-		}
-		return failure.Error()
-	}
-	return "gpu2cpu: error: " + err.Error()
-}
 
 // Guard runs a step of our own and turns a panic in it into a *diag.Internal. subject names what the step works on.
 // For any internal fault it saves a file, and adds to the error how to repeat the fault.
@@ -73,15 +47,15 @@ func (o *Options) saveFault(fault *diag.Internal, stack []byte) error {
 	if fault.Input == "" && stack == nil {
 		return fmt.Errorf("%w\n%s", fault, ours)
 	}
-	machine := fmt.Sprintf("--target=%s --cpu=%s", o.Machine.Triple(), o.Machine.CPU())
-	extension, content, advice := ".pir", fault.Input, "To repeat it: gpu2cpu opt %s --passes="+fault.Stage+" "+machine
+	extension, content := ".pir", fault.Input
+	command, flags := "gpu2cpu opt", append([]string{"--passes=" + fault.Stage}, o.passFlags()...)
 	switch {
 	case fault.Input == "":
-		extension, content, advice = ".txt", string(stack), "The same command repeats it, and %s says where it happened."
+		extension, content = ".txt", string(stack)
 	case fault.Stage == emitStage:
-		advice = "To repeat it: gpu2cpu opt %s --emit-llvm " + machine
+		flags[0] = "--emit-llvm"
 	case fault.Stage == assembleStage:
-		extension, advice = ".ll", "To repeat it: clang -O2 -c %s --target="+o.Machine.Triple()
+		extension, command, flags = ".ll", "clang -c", emit.CompileArgs(o.Machine)
 	}
 	file, err := os.CreateTemp("", "gpu2cpu-fault-*"+extension)
 	if err == nil {
@@ -91,5 +65,28 @@ func (o *Options) saveFault(fault *diag.Internal, stack []byte) error {
 	if err != nil {
 		return fmt.Errorf("%w\n%s Its input could not be saved: %s", fault, ours, err.Error())
 	}
-	return fmt.Errorf("%w\n%s %s", fault, ours, fmt.Sprintf(advice, file.Name()))
+	if fault.Input == "" {
+		return fmt.Errorf("%w\n%s The same command repeats it, and the stack is in %s", fault, ours, file.Name())
+	}
+	return fmt.Errorf("%w\n%s To repeat it: %s %s %s", fault, ours, command, shell.Join(file.Name()), shell.Join(flags...))
+}
+
+// passFlags returns the flags with which `gpu2cpu opt` gives a pass, or emit, the options that it had.
+func (o *Options) passFlags() []string {
+	flags := []string{"--target=" + o.Machine.Triple(), "--cpu=" + o.Machine.CPU()}
+	add := func(wanted bool, flag string) {
+		if wanted {
+			flags = append(flags, flag)
+		}
+	}
+	k := &o.Kernels
+	add(!o.Machine.SLEEF, "--no-sleef")
+	add(k.Method != "", "--method="+string(k.Method))
+	add(k.Lanes != 0, fmt.Sprint("--lanes=", k.Lanes))
+	add(k.Block != [3]int{}, fmt.Sprintf("--block=%d,%d,%d", k.Block[0], k.Block[1], k.Block[2]))
+	add(k.StrictSpaces, "--strict-spaces")
+	add(len(k.Disabled) > 0, "--disable="+strings.Join(k.Disabled, ","))
+	add(o.FastMath, "--use_fast_math")
+	add(k.LineInfo, "-g")
+	return flags
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"gpu2cpu/internal/diag"
@@ -34,6 +35,11 @@ func LanguageOf(path string) Language {
 		return CXX
 	}
 	return ""
+}
+
+// IsSourceOrHeader reports whether a file's extension is one of CUDA, C++ or C.
+func IsSourceOrHeader(path string) bool {
+	return LanguageOf(path) != "" || slices.Contains([]string{".h", ".hh", ".hpp", ".hxx"}, strings.ToLower(filepath.Ext(path)))
 }
 
 // MaxSourceBytes is the size of the largest source file that is accepted.

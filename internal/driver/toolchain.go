@@ -15,6 +15,7 @@ package driver
 import (
 	"context"
 	"debug/elf"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -41,6 +42,9 @@ func Open(log io.Writer) (*Toolchain, error) {
 		return nil, err
 	}
 	store, err := cache.Default()
+	if errors.Is(err, cache.ErrBadLimit) {
+		return nil, err
+	}
 	if err != nil {
 		fmt.Fprintf(log, "gpu2cpu: warning: building without a cache, which is slow: %v; set GPU2CPU_CACHE to a folder of yours\n", err)
 		if store, err = cache.Temporary(); err != nil {

@@ -67,6 +67,9 @@ func Examine(ctx context.Context) []Finding {
 		}
 		return fmt.Sprintf("%s, version %d", compiler.Path, compiler.Major), nil
 	})
+	if clangProblem != nil && os.Getenv("GPU2CPU_CLANG") != "" {
+		findings[0].Remedy = "unset GPU2CPU_CLANG" // no installation would be looked at
+	}
 	look("C++ library", "host code and the runtime use it", true, packages{"g++", "gcc-c++", "gcc"}, func() (string, error) {
 		return "its headers compile", compiles("cmath")
 	})
@@ -106,6 +109,9 @@ func examineCache() Finding {
 	store, err := cache.Default()
 	if err != nil {
 		f.Problem, f.Remedy = err, `export GPU2CPU_CACHE="$(mktemp -d)"`
+		if errors.Is(err, cache.ErrBadLimit) {
+			f.Required, f.Remedy = true, "unset GPU2CPU_CACHE_MB"
+		}
 		return f
 	}
 	defer store.Close()
@@ -115,16 +121,14 @@ func examineCache() Finding {
 }
 
 func installCommand(from packages) string {
-	command := "apt-get install " + from.apt
-	if _, err := exec.LookPath("apt-get"); err != nil {
-		for _, other := range []string{"dnf install " + from.dnf, "pacman -S " + from.pacman} {
-			if _, err := exec.LookPath(strings.Fields(other)[0]); err == nil {
-				command = other
-			}
+	for _, command := range []string{"apt-get install " + from.apt, "dnf install " + from.dnf, "pacman -S " + from.pacman} {
+		if _, err := exec.LookPath(strings.Fields(command)[0]); err != nil {
+			continue
 		}
+		if os.Geteuid() != 0 {
+			return "sudo " + command
+		}
+		return command
 	}
-	if os.Geteuid() != 0 {
-		return "sudo " + command
-	}
-	return command
+	return "install your system's equivalent of Debian's " + from.apt
 }

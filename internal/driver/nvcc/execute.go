@@ -186,13 +186,20 @@ func (c *Command) writeDepfile(output string, dependencies []string) error {
 	if !c.Depfile.Write {
 		return nil
 	}
-	return outfile.Write(cmp.Or(c.Depfile.Path, withExtension(output, ".d")), c.rule(output, dependencies))
+	path := cmp.Or(c.Depfile.Path, withExtension(output, ".d"))
+	if err := c.checkOutput(path); err != nil {
+		return err
+	}
+	return outfile.Write(path, c.rule(output, dependencies))
 }
 
 // checkOutput keeps a slip of the hand from destroying a source.
 func (c *Command) checkOutput(output string) error {
 	if output != os.DevNull && outfile.Replaces(output, c.Inputs) {
 		return fmt.Errorf("the output %s is also an input", output)
+	}
+	if _, err := os.Stat(output); err == nil && driver.IsSourceOrHeader(output) && c.Phase != Preprocess && c.Phase != PreprocessHost {
+		return fmt.Errorf("the output %s would overwrite a source", output)
 	}
 	return nil
 }

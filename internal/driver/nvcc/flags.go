@@ -201,18 +201,24 @@ func unquote(item string) string {
 	return item
 }
 
-var architectureName = regexp.MustCompile(`^(?:sm|compute|lto)_(\d{2,3})[af]?$`)
-
 // architecture keeps the newest that is named, whose code a new GPU would run.
 func (p *parser) architecture(name string) error {
-	number := driver.DefaultCUDAArch
-	if match := architectureName.FindStringSubmatch(name); match != nil {
-		number, _ = strconv.Atoi(match[1])
-	} else if !slices.Contains([]string{"native", "all", "all-major"}, name) {
-		return fmt.Errorf("%q is not an architecture such as sm_80", name)
-	}
+	number, err := Architecture(name)
 	p.Options.CUDAArch = max(p.Options.CUDAArch, number)
-	return nil
+	return err
+}
+
+var architectureName = regexp.MustCompile(`^(?:sm|compute|lto)_(\d{2,3})[af]?$`)
+
+// Architecture returns the number that a value of -arch stands for, such as 80 for sm_80.
+func Architecture(name string) (int, error) {
+	if match := architectureName.FindStringSubmatch(name); match != nil {
+		return strconv.Atoi(match[1])
+	}
+	if slices.Contains([]string{"native", "all", "all-major"}, name) {
+		return driver.DefaultCUDAArch, nil
+	}
+	return 0, fmt.Errorf("%q is not an architecture such as sm_80", name)
 }
 
 func (p *parser) optimise(level string) {
