@@ -59,7 +59,7 @@ func (t *Tester) Hunt(ctx context.Context, c Campaign, report func(*Finding)) er
 // shrink looks for a smaller kernel that fails at the same stage.
 func (t *Tester) shrink(ctx context.Context, k *random.Kernel, original *Finding, limit time.Duration) *Finding {
 	const batch = 50
-	quiet, deadline := &Tester{Tools: t.Tools, Sabotage: t.Sabotage}, time.Now().Add(limit)
+	quiet, deadline := &Tester{Tools: t.Tools, Sabotage: t.Sabotage, terse: true}, time.Now().Add(limit)
 	config := original.Config
 	config.Native = original.Stage == nativeStage || original.Stage == codegenStage
 	smallest := k.Shrink(func(variants []*random.Kernel) (fails []bool) {
@@ -81,6 +81,7 @@ func (t *Tester) shrink(ctx context.Context, k *random.Kernel, original *Finding
 		}
 		return fails
 	})
+	quiet.terse = false
 	trial := Trial{smallest.Case(original.Name), config}
 	if failures, err := quiet.Run(ctx, []Trial{trial}); err == nil && failures[0] != nil {
 		return &Finding{original.Seed, trial, failures[0]}

@@ -47,6 +47,8 @@ type Tester struct {
 	Sabotage func(pass string, f *parallel.Func)
 	// Fallbacks, if set, counts by reason the kernels that the distribute method would not take.
 	Fallbacks map[string]int
+
+	terse bool // whether failures may come without their IR
 }
 
 // Run returns the failure of each trial, or nil where it passed. Native trials that are run together must have one

@@ -20,8 +20,8 @@ const maxSteps = 30_000_000
 // interpret checks a module that holds one kernel, as it is and after each pass.
 func (t *Tester) interpret(m *parallel.Module, trial Trial) *Failure {
 	failure := t.followPasses(m, trial, false)
-	if failure == nil {
-		return nil
+	if failure == nil || t.terse {
+		return failure
 	}
 	// Printing the IR at every stage is slow, so it waits for a second run.
 	if again := t.followPasses(m, trial, true); again != nil {
@@ -39,7 +39,6 @@ type follower struct {
 	keepText bool
 	texts    map[string]string // the latest IR of each function
 	latest   string
-	failure  *Failure
 }
 
 func (t *Tester) followPasses(imported *parallel.Module, trial Trial, keepText bool) (failure *Failure) {
@@ -50,11 +49,15 @@ func (t *Tester) followPasses(imported *parallel.Module, trial Trial, keepText b
 	if err := parallel.Verify(m); err != nil {
 		return &Failure{Stage: importStage, Cause: err.Error(), After: m.String()}
 	}
-	if f.check(importStage, m, launch.Find(m, trial.Name)); f.failure != nil {
-		return f.failure
+	if failure := f.check(importStage, m, launch.Find(m, trial.Name)); failure != nil {
+		return failure
 	}
 	defer func() {
-		if cause := recover(); cause != nil {
+		switch cause := recover().(type) {
+		case nil:
+		case *Failure:
+			failure = cause
+		default:
 			failure = &Failure{Stage: pipelineStage, Cause: fmt.Sprintf("panic: %v\n%s", cause, debug.Stack()), Before: f.latest}
 		}
 	}()
@@ -64,22 +67,18 @@ func (t *Tester) followPasses(imported *parallel.Module, trial Trial, keepText b
 		if t.Sabotage != nil {
 			t.Sabotage(pass, changed)
 		}
-		if f.failure == nil {
-			f.check(pass, m, changed)
+		if failure := f.check(pass, m, changed); failure != nil {
+			panic(failure) // the only way to stop the pipeline
 		}
 	}
-	err := cpuify.Run(m, options)
-	switch {
-	case f.failure != nil:
-		return f.failure
+	switch err := cpuify.Run(m, options); {
 	case mayRefuse(trial.Config, err):
 		trial.Config.Method = ""
 		return t.followPasses(imported, trial, keepText)
 	case err != nil:
 		return pipelineFailure(err, f.latest)
 	}
-	f.checkWhole(m)
-	return f.failure
+	return f.checkWhole(m)
 }
 
 // mayRefuse reports whether an error may be the distribute method saying that it cannot run a kernel. It is that if
@@ -103,13 +102,13 @@ func (t *Tester) countFallback(r diag.Remark) {
 }
 
 // check runs one version of the kernel, even if a launch would prefer another.
-func (f *follower) check(stage string, m *parallel.Module, version *parallel.Func) {
+func (f *follower) check(stage string, m *parallel.Module, version *parallel.Func) *Failure {
 	if version.Kernel == nil || !version.Kernel.Accepts(f.Block) {
-		return
+		return nil
 	}
 	state := fingerprint(version)
 	if f.checked[state] {
-		return
+		return nil
 	}
 	f.checked[state] = true
 	alone := &parallel.Module{Globals: m.Globals, Funcs: slices.DeleteFunc(slices.Clone(m.Funcs), func(other *parallel.Func) bool {
@@ -124,20 +123,20 @@ func (f *follower) check(stage string, m *parallel.Module, version *parallel.Fun
 		f.texts[version.Name] = f.latest
 	}
 	if err := f.run(alone, stage); err != nil {
-		f.failure = &Failure{Stage: stage, Cause: err.Error(), Before: before, After: f.latest}
+		return &Failure{Stage: stage, Cause: err.Error(), Before: before, After: f.latest}
 	}
+	return nil
 }
 
 // checkWhole runs the version that a launch would take, with its scratchpad laid out as it will be.
-func (f *follower) checkWhole(m *parallel.Module) {
+func (f *follower) checkWhole(m *parallel.Module) *Failure {
 	clear(f.checked)
 	for _, version := range m.Funcs {
 		if version.Kernel != nil && version.Kernel.Accepts(f.Block) {
-			f.check(pipelineStage, m, version)
-			return
+			return f.check(pipelineStage, m, version)
 		}
 	}
-	f.failure = &Failure{Stage: pipelineStage, Cause: "no version accepts the block's shape", After: m.String()}
+	return &Failure{Stage: pipelineStage, Cause: "no version accepts the block's shape", After: m.String()}
 }
 
 func (f *follower) run(m *parallel.Module, stage string) error {
