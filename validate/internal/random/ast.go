@@ -4,6 +4,8 @@
 // The generator only aims at valid kernels. The evaluator, which computes the results from the syntax tree and so
 // shares nothing with the compiler, also judges validity, and the generator repairs what it objects to. The same
 // judge lets Shrink try any edit.
+//
+// A kernel is a mix of random statements, or a few motifs alone. To set off a new optimisation, add a motif.
 package random
 
 import "fmt"

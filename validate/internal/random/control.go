@@ -58,7 +58,7 @@ func (g *generator) loop(s scope) []*stmt {
 	counter := g.addVariable("k", pick(g, i32, i32, u32, g.integerType()))
 	i, trips := counter.read(), g.count(s, l)
 	body := g.nested(s.inside(counter, l), l)
-	counted := append([]*stmt{counter.set(i.plus(number(1)))}, body...)
+	counted := append([]*stmt{counter.add(number(1))}, body...)
 	switch g.IntN(10) {
 	case 0:
 		return forLoop(counter, trips, i.is(">", number(0)), i.minus(number(1)), body...)
@@ -121,7 +121,7 @@ func (g *generator) exit(s scope) []*stmt {
 		g.tid.read().is("==", g.small(s)),
 		g.tid.read().plus(g.small(s)).is(">=", g.blockSize().minus(number(g.IntN(g.threads()/2+1)))),
 		g.hash.read().plus(g.small(s)).and(7).is("==", number(0)),
-		logical("&&", g.condition(s, threadLevel), g.condition(s, g.anyLevel())),
+		both(g.condition(s, threadLevel), g.condition(s, g.anyLevel())),
 		g.condition(s, threadLevel))
 	var last []*stmt
 	if g.chance(70) {

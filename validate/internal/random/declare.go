@@ -97,7 +97,7 @@ func (g *generator) fillPrivate(a *array) []*stmt {
 		return []*stmt{{kind: clearStmt, target: a.at(number(0)), count: a.count}}
 	}
 	i := g.addVariable("k", i32)
-	return countUp(i, number(0), number(a.count), number(1), store(a.at(i.read()), g.value(scope{}, i32, 0).plus(i.read())))
+	return repeat(i, number(a.count), store(a.at(i.read()), g.value(scope{}, i32, 0).plus(i.read())))
 }
 
 func (g *generator) fillShared(a *array) []*stmt {

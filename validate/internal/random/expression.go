@@ -118,7 +118,7 @@ func (g *generator) guard(s scope) *expr {
 	case 5:
 		return id.apply("%", g.small(s).plus(number(2))).is("==", number(0))
 	case 6:
-		return logical("&&", id.is(">=", g.small(s)), id.is("<", g.bound(s)))
+		return both(id.is(">=", g.small(s)), id.is("<", g.bound(s)))
 	case 7:
 		return g.bound(s).is(pick(g, comparisons...), id)
 	}

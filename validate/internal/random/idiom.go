@@ -2,7 +2,7 @@ package random
 
 import "slices"
 
-// This file holds the patterns in which real kernels make threads work together.
+// This file holds the ways in which threads work together on the arrays and variables that the kernel already has.
 
 // sharedArray picks an array that all threads of a block can write.
 func (g *generator) sharedArray() *array {
@@ -111,13 +111,13 @@ func (g *generator) voteStatement(s scope) []*stmt {
 	if g.chance(30) && s.depth < maxDepth {
 		return []*stmt{when(ballot, g.nested(s, blockLevel)...)}
 	}
-	return []*stmt{result.set(ballot), u.set(u.read().plus(result.read()))}
+	return []*stmt{result.set(ballot), u.add(result.read())}
 }
 
 // votingLoop goes on while any thread has work left.
 func (g *generator) votingLoop(s scope) []*stmt {
 	i, mine := g.addVariable("k", i32), g.addVariable("mine", i32)
-	body := append([]*stmt{i.set(i.read().plus(number(1)))}, g.nested(s.inside(i, blockLevel), blockLevel)...)
+	body := append([]*stmt{i.add(number(1))}, g.nested(s.inside(i, blockLevel), blockLevel)...)
 	loop := &stmt{kind: doStmt, value: vote(pick(g, "or", "count"), i.read().is("<", mine.read())), arms: [][]*stmt{body}}
 	if g.chance(50) {
 		loop.kind, loop.arms = loopStmt, append(loop.arms, nil)
@@ -135,5 +135,5 @@ func (g *generator) raggedLoop(s scope) []*stmt {
 		body = append(body, g.nested(s.inside(i, threadLevel), threadLevel)...)
 	}
 	return append([]*stmt{all.set(g.count(s, blockLevel)), mine.set(all.read().plus(g.count(s, threadLevel)))},
-		countUp(i, number(0), mine.read(), number(1), body...)...)
+		repeat(i, mine.read(), body...)...)
 }

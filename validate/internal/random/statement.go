@@ -107,7 +107,7 @@ func (g *generator) checkedAccess(s scope) []*stmt {
 	if a.space > globalSpace && g.chance(40) {
 		access = store(a.at(i.read()), g.leaf(s, a.elem))
 	}
-	return []*stmt{i.set(index), when(logical("&&", i.read().is(">=", number(0)), i.read().is("<", number(a.count))), access)}
+	return []*stmt{i.set(index), when(both(i.read().is(">=", number(0)), i.read().is("<", number(a.count))), access)}
 }
 
 func (g *generator) atomic(s scope) []*stmt {

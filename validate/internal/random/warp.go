@@ -1,5 +1,7 @@
 package random
 
+// This file makes warp operations.
+
 func fullMask() *expr { return constant(u32, -1) }
 
 func warpOp(name string, typ scalar, args ...*expr) *expr {
