@@ -6,7 +6,7 @@ CXX_SOURCES = $(shell find cudart -name '*.h' -o -name '*.cpp')
 GOLANGCI_LINT = github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 export PATH := $(PATH):$(CURDIR)/bin
 
-.PHONY: build demo test conformance fuzz bench lint install dist clean
+.PHONY: build demo test conformance fuzz bench growth lint install dist clean
 
 build:
 	CGO_ENABLED=0 go build -ldflags '-X main.version=$(VERSION)' -o bin/gpu2cpu ./cmd/gpu2cpu
@@ -38,6 +38,10 @@ fuzz:
 # BENCH holds the runner's flags, such as BENCH='--quick --only sgemm'. See bench/README.md.
 bench: build
 	go run ./bench/cmd/bench --gpu2cpu bin/gpu2cpu $(BENCH)
+
+# How compile time and memory grow with a kernel. See docs/limits.md.
+growth: build
+	scripts/growth.py bin/gpu2cpu
 
 lint:
 	@scripts/setup.sh run lint

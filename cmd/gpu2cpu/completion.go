@@ -23,6 +23,7 @@ func runCompletion(_ context.Context, args []string) error {
 	case "bash":
 		printBashCompletion()
 	case "zsh":
+		fmt.Println("(( $+functions[compdef] )) || { autoload -U compinit && compinit }")
 		fmt.Println("autoload -U +X bashcompinit && bashcompinit")
 		printBashCompletion()
 	case "fish":
@@ -40,17 +41,18 @@ func offer(flags *pflag.FlagSet, name string, values ...string) {
 	_ = flags.SetAnnotation(name, offeredValues, values)
 }
 
-// Bash makes a word of the = in --flag=value.
+// Bash makes a word of the = in --flag=value, and zsh does not.
 const bashCompletion = `_gpu2cpu() {
-  local word=${COMP_WORDS[COMP_CWORD]} flag=${COMP_WORDS[COMP_CWORD-1]} choices=
+  local word=${COMP_WORDS[COMP_CWORD]} flag=${COMP_WORDS[COMP_CWORD-1]} choices= prefix=
   if [[ $word == = ]]; then word=; elif [[ $flag == = ]]; then flag=${COMP_WORDS[COMP_CWORD-2]}; fi
+  if [[ $word == --*=* ]]; then flag=${word%%%%=*}; prefix=$flag=; word=${word#*=}; fi
   if ((COMP_CWORD == 1)); then
     choices='%s'
   else
     case "${COMP_WORDS[1]} $flag $word" in
 %s    esac
   fi
-  COMPREPLY=($(compgen -W "$choices" -- "$word"))
+  COMPREPLY=($(compgen -P "$prefix" -W "$choices" -- "$word"))
 }
 complete -o default -F _gpu2cpu gpu2cpu
 `

@@ -10,9 +10,10 @@ import (
 	"testing"
 )
 
-// installScript puts gpu2cpu under $1 by each route. The repository that it clones holds the working tree.
+// installScript puts gpu2cpu under $1 by each route, for the architecture $2, and starts that of the other one.
+// The repository that it clones holds the working tree.
 const installScript = `
-	scripts/dist.sh v1.2.3 "$1" "$2" >/dev/null
+	scripts/dist.sh v1.2.3 "$1" >/dev/null
 	git init -q --bare "$1/origin"
 	git --git-dir="$1/origin" --work-tree=. add -A
 	git --git-dir="$1/origin" --work-tree=. -c user.name=test -c user.email=test -c commit.gpgsign=false commit -qm test
@@ -20,15 +21,19 @@ const installScript = `
 	cd "$1"
 	sha256sum --check --quiet SHA256SUMS
 	mkdir archive home
-	tar xf gpu2cpu-1.2.3-linux-*.tar.gz --strip-components=1 -C archive
-	dpkg-deb -x gpu2cpu_1.2.3_*.deb package
+	tar xf gpu2cpu-1.2.3-linux-$2.tar.gz --strip-components=1 -C archive
+	dpkg-deb -x gpu2cpu_1.2.3_$2.deb package
 	ls package/usr/share/doc/gpu2cpu/copyright package/usr/share/bash-completion/completions/gpu2cpu >/dev/null
+	for machine in amd64:x86_64 arm64:aarch64; do
+		dpkg-deb -x gpu2cpu_1.2.3_${machine%:*}.deb either
+		[ ${machine%:*} = $2 ] || qemu-${machine#*:} either/usr/bin/gpu2cpu --version >/dev/null
+	done
 	git clone -q "file://$1/origin" clone
 	GOBIN="$1/go/bin" go install -C clone ./cmd/gpu2cpu
-	rm -rf origin clone
+	rm -rf either origin clone
 	chmod -R a+rwX .
 	chmod -R a-w src
-	dpkg-deb -f gpu2cpu_1.2.3_*.deb Depends`
+	dpkg-deb -f gpu2cpu_1.2.3_$2.deb Depends`
 
 // useScript builds in a read-only folder with each copy, and runs the programs once the copies and the cache are gone.
 const useScript = `
