@@ -6,12 +6,7 @@
 
 namespace __gpu2cpu {
 
-constexpr double pi = 3.141592653589793, half_root_pi = 0.886226925452758, root_half = 0.7071067811865476;
-
-// A number as the sum of two doubles, the second far smaller.
-struct Wide {
-  double high, low;
-};
+constexpr double half_root_pi = 0.886226925452758;
 
 __GPU2CPU_ANYWHERE Wide operator+(Wide a, Wide b) {
   __GPU2CPU_AS_WRITTEN;
@@ -83,6 +78,10 @@ __GPU2CPU_ANYWHERE double normal_distribution(double x) {
   double tail = ::erfc(z.high) / 2;
   return z.high > 0.5 && z.high < 30 ? tail - tail * z.low * (2 * z.high + 0.5 / z.high) : tail;
 }
+
+#ifdef __CUDA_ARCH__
+__GPU2CPU_ANYWHERE float normal_distribution(float x) { return normcdf(x); }
+#endif
 
 __GPU2CPU_ANYWHERE double reciprocal_cube_root(double x) {
   double r = 1 / ::cbrt(x);

@@ -32,9 +32,11 @@ struct IfInteger<Argument, true> {
 #define __GPU2CPU_UNARY(name, of_float, of_double) \
   __GPU2CPU_UNARY_AS(float, double, name, of_float, of_double)
 
-// Where the implementations come from: clang, which can fold them, or the IR.
+// Where the implementations come from: clang, which can fold them, elementary.h, or the IR.
 #define __GPU2CPU_UNARY_BUILTIN(name) __GPU2CPU_UNARY(name, __builtin_##name##f, __builtin_##name)
 #define __GPU2CPU_BINARY_BUILTIN(name) __GPU2CPU_BINARY(name, __builtin_##name##f, __builtin_##name)
+#define __GPU2CPU_UNARY_INLINE(name) __GPU2CPU_UNARY(name, __gpu2cpu::name, __gpu2cpu::name)
+#define __GPU2CPU_BINARY_INLINE(name) __GPU2CPU_BINARY(name, __gpu2cpu::name, __gpu2cpu::name)
 #define __GPU2CPU_UNARY_WITH(name, of_float) \
   __GPU2CPU_MATH(name, f32, float, float);   \
   __GPU2CPU_MATH(name, f64, double, double); \
@@ -73,7 +75,7 @@ __GPU2CPU_DEVICE float __exp10f(float x) { return __gpu2cpu::exp10(x); }
 __GPU2CPU_DEVICE float __logf(float x) { return __gpu2cpu::log(x); }
 __GPU2CPU_DEVICE float __log2f(float x) { return __gpu2cpu::log2(x); }
 __GPU2CPU_DEVICE float __log10f(float x) { return __gpu2cpu::log10(x); }
-__GPU2CPU_DEVICE float __powf(float x, float y) { return __gpu2cpu::exp2(y * __log2f(x)); }
+__GPU2CPU_DEVICE float __powf(float x, float y) { return __gpu2cpu::fast_pow(x, y); }
 __GPU2CPU_DEVICE float __sinf(float x) { return __gpu2cpu::fast_sin(x); }
 __GPU2CPU_DEVICE float __cosf(float x) { return __gpu2cpu::fast_cos(x); }
 __GPU2CPU_DEVICE float __tanf(float x) { return __sinf(x) / __cosf(x); }
@@ -82,53 +84,49 @@ __GPU2CPU_DEVICE void __sincosf(float x, float* sine, float* cosine) {
   *sine = __sinf(x), *cosine = __cosf(x);
 }
 __GPU2CPU_DEVICE float __fdividef(float x, float y) { return x / y; }
-__GPU2CPU_DEVICE float __saturatef(float x) { return __gpu2cpu::at_most(x > 0 ? x : 0, 1); }
+__GPU2CPU_DEVICE float __saturatef(float x) { return __gpu2cpu::at_most(x > 0 ? x : 0, 1.f); }
 
-__GPU2CPU_UNARY_WITH(exp, __GPU2CPU_FAST_OR(__expf, __gpu2cpu::exp))
-__GPU2CPU_UNARY_WITH(exp2, __gpu2cpu::exp2)
+__GPU2CPU_UNARY(exp, __GPU2CPU_FAST_OR(__expf, __gpu2cpu::exp), __gpu2cpu::exp)
+__GPU2CPU_UNARY(sin, __GPU2CPU_FAST_OR(__sinf, __gpu2cpu::sin), __gpu2cpu::sin)
+__GPU2CPU_UNARY(cos, __GPU2CPU_FAST_OR(__cosf, __gpu2cpu::cos), __gpu2cpu::cos)
+__GPU2CPU_UNARY_WITH(tan, __GPU2CPU_FAST_OR(__tanf, __gpu2cpu::tan))
+__GPU2CPU_UNARY_INLINE(exp2)
+__GPU2CPU_UNARY_INLINE(expm1)
+__GPU2CPU_UNARY_INLINE(log)
+__GPU2CPU_UNARY_INLINE(log1p)
+__GPU2CPU_UNARY_INLINE(tanh)
+__GPU2CPU_UNARY_INLINE(asin)
+__GPU2CPU_UNARY_INLINE(acos)
+__GPU2CPU_UNARY_INLINE(atan)
+__GPU2CPU_BINARY_INLINE(atan2)
+__GPU2CPU_BINARY_INLINE(hypot)
+__GPU2CPU_BINARY_INLINE(fmod)
 __GPU2CPU_UNARY_WITH(exp10, __gpu2cpu::exp10)
-__GPU2CPU_UNARY_WITH(log, __gpu2cpu::log)
 __GPU2CPU_UNARY_WITH(log2, __gpu2cpu::log2)
 __GPU2CPU_UNARY_WITH(log10, __gpu2cpu::log10)
-__GPU2CPU_UNARY_WITH(tanh, __gpu2cpu::tanh)
+__GPU2CPU_UNARY_WITH(cbrt, __gpu2cpu::cbrt)
+__GPU2CPU_UNARY_WITH(sinpi, __gpu2cpu::sinpi)
+__GPU2CPU_UNARY_WITH(cospi, __gpu2cpu::cospi)
 __GPU2CPU_UNARY_WITH(erf, __gpu2cpu::erf)
-__GPU2CPU_UNARY_WITH(sin, __GPU2CPU_FAST_OR(__sinf, __gpu2cpu::sin))
-__GPU2CPU_UNARY_WITH(cos, __GPU2CPU_FAST_OR(__cosf, __gpu2cpu::cos))
-__GPU2CPU_UNARY_WITH(tan, __GPU2CPU_FAST_OR(__tanf, __gpu2cpu_math_tan_f32))
+__GPU2CPU_UNARY_WITH(erfc, __gpu2cpu::erfc)
 __GPU2CPU_UNARY_PRIMITIVE(rsqrt)
-__GPU2CPU_UNARY_PRIMITIVE(cbrt)
-__GPU2CPU_UNARY_PRIMITIVE(expm1)
-__GPU2CPU_UNARY_PRIMITIVE(log1p)
-__GPU2CPU_UNARY_PRIMITIVE(sinpi)
-__GPU2CPU_UNARY_PRIMITIVE(cospi)
-__GPU2CPU_UNARY_PRIMITIVE(asin)
-__GPU2CPU_UNARY_PRIMITIVE(acos)
-__GPU2CPU_UNARY_PRIMITIVE(atan)
 __GPU2CPU_UNARY_PRIMITIVE(sinh)
 __GPU2CPU_UNARY_PRIMITIVE(cosh)
 __GPU2CPU_UNARY_PRIMITIVE(asinh)
 __GPU2CPU_UNARY_PRIMITIVE(acosh)
 __GPU2CPU_UNARY_PRIMITIVE(atanh)
-__GPU2CPU_UNARY_PRIMITIVE(erfc)
 __GPU2CPU_UNARY_PRIMITIVE(lgamma)
 __GPU2CPU_UNARY_PRIMITIVE(tgamma)
 __GPU2CPU_UNARY_PRIMITIVE(j0)
 __GPU2CPU_UNARY_PRIMITIVE(j1)
 __GPU2CPU_UNARY_PRIMITIVE(y0)
 __GPU2CPU_UNARY_PRIMITIVE(y1)
-__GPU2CPU_BINARY_PRIMITIVE(atan2)
-__GPU2CPU_BINARY_PRIMITIVE(hypot)
-__GPU2CPU_BINARY_PRIMITIVE(fmod)
 __GPU2CPU_BINARY_PRIMITIVE(remainder)
-__GPU2CPU_MATH(pow, f32, float, float, float);
-__GPU2CPU_MATH(pow, f64, double, double, double);
 
 namespace __gpu2cpu {
 
-__GPU2CPU_DEVICE float general_power(float x, float y) {
-  return __GPU2CPU_FAST_OR(__powf, __gpu2cpu_math_pow_f32)(x, y);
-}
-__GPU2CPU_DEVICE double general_power(double x, double y) { return __gpu2cpu_math_pow_f64(x, y); }
+__GPU2CPU_DEVICE float general_power(float x, float y) { return __GPU2CPU_FAST_OR(__powf, pow)(x, y); }
+__GPU2CPU_DEVICE double general_power(double x, double y) { return pow(x, y); }
 
 // The commonest constant operands need no logarithm.
 template <class Real>
@@ -246,6 +244,8 @@ __GPU2CPU_ABS(llabs, long long)
 #undef __GPU2CPU_BINARY_PRIMITIVE
 #undef __GPU2CPU_UNARY_PRIMITIVE
 #undef __GPU2CPU_UNARY_WITH
+#undef __GPU2CPU_BINARY_INLINE
+#undef __GPU2CPU_UNARY_INLINE
 #undef __GPU2CPU_BINARY_BUILTIN
 #undef __GPU2CPU_UNARY_BUILTIN
 #undef __GPU2CPU_UNARY
