@@ -137,7 +137,6 @@ static const Binary<float, double> of_floats[] = {
 };
 
 static const Binary<double, Exact> of_doubles[] = {
-    {"pow", ours::pow, powl, 2},
     {"atan2", ours::atan2, atan2l, 2},
     {"hypot", ours::hypot, hypotl, 2},
     {"fmod", ours::fmod, fmodl, 0},
@@ -261,19 +260,15 @@ static void check_whole_results() {
     check_exact("powf", n, ours::pow(2.f, (float)n), ldexpf(1, n));
     check_exact("log2f", ldexpf(1, n), ours::log2(ldexpf(1, n)), n);
   }
-  for (int n = -1074; n < 1024; n++) {
-    check_exact("exp2", n, ours::exp2((double)n), ldexp(1, n));
-    check_exact("pow", n, ours::pow(2., (double)n), ldexp(1, n));
-  }
+  for (int n = -1074; n < 1024; n++) check_exact("exp2", n, ours::exp2((double)n), ldexp(1, n));
   for (int n = 0; n <= 10; n++) {
     check_exact("exp10f", n, ours::exp10(n), pow(10, n));
     check_exact("log10f", pow(10, n), ours::log10(pow(10, n)), n);
   }
   for (double base = 2; base < 5000; base++) {
-    for (double n = 0, power = 1; power < 0x1p53; n++, power *= base) {
-      check_exact("pow", base, ours::pow(base, n), power);
-      if (power < 0x1p24) check_exact("powf", base, ours::pow((float)base, (float)n), power);
-      if (power < 0x1p24 && n == 3) check_exact("cbrtf", power, ours::cbrt(power), base);
+    for (double n = 0, power = 1; power < 0x1p24; n++, power *= base) {
+      check_exact("powf", base, ours::pow((float)base, (float)n), power);
+      if (n == 3) check_exact("cbrtf", power, ours::cbrt(power), base);
     }
   }
 }

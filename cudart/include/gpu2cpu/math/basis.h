@@ -69,6 +69,19 @@ __GPU2CPU_DEVICE Real polynomial(Real x, Real c0, Real c1, Rest... rest) {
   return muladd(polynomial(x, c1, rest...), x, c0);
 }
 
+__GPU2CPU_DEVICE double polynomial_in_pairs(double, double c0) { return c0; }
+__GPU2CPU_DEVICE double polynomial_in_pairs(double x, double c0, double c1) { return muladd(c1, x, c0); }
+template <class... Rest>
+__GPU2CPU_DEVICE double polynomial_in_pairs(double x, double c0, double c1, double c2, Rest... rest) {
+  return muladd(polynomial_in_pairs(x, c2, rest...), x * x, muladd(c1, x, c0));
+}
+
+// As `polynomial`, with a chain of dependent operations half as long, for one more multiplication.
+template <class... Rest>
+__GPU2CPU_DEVICE double long_polynomial(double x, double c0, double c1, Rest... rest) {
+  return muladd(polynomial_in_pairs(x, c1, rest...), x, c0);
+}
+
 // Unlike fminf and fmaxf these keep a NaN, and are one instruction each.
 __GPU2CPU_DEVICE float at_most(float x, float limit) { return limit < x ? limit : x; }
 __GPU2CPU_DEVICE double at_most(double x, double limit) { return limit < x ? limit : x; }

@@ -8,6 +8,11 @@ namespace __gpu2cpu {
 
 constexpr double half_root_pi = 0.886226925452758;
 
+// A number as the sum of two doubles, the second far smaller.
+struct Wide {
+  double high, low;
+};
+
 __GPU2CPU_ANYWHERE Wide operator+(Wide a, Wide b) {
   __GPU2CPU_AS_WRITTEN;
   double sum = a.high + b.high, from_b = sum - a.high;

@@ -126,7 +126,9 @@ __GPU2CPU_BINARY_PRIMITIVE(remainder)
 namespace __gpu2cpu {
 
 __GPU2CPU_DEVICE float general_power(float x, float y) { return __GPU2CPU_FAST_OR(__powf, pow)(x, y); }
-__GPU2CPU_DEVICE double general_power(double x, double y) { return pow(x, y); }
+
+// Inline code would be under twice as fast, and ten times as slow to compile.
+__GPU2CPU_DEVICE double general_power(double x, double y) { return library_pow(x, y); }
 
 // The commonest constant operands need no logarithm.
 template <class Real>

@@ -27,16 +27,16 @@ struct Angle {
 __GPU2CPU_DEVICE bool is_huge_angle(float x) { return magnitude(x) > 1e6f; }
 __GPU2CPU_DEVICE bool is_huge_angle(double x) { return magnitude(x) > either(fuses(), 1e9, 1e5); }
 
-// In these, pi / 2 is a sum of positive parts, which keeps the sign of zero. Without a fused muladd, all but
-// the last are short enough for their products with n to be exact.
+// In these, pi / 2 is a sum of positive parts, which keeps the sign of zero, as does the sine's constant
+// term. Without a fused muladd, all but the last are short enough for their products with n to be exact.
 __GPU2CPU_DEVICE Angle<float> radians(float x) {
   Nearest<float> quarters(x, 2 / pi);
   float n = quarters.value();
   float fused = muladd(n, -5.39030295e-15f, muladd(n, -7.54978942e-08f, muladd(n, -1.57079625f, x)));
   float unfused =
       muladd((double)n, -6.07710050650619224932e-11, muladd((double)n, -1.57079632673412561417, (double)x));
-  float r = either(fuses(), fused, unfused),
-        square = r * r;  // |r| <= 0.83, as n may be rounded the wrong way
+  float r = either(fuses(), fused, unfused);  // |r| <= 0.83, as n may be rounded the wrong way
+  float square = r * r;
   return {quarters.low_bits(),
           muladd(r, polynomial(square, 0.f, -0.166666493f, 0.00833184551f, -0.000194747656f), r),
           polynomial(square, 1.f, -0.5f, 0.0416666344f, -0.00138868159f, 2.43803242e-05f)};
@@ -49,11 +49,9 @@ __GPU2CPU_DEVICE Angle<double> radians(double x) {
   r = muladd(n, either(fuses(), -6.123233995736765e-17, -2.5633441515839558e-12), r);
   r = muladd(n, either(fuses(), -1.082856673921914e-32, -1.0562999066987428e-23), r);
   double square = r * r;  // |r| <= pi / 4
-  return {quarters.low_bits(),
-          muladd(r,
-                 polynomial(square, 0., -0.1666666666666663, 0.008333333333321917, -0.0001984126982945673,
-                            2.7557313581620723e-06, -2.505074222218309e-08, 1.5895938208549548e-10),
-                 r),
+  double excess = polynomial(square, 0., -0.1666666666666663, 0.008333333333321917, -0.0001984126982945673,
+                             2.7557313581620723e-06, -2.505074222218309e-08, 1.5895938208549548e-10);
+  return {quarters.low_bits(), muladd(r, excess, r),
           polynomial(square, 1., -0.5, 0.04166666666666659, -0.0013888888888872342, 2.4801587288463105e-05,
                      -2.755731407914958e-07, 2.0875688488605294e-09, -1.1357948498913282e-11)};
 }
@@ -135,10 +133,11 @@ __GPU2CPU_DEVICE float small_atan(float t) {  // |t| <= 1
 
 __GPU2CPU_DEVICE double small_atan(double t) {  // |t| <= 1/2
   return muladd(t,
-                polynomial(t * t, 0., -0.3333333333333298, 0.19999999999903115, -0.14285714276386735,
-                           0.11111110659680686, -0.09090896245852538, 0.07692073928924535,
-                           -0.06663810769433653, 0.05858299849836956, -0.051220095526227895,
-                           0.04186513923640915, -0.02743509086634904, 0.010116938757379524),
+                t * t *
+                    long_polynomial(t * t, -0.3333333333333298, 0.19999999999903115, -0.14285714276386735,
+                                    0.11111110659680686, -0.09090896245852538, 0.07692073928924535,
+                                    -0.06663810769433653, 0.05858299849836956, -0.051220095526227895,
+                                    0.04186513923640915, -0.02743509086634904, 0.010116938757379524),
                 t);
 }
 
@@ -190,10 +189,10 @@ __GPU2CPU_DEVICE float asin_series(float square) {
   return polynomial(square, 0.166667521f, 0.0749531016f, 0.0454690196f, 0.0241855029f, 0.042157013f);
 }
 __GPU2CPU_DEVICE double asin_series(double square) {
-  return polynomial(square, 0.16666666666665408, 0.07500000000337093, 0.04464285682828446,
-                    0.03038195913802969, 0.0223717580400124, 0.017359704743581075, 0.013885236956659249,
-                    0.012169195723423048, 0.006528062849074506, 0.019527989781630496, -0.016223781885607937,
-                    0.03191192891807701);
+  return long_polynomial(square, 0.16666666666665408, 0.07500000000337093, 0.04464285682828446,
+                         0.03038195913802969, 0.0223717580400124, 0.017359704743581075, 0.013885236956659249,
+                         0.012169195723423048, 0.006528062849074506, 0.019527989781630496,
+                         -0.016223781885607937, 0.03191192891807701);
 }
 
 // asin |x|, or if |x| is large, half of acos |x|.
