@@ -74,48 +74,6 @@ func (f *function) knownInt(v *parallel.Value) (int64, bool) {
 	return v.Int()
 }
 
-func (f *function) divide(op *parallel.Op) ll.Value {
-	t, x, y := op.Result().Type, f.arg(op, 0), f.arg(op, 1)
-	signed := op.Code == parallel.OpSDiv || op.Code == parallel.OpSRem
-	remainder := op.Code == parallel.OpSRem || op.Code == parallel.OpURem
-	divisor, known := f.knownInt(op.Arg(1))
-	switch {
-	case t.Bits == 1 && remainder:
-		return ll.Int(t, 0)
-	case t.Bits == 1:
-		return x
-	case known && divisor != 0 && (divisor != -1 || !signed):
-		return f.binary(op.Code, x, y)
-	}
-	traps := f.ICmp(enum.IPredEQ, y, ll.Int(t, 0))
-	if signed {
-		traps = f.NewOr(traps, f.NewAnd(f.ICmp(enum.IPredEQ, x, ll.SignedMin(t)), f.ICmp(enum.IPredEQ, y, ll.Int(t, -1))))
-	}
-	y = f.NewSelect(traps, ll.Int(t, 1), y)
-	if t.Lanes < 2 || t.Bits > 32 {
-		return f.binary(op.Code, x, y)
-	}
-	quotient := f.divideAsFloats(x, y, signed)
-	if remainder {
-		return f.NewSub(x, f.NewMul(quotient, y))
-	}
-	return quotient
-}
-
-// divideAsFloats stands in for the vector division that no target has. The significand is wider than the integers,
-// so a quotient that is not whole cannot round up to one that is.
-func (f *function) divideAsFloats(x, y ll.Value, signed bool) ll.Value {
-	t := ll.TypeOf(x)
-	float := ll.Type(parallel.F64.Vector(t.Lanes))
-	if t.Bits <= 16 {
-		float = ll.Type(parallel.F32.Vector(t.Lanes))
-	}
-	if signed {
-		return f.NewFPToSI(f.NewFDiv(f.NewSIToFP(x, float), f.NewSIToFP(y, float)), x.Type())
-	}
-	return f.NewFPToUI(f.NewFDiv(f.NewUIToFP(x, float), f.NewUIToFP(y, float)), x.Type())
-}
-
 // shift uses the forms that LLVM matches to AVX2's variable shifts, which behave as the IR's do.
 func (f *function) shift(op *parallel.Op) ll.Value {
 	t, x, amount := op.Result().Type, f.arg(op, 0), f.arg(op, 1)

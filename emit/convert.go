@@ -59,14 +59,28 @@ func (f *function) saturate(x ll.Value, to parallel.Type, signed bool) ll.Value 
 	if signed {
 		least, limit, most = -limit/2, limit/2, ll.SignedMax(to)
 	}
-	raised := f.NewSelect(f.NewFCmp(enum.FPredOGT, x, ll.Float(from, least)), x, ll.Float(from, least))
-	var converted ll.Value
-	if signed {
-		converted = f.NewFPToSI(raised, ll.Type(to))
-	} else {
-		converted = f.NewFPToUI(raised, ll.Type(to))
+	if to.Bits == 32 && from.Bits == 32 && signed && from.Lanes >= 8 && f.e.Machine.Level >= 3 {
+		return f.NewSelect(f.NewFCmp(enum.FPredOGE, x, ll.Float(from, limit)), most, f.truncateOnX86(x))
 	}
-	return f.NewSelect(f.NewFCmp(enum.FPredOGE, x, ll.Float(from, limit)), most, converted)
+	raised := f.NewSelect(f.NewFCmp(enum.FPredOGT, x, ll.Float(from, least)), x, ll.Float(from, least))
+	if highest := ll.Float(from, limit-1); to.Bits <= 16 { // that is exact
+		return f.toInteger(f.NewSelect(f.NewFCmp(enum.FPredOLT, raised, highest), raised, highest), to, signed)
+	}
+	return f.NewSelect(f.NewFCmp(enum.FPredOGE, x, ll.Float(from, limit)), most, f.toInteger(raised, to, signed))
+}
+
+// truncateOnX86 converts floats with the instruction that gives the least integer for all that are out of range.
+func (f *function) truncateOnX86(x ll.Value) ll.Value {
+	if f.e.Machine.Level < 4 || ll.TypeOf(x).Lanes < 16 {
+		return f.Piecewise(8, []ll.Value{x}, func(piece []ll.Value) ll.Value {
+			return f.CallNamed(ll.Type(parallel.I32.Vector(8)), "llvm.x86.avx.cvtt.ps2dq.256", piece[0])
+		})
+	}
+	t := ll.Type(parallel.I32.Vector(16))
+	return f.Piecewise(16, []ll.Value{x}, func(piece []ll.Value) ll.Value {
+		const currentRounding = 4
+		return f.CallNamed(t, "llvm.x86.avx512.mask.cvttps2dq.512", piece[0], ll.Zero(t), ll.Int(parallel.I16, -1), ll.I32(currentRounding))
+	})
 }
 
 // convertsHalves reports whether the machine has instructions for it. Without them LLVM calls helpers that older
