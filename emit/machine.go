@@ -65,8 +65,12 @@ func attributesFor(machine target.Machine) []ir.FuncAttribute {
 	case machine.Arch == target.ARM64:
 		cpu, features = "generic", "+neon,+outline-atomics"
 	case machine.Level > 1:
-		cpu = fmt.Sprint("x86-64-v", machine.Level)
-		features = [...]string{2: "+sse4.2", 3: "+avx2,+fma", 4: "+avx512f,+avx512bw,+avx512dq,+avx512vl"}[machine.Level]
+		cpu = fmt.Sprint("x86-64-v", min(machine.Level, 4))
+		const avx512 = "+avx512f,+avx512bw,+avx512dq,+avx512vl"
+		features = [...]string{
+			2: "+sse4.2", 3: "+avx2,+fma", 4: avx512,
+			5: avx512 + ",+avx512vbmi,+avx512vbmi2,+avx512vpopcntdq,+avx512bitalg,+avx512vnni",
+		}[machine.Level]
 	}
 	if machine.Tune != "" {
 		tune = machine.Tune

@@ -67,7 +67,7 @@ func (f *function) permuteWords(source, from ll.Value) ll.Value {
 	switch {
 	case f.e.Machine.Arch == target.ARM64:
 		width, registers = 4, 4
-	case f.e.Machine.Level == 4 && max(length, ll.TypeOf(from).Lanes) > 8:
+	case f.e.Machine.Level >= 4 && max(length, ll.TypeOf(from).Lanes) > 8:
 		width, registers = 16, 2
 	}
 	parts := make([]ll.Value, max(length/width, 1))

@@ -93,6 +93,11 @@ size_t total_memory() {
   return bytes;
 }
 
+const char* x86_name(unsigned level) {
+  constexpr const char* names[] = {"x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4", "x86-64-v4-vbmi"};
+  return level - 1 < sizeof names / sizeof *names ? names[level - 1] : "unknown";
+}
+
 unsigned x86_level() {
 #ifdef __x86_64__
   __builtin_cpu_init();
@@ -101,8 +106,11 @@ unsigned x86_level() {
   if (!HAS("avx2") || !HAS("fma") || !HAS("bmi") || !HAS("bmi2")) return 2;
   if (!HAS("avx512f") || !HAS("avx512bw") || !HAS("avx512cd") || !HAS("avx512dq") || !HAS("avx512vl"))
     return 3;
+  if (!HAS("avx512vbmi") || !HAS("avx512vbmi2") || !HAS("avx512vpopcntdq") || !HAS("avx512bitalg") ||
+      !HAS("avx512vnni"))
+    return 4;
 #undef HAS
-  return 4;
+  return 5;
 #else
   return 0;
 #endif

@@ -14,6 +14,8 @@ size_t total_memory();
 
 // The x86-64 micro-architecture level of this CPU, or 0 on other machines.
 unsigned x86_level();
+// What --cpu calls a level.
+const char* x86_name(unsigned level);
 
 // The CPU quota in whole cores, or 0 for none, of a process whose /proc/self/cgroup is the file `membership`,
 // with the hierarchies mounted under `root`.

@@ -18,15 +18,16 @@ var cpus = map[string]Machine{
 	"x86-64-v2":      {Arch: X86, Level: 2},
 	"x86-64-v3":      {Arch: X86, Level: 3},
 	"x86-64-v4":      {Arch: X86, Level: 4},
+	"x86-64-v4-vbmi": {Arch: X86, Level: 5},
 	"haswell":        {Arch: X86, Level: 3, Tune: "haswell"},
 	"skylake":        {Arch: X86, Level: 3, Tune: "skylake"},
 	"alderlake":      {Arch: X86, Level: 3, Tune: "alderlake"},
 	"znver2":         {Arch: X86, Level: 3, Tune: "znver2"},
 	"znver3":         {Arch: X86, Level: 3, Tune: "znver3"},
 	"skylake-avx512": {Arch: X86, Level: 4, Tune: "skylake-avx512"},
-	"icelake-server": {Arch: X86, Level: 4, Tune: "icelake-server"},
-	"sapphirerapids": {Arch: X86, Level: 4, Tune: "sapphirerapids"},
-	"znver4":         {Arch: X86, Level: 4, Tune: "znver4"},
+	"icelake-server": {Arch: X86, Level: 5, Tune: "icelake-server"},
+	"sapphirerapids": {Arch: X86, Level: 5, Tune: "sapphirerapids"},
+	"znver4":         {Arch: X86, Level: 5, Tune: "znver4"},
 	"armv8-a":        {Arch: ARM64},
 	"cortex-a72":     {Arch: ARM64, Tune: "cortex-a72"},
 	"cortex-a76":     {Arch: ARM64, Tune: "cortex-a76"},
@@ -121,8 +122,10 @@ func hostLevel() int {
 		return 2
 	case !x.HasAVX512F || !x.HasAVX512BW || !x.HasAVX512CD || !x.HasAVX512DQ || !x.HasAVX512VL:
 		return 3
+	case !x.HasAVX512VBMI || !x.HasAVX512VBMI2 || !x.HasAVX512VPOPCNTDQ || !x.HasAVX512BITALG || !x.HasAVX512VNNI:
+		return 4
 	}
-	return 4
+	return 5
 }
 
 // LibraryDirs returns the system's folders of libraries for m.

@@ -8,7 +8,7 @@ func TestSelect(t *testing.T) {
 		want        Machine
 	}{
 		{"x86_64-linux-gnu", "x86-64-v3", Machine{Arch: X86, Level: 3}},
-		{"x86_64-pc-linux-gnu", "znver4", Machine{Arch: X86, Level: 4, Tune: "znver4"}},
+		{"x86_64-pc-linux-gnu", "znver4", Machine{Arch: X86, Level: 5, Tune: "znver4"}},
 		{"arm64", "", Machine{Arch: ARM64}},
 		{"aarch64-linux-gnu", "x86-64", Machine{}},
 		{"aarch64-apple-darwin", "", Machine{}},

@@ -13,7 +13,8 @@ const (
 // Machine is what code generation needs to know about a CPU.
 type Machine struct {
 	Arch Arch
-	// Level is the x86-64 micro-architecture level: 1 or 2 for SSE, 3 for AVX2 and FMA, 4 for AVX-512. It is 0 on ARM.
+	// Level is the x86-64 micro-architecture level: 1 or 2 for SSE, 3 for AVX2 and FMA, 4 for AVX-512. We add 5,
+	// for the byte permutes and bit counts that AVX-512 has had since Ice Lake and Zen 4. It is 0 on ARM.
 	Level int
 	// Tune names the CPU to schedule for, as LLVM knows it, or is empty. It never adds instructions to Level.
 	Tune string
@@ -27,7 +28,7 @@ func (m Machine) Triple() string { return string(m.Arch) + "-linux-gnu" }
 // VectorBits returns the width of a vector register.
 func (m Machine) VectorBits() int {
 	switch m.Level {
-	case 4:
+	case 4, 5:
 		return 512
 	case 3:
 		return 256
@@ -37,7 +38,7 @@ func (m Machine) VectorBits() int {
 
 // VectorRegisters returns how many vector registers there are.
 func (m Machine) VectorRegisters() int {
-	if m.Arch == ARM64 || m.Level == 4 {
+	if m.Arch == ARM64 || m.Level >= 4 {
 		return 32
 	}
 	return 16
@@ -47,4 +48,17 @@ func (m Machine) VectorRegisters() int {
 func (m Machine) HasFMA() bool { return m.Arch == ARM64 || m.Level >= 3 }
 
 // HasMaskRegisters reports whether masked accesses cost little more than plain ones.
-func (m Machine) HasMaskRegisters() bool { return m.Level == 4 }
+func (m Machine) HasMaskRegisters() bool { return m.Level >= 4 }
+
+// PermutedBytes returns the size of the table that one instruction can pick lanes from, or 0 if there is none.
+func (m Machine) PermutedBytes() int {
+	switch {
+	case m.Arch == ARM64:
+		return 64
+	case m.Level >= 4:
+		return 128
+	case m.Level == 3:
+		return 32
+	}
+	return 0
+}

@@ -56,7 +56,7 @@ func ConfigFor(seed uint64, native bool) Config {
 	r := rand.New(rand.NewPCG(seed, 2))
 	c := Config{
 		Method:  oneOf(r, "", "", "", "", "", "", "", parallel.Distribute, parallel.Distribute, parallel.Distribute),
-		Machine: target.Machine{Arch: target.X86, Level: oneOf(r, 2, 3, 3, 4, 4)},
+		Machine: target.Machine{Arch: target.X86, Level: oneOf(r, 2, 3, 3, 4, 5)},
 		Lanes:   oneOf(r, 0, 0, 0, 0, 4, 8, 16),
 		Shapes:  oneOf(r, NoShape, NoShape, OnlyShape, OnlyShape, OnlyShape, LikelyShape, OtherShape),
 		Order:   oneOf(r, interp.Forward, interp.Backward, interp.Random),
