@@ -32,7 +32,7 @@ NATIVE ?= 1000
 FUZZTIME ?= 10m
 fuzz:
 	@scripts/setup.sh run test
-	go test -v -timeout 0 ./validate/internal/difftest -run Random -seed $(SEED) -kernels $(KERNELS) -native $(NATIVE)
+	go test -v -timeout 0 ./validate/internal/difftest -run 'AfterEach|MachineCode' -seed $(SEED) -kernels $(KERNELS) -native $(NATIVE)
 	@scripts/fuzz.sh $(FUZZTIME)
 
 # BENCH holds the runner's flags, such as BENCH='--quick --only sgemm'. See bench/README.md.

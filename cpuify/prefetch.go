@@ -20,6 +20,9 @@ const (
 // A worker runs neighbouring blocks in turn, so together they stream through memory. But a tile or a grid-stride
 // loop makes many short streams at once, more than the hardware follows. One long stream is left to the hardware.
 func prefetch(u *unit) {
+	if u.f.BlockLoop().Outer() != nil { // sweep has made one long stream of each array
+		return
+	}
 	a := parallel.Analyse(u.m, u.f, parallel.View{Lanes: u.vectoriserOptions().Width(), Together: true})
 	for _, loop := range u.f.ThreadLoops() {
 		for _, op := range streamingAccesses(a, loop) {
@@ -47,7 +50,8 @@ func streamingAccesses(a *parallel.Analysis, loop *parallel.Op) []*parallel.Op {
 		addr := a.Of(op.Addr())
 		size := op.AccessType().ElemSize()
 		contiguous := !addr.Layout.IsDynamic && addr.Layout.Stride == size
-		return addr.Space == parallel.GlobalSpace && contiguous && (addr.Varies != parallel.AlongX || outermostLoop(op, loop) != nil)
+		return addr.Space == parallel.GlobalSpace && contiguous && !lingers(op, loop) &&
+			(addr.Varies != parallel.AlongX || outermostLoop(op, loop) != nil)
 	})
 	var kept []*parallel.Op
 	for _, op := range accesses[:min(len(accesses), 8*maxPrefetches)] {
@@ -62,6 +66,21 @@ func streamingAccesses(a *parallel.Analysis, loop *parallel.Op) []*parallel.Op {
 		}
 	}
 	return kept
+}
+
+// lingers reports whether an access stays in the same cache lines for several trips of its innermost loop.
+func lingers(op, threads *parallel.Op) bool {
+	const shortStep = 16
+	loop := op.Outer()
+	for loop != threads && !loop.IsLoop() {
+		loop = loop.Outer()
+	}
+	if loop.Code != parallel.OpFor {
+		return false
+	}
+	perCount, known := rewrite.StepOf(op.Addr(), func(x *parallel.Value) bool { return x == loop.Counter() }, loop)
+	counts, constant := loop.Step().Int()
+	return known && constant && max(perCount, -perCount)*counts <= shortStep
 }
 
 // forecast recomputes values, in front of a thread loop, for the first thread and first trip of a later block.

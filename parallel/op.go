@@ -46,6 +46,9 @@ const (
 	Unlikely
 	// Polls marks a loop that may be waiting for another thread to change memory.
 	Polls
+	// Peeks marks a plain load that may take in bytes outside any object, or that others are writing, provided that
+	// their page holds something. It reads them as undefined.
+	Peeks
 )
 
 // Has reports whether any of the given flags is set.

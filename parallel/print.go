@@ -11,7 +11,7 @@ import (
 const textVersion = 1
 
 // flagNames lists the flags in the order of their bits.
-var flagNames = []string{"nsw", "nuw", "volatile", "unshared", "likely", "unlikely", "polls"}
+var flagNames = []string{"nsw", "nuw", "volatile", "unshared", "likely", "unlikely", "polls", "peeks"}
 
 // String returns the module in the text form, which Parse reads back.
 func (m *Module) String() string {

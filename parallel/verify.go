@@ -164,7 +164,8 @@ func (v *verifier) placement(c *checker, level Kind) {
 	case OpParallel:
 		if op.Kind == Blocks {
 			v.blockLoops++
-			c.require(inKernel && op.Outer() == nil, "a block loop belongs at the top of a kernel")
+			c.require(inKernel && (op.Outer() == nil || op.Outer().IsLoop() && op.Outer().Outer() == nil),
+				"a block loop belongs at the top of a kernel, or of a loop there")
 		} else {
 			c.require(level == Blocks, "a thread loop belongs in a block loop, outside other thread loops")
 		}

@@ -18,47 +18,64 @@ func (v *vectoriser) attrsOf(op *parallel.Op) parallel.Attrs {
 }
 
 func (v *vectoriser) atomic(b *parallel.Builder, op *parallel.Op, m mask) {
-	identity, addr := parallel.Identity(op.Kind, op.Result().Type), v.layout(op.Addr())
-	var emit func(b *parallel.Builder, op *parallel.Op, g int, active lanes) *parallel.Value
-	switch {
-	case identity == nil || !addr.IsExact() || v.lanes == 1:
-	case addr.IsUniform() && (!op.IsUsed() || op.Kind == parallel.Add):
+	addr := v.layout(op.Addr())
+	switch combines := parallel.Identity(op.Kind, op.Result().Type) != nil && addr.IsExact() && v.lanes > 1; {
+	case combines && addr.IsUniform() && (!op.IsUsed() || op.Kind == parallel.Add):
 		v.remark(op, diag.Optimised, "the lanes of a vector combine their values and share one atomic")
-		emit = v.combinedAtomic
-	case v.patternOf(op) == contiguous && v.attrsOf(op).Flags.Has(parallel.Unshared):
-		emit = v.vectorAtomic
-	}
-	if emit == nil {
+		olds := make([]*parallel.Value, v.groups())
+		for g := range v.leaders(v.a.Of(op.Addr()).Varies) {
+			v.combinedAtomic(b, op, m, g, olds)
+		}
+		v.define(op.Result(), func(g int) part { return part{vector: olds[g]} })
+	case combines && v.patternOf(op) == contiguous && v.attrsOf(op).Flags.Has(parallel.Unshared):
+		v.define(op.Result(), func(g int) part {
+			return part{vector: v.vectorAtomic(b, op, g, v.needing(b, m, g, parallel.AlongAll))}
+		})
+	default:
 		v.laneByLane(b, op, m)
-		return
 	}
-	v.define(op.Result(), func(g int) part {
-		return part{vector: emit(b, op, g, v.needing(b, m, g, parallel.AlongAll))}
-	})
 }
 
-// combinedAtomic makes one atomic for lanes that have one address. Each lane's old value, which is only right for
-// add, is what it would be if the lanes went in order.
-func (v *vectoriser) combinedAtomic(b *parallel.Builder, op *parallel.Op, g int, active lanes) *parallel.Value {
-	t := op.Result().Type
-	values, identity := v.vector(b, op.Stored(), g), b.Splat(parallel.Identity(op.Kind, t), v.lanes)
-	if active.on != nil {
-		values = b.Select(active.on, values, identity)
+// combinedAtomic makes one atomic for all the groups that have their leader's address, and sets their old values.
+// Those are only right for add: they are what they would be if the lanes went in order.
+func (v *vectoriser) combinedAtomic(b *parallel.Builder, op *parallel.Op, m mask, leader int, olds []*parallel.Value) {
+	t, varies := op.Result().Type, v.a.Of(op.Addr()).Varies
+	identity := b.Splat(parallel.Identity(op.Kind, t), v.lanes)
+	var members []int
+	var all *parallel.Value
+	for g := range olds {
+		if v.leader(g, varies) != leader {
+			continue
+		}
+		if members, olds[g] = append(members, g), v.vector(b, op.Stored(), g); !m.isFull() {
+			olds[g] = b.Select(m.of(g), olds[g], identity)
+		}
+		if all == nil {
+			all = olds[g]
+		} else {
+			all = b.Combine(op.Kind, all, olds[g])
+		}
 	}
-	old := active.ifAny(b, []parallel.Type{t}, func(b *parallel.Builder) []*parallel.Value {
-		return []*parallel.Value{b.Value(parallel.OpAtomic, v.attrsOf(op), t, v.part(op.Addr(), g).base, b.Reduce(op.Kind, values))}
+	old := v.needing(b, m, leader, varies).ifAny(b, []parallel.Type{t}, func(b *parallel.Builder) []*parallel.Value {
+		return []*parallel.Value{b.Value(parallel.OpAtomic, v.attrsOf(op), t, v.part(op.Addr(), leader).base, b.Reduce(op.Kind, all))}
 	})[0]
 	if !op.IsUsed() {
-		return identity
+		return
 	}
-	shifted := func(x *parallel.Value, by int) *parallel.Value {
-		return b.Shuffle(identity, x, v.lanes, func(lane int) int { return v.lanes + lane - by })
+	running := b.Splat(old, v.lanes)
+	for _, g := range members {
+		through := b.Binary(parallel.OpAdd, running, v.prefixSums(b, olds[g]))
+		olds[g] = b.Binary(parallel.OpSub, through, olds[g])
+		running = b.Shuffle(through, through, v.lanes, func(int) int { return v.lanes - 1 })
 	}
-	before := shifted(values, 1)
+}
+
+// prefixSums adds to each lane all those before it.
+func (v *vectoriser) prefixSums(b *parallel.Builder, x *parallel.Value) *parallel.Value {
 	for by := 1; by < v.lanes; by *= 2 {
-		before = b.Binary(parallel.OpAdd, before, shifted(before, by))
+		x = b.Binary(parallel.OpAdd, x, b.Shuffle(parallel.Const(x.Type, 0), x, v.lanes, func(lane int) int { return v.lanes + lane - by }))
 	}
-	return b.Binary(parallel.OpAdd, b.Splat(old, v.lanes), before)
+	return x
 }
 
 // vectorAtomic updates neighbouring cells that no other worker can reach, all at once.

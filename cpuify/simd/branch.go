@@ -64,7 +64,11 @@ func (v *vectoriser) maskedArm(b *parallel.Builder, arm *parallel.Region, m mask
 	if !arm.IsEmpty() {
 		taking := v.restrict(b, m, op.Cond(), arm == op.Then())
 		var inside []*parallel.Value
-		skippable := b.If(v.anyActive(b, taking), func(b *parallel.Builder) []*parallel.Value {
+		needed := parallel.Bool(true)
+		if v.paysToSkip(arm) {
+			needed = v.anyActive(b, taking)
+		}
+		skippable := b.If(needed, func(b *parallel.Builder) []*parallel.Value {
 			v.region(b, arm, taking)
 			for i, x := range arm.Yielded() {
 				if op.Defines(x) {
@@ -74,6 +78,9 @@ func (v *vectoriser) maskedArm(b *parallel.Builder, arm *parallel.Region, m mask
 			}
 			return inside
 		}, func(*parallel.Builder) []*parallel.Value { return rewrite.Undefs(inside) })
+		if isLibraryCall(arm.First()) && isRareCase(arm.First()) {
+			skippable.Flags = parallel.Unlikely
+		}
 		outside := skippable.Results()
 		for i, packed := range results {
 			results[i], outside = outside[:len(packed)], outside[len(packed):]
@@ -85,4 +92,17 @@ func (v *vectoriser) maskedArm(b *parallel.Builder, arm *parallel.Region, m mask
 		}
 	}
 	return results
+}
+
+// paysToSkip reports whether to test that some lane takes an arm. A test of data is often mispredicted, which costs
+// more than a short arm does. Such an arm may do nothing that needs a lane to be on.
+func (v *vectoriser) paysToSkip(arm *parallel.Region) bool {
+	const shortArm = 8
+	return !v.opts.Machine.HasMaskRegisters() || rewrite.Size(arm) > shortArm || !dependsOnData(v.a, arm.Owner().Cond(), 4) ||
+		arm.Find(func(op *parallel.Op) bool {
+			if op.Code == parallel.OpLoad || op.Code == parallel.OpStore {
+				return v.patternOf(op) != contiguous || op.Flags != 0
+			}
+			return !rewrite.IsCheap(op) && !op.IsTerminator() && op.Code != parallel.OpPrefetch
+		}) != nil
 }

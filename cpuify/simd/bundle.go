@@ -38,16 +38,18 @@ func (v *vectoriser) findBundles(r *parallel.Region) map[*parallel.Op]*bundle {
 		}
 	}
 	for op, b := range found {
-		// Gaps need masks, which are cheap with AVX-512 and for AVX2's loads.
-		cheapMasks := v.opts.Machine.HasMaskRegisters() ||
-			v.opts.Machine.Level == 3 && op.Code == parallel.OpLoad && op.AccessType().Bits >= 32
 		used := int64(len(b.members))
-		b.scattered = b.scattered || used < b.fields && (!cheapMasks || b.fields > 4*used)
-		if b.scattered && (used == 1 || op.AccessType().Bits > 32) {
+		b.scattered = b.scattered || used < b.fields && (!v.masksAreCheap(op) || b.fields > 4*used)
+		if b.scattered && used == 1 {
 			delete(found, op)
 		}
 	}
 	return found
+}
+
+// masksAreCheap reports whether an access like op can afford a mask, as it needs to skip the gaps in a record.
+func (v *vectoriser) masksAreCheap(op *parallel.Op) bool {
+	return v.opts.Machine.HasMaskRegisters() || v.opts.Machine.Level == 3 && op.Code == parallel.OpLoad && op.AccessType().Bits >= 32
 }
 
 // mayConflict reports whether an access could not be moved past op.
@@ -111,7 +113,7 @@ func (v *vectoriser) bundled(b *parallel.Builder, op *parallel.Op, all *bundle, 
 	for g := range v.leaders(varies) {
 		active := v.needing(b, m, g, varies)
 		if w := (wideAccess{v, all, g, active.on}); all.scattered {
-			loaded[g] = active.ifAny(b, w.resultTypes(), w.piecemeal)
+			loaded[g] = active.ifAny(b, w.resultTypes(), w.apart)
 		} else {
 			loaded[g] = checked(b, v.part(all.base, g).holds, w.whole, w.piecemeal)
 		}

@@ -130,10 +130,15 @@ func (v *vectoriser) laneReader(b *parallel.Builder, x *parallel.Value, g int, f
 	if !x.Type.Storable() {
 		return func(b *parallel.Builder, lane *parallel.Value) *parallel.Value { return b.Extract(vector, lane) }
 	}
-	size := x.Type.ElemSize()
-	staged := b.Private(size*int64(v.lanes), min(size*int64(v.lanes), 64))
+	return stage(b, vector, flags)
+}
+
+// stage puts a vector in memory, for its lanes to be read by loads with the given flags.
+func stage(b *parallel.Builder, vector *parallel.Value, flags parallel.Flags) laneReader {
+	size, lanes := vector.Type.ElemSize(), int64(vector.Type.Lanes)
+	staged := b.Private(size*lanes, min(size*lanes, cacheLine))
 	b.Store(staged, vector)
 	return func(b *parallel.Builder, lane *parallel.Value) *parallel.Value {
-		return b.Value(parallel.OpLoad, parallel.Attrs{Flags: flags}, x.Type, rewrite.Element(b, staged, lane, size))
+		return b.Value(parallel.OpLoad, parallel.Attrs{Flags: flags}, vector.Type.Elem(), rewrite.Element(b, staged, lane, size))
 	}
 }

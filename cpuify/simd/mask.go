@@ -8,7 +8,7 @@ import (
 )
 
 // mask says which lanes of a step are active. The zero mask has them all on.
-// Code with effects runs only while at least one lane of the step is active.
+// Code with effects, masked accesses aside, runs only while at least one lane of the step is active.
 type mask struct {
 	groups []*parallel.Value
 	varies parallel.AxisSet // groups that agree along these axes have the same mask

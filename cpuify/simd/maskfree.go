@@ -23,6 +23,12 @@ func (v *vectoriser) atEdge(emit func(*parallel.Builder) []*parallel.Value) func
 	}
 }
 
+// isRare reports whether an access is in code that few vectors run. A tile in shared memory is so narrow that most
+// are at its edge.
+func (v *vectoriser) isRare(addr *parallel.Value) bool {
+	return v.edge && v.a.Of(addr).Space != parallel.SharedSpace
+}
+
 // usualArm returns the arm that whole vectors are likely to take, if a version of it without masks would pay.
 func (v *vectoriser) usualArm(op *parallel.Op, m mask) *parallel.Region {
 	arm := op.Then()

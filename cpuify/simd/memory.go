@@ -63,12 +63,23 @@ func (v *vectoriser) loadScalar(b *parallel.Builder, op *parallel.Op, g int, act
 
 func (v *vectoriser) loadGroup(b *parallel.Builder, op *parallel.Op, g int, active lanes) *parallel.Value {
 	t, addr, pattern := op.AccessType().Vector(v.lanes), v.part(op.Addr(), g), v.patternOf(op)
-	gather := func(b *parallel.Builder) []*parallel.Value {
+	plain := func(b *parallel.Builder) []*parallel.Value {
 		return []*parallel.Value{maskedLoad(b, op.Attrs, t, v.vector(b, op.Addr(), g), active.on)}
 	}
-	if pattern == scattered {
+	lookedUp := func(b *parallel.Builder) []*parallel.Value {
 		// A gather takes as long with no lane on.
-		return active.ifAny(b, []parallel.Type{t}, gather)[0]
+		return active.ifAny(b, []parallel.Type{t}, func(b *parallel.Builder) []*parallel.Value {
+			return gather{v, op.Addr(), []*parallel.Op{op}, []int64{0}, g, active.on}.emit(b, plain)
+		})
+	}
+	if pattern == scattered {
+		return lookedUp(b)[0]
+	}
+	general := plain
+	if addr.holds != nil && v.breaksAtEdges(op.Addr(), maxEdgeDepth) && v.surveyor().isTableLookup(op) {
+		general = lookedUp
+	} else if v.triesTwoRuns(op) {
+		general = func(b *parallel.Builder) []*parallel.Value { return v.inTwoRuns(b, op, g, active.on, plain) }
 	}
 	return checked(b, addr.holds, func(b *parallel.Builder) []*parallel.Value {
 		if pattern == single {
@@ -76,7 +87,7 @@ func (v *vectoriser) loadGroup(b *parallel.Builder, op *parallel.Op, g int, acti
 		}
 		start, reorder := v.inMemoryOrder(b, op, addr)
 		return []*parallel.Value{reorder(maskedLoad(b, op.Attrs, t, start, reorder(active.on)))}
-	}, gather)[0]
+	}, general)[0]
 }
 
 func (v *vectoriser) store(b *parallel.Builder, op *parallel.Op, m mask) {
@@ -101,6 +112,10 @@ func (v *vectoriser) storeGroup(b *parallel.Builder, op *parallel.Op, g int, act
 		active.ifAny(b, nil, scatter)
 		return
 	}
+	general := scatter
+	if v.triesTwoRuns(op) {
+		general = func(b *parallel.Builder) []*parallel.Value { return v.inTwoRuns(b, op, g, active.on, scatter) }
+	}
 	checked(b, addr.holds, func(b *parallel.Builder) []*parallel.Value {
 		if pattern == single {
 			return active.ifAny(b, nil, func(b *parallel.Builder) []*parallel.Value {
@@ -112,7 +127,7 @@ func (v *vectoriser) storeGroup(b *parallel.Builder, op *parallel.Op, g int, act
 		start, reorder := v.inMemoryOrder(b, op, addr)
 		maskedStore(b, op.Attrs, start, reorder(v.vector(b, op.Stored(), g)), reorder(active.on))
 		return nil
-	}, scatter)
+	}, general)
 }
 
 // inMemoryOrder returns the lowest of a group's addresses, and a function that takes a vector or mask from the order
@@ -174,7 +189,7 @@ func (v *vectoriser) remarkIfScattered(op *parallel.Op) {
 	if op.Code == parallel.OpStore {
 		topic = diag.Scatter
 	}
-	if v.patternOf(op) == scattered && v.opts.Remark != nil {
+	if v.patternOf(op) == scattered && v.opts.Remark != nil && (topic == diag.Scatter || v.lanes < minTileRows || !v.surveyor().isTableLookup(op)) {
 		v.remark(op, topic, "%s: %s", topic, v.whyScattered(op))
 	}
 }
@@ -200,7 +215,6 @@ func (v *vectoriser) whyScattered(op *parallel.Op) string {
 
 // prefetch fetches each cache line of a step once, whichever lanes are on.
 func (v *vectoriser) prefetch(b *parallel.Builder, op *parallel.Op) {
-	const cacheLine = 64
 	addr := v.a.Of(op.Addr())
 	if addr.Layout.IsDynamic || v.lanes == 1 {
 		return

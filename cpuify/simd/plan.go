@@ -45,7 +45,7 @@ func needsWholeWarp(op *parallel.Op) bool {
 	return op.Code == parallel.OpWarp || op.Flags.Has(parallel.Volatile)
 }
 
-func choosePlan(whole *parallel.Analysis, k *parallel.Kernel, loop *parallel.Op, opts Options) plan {
+func choosePlan(m *parallel.Module, whole *parallel.Analysis, k *parallel.Kernel, loop *parallel.Op, opts Options) plan {
 	p := plan{lanes: opts.Width(), across: 1, down: 1}
 	width, threads := max(k.Block[0], k.XMultiple), k.Block[0]*k.Block[1]*k.Block[2]
 	switch {
@@ -62,7 +62,10 @@ func choosePlan(whole *parallel.Analysis, k *parallel.Kernel, loop *parallel.Op,
 		p.lanes = min(p.lanes, powerOfTwoAbove(width))
 	}
 	if !p.linear && p.lanes > 1 {
-		s := survey(whole.Refine(loop, parallel.View{Lanes: p.lanes, Together: true}), loop)
+		var s summary
+		p.lanes, s = cheapestWidth(p.lanes, opts, func(lanes int) summary {
+			return surveyor{whole.Refine(loop, parallel.View{Lanes: lanes, Together: true}), m, k, opts}.survey(loop)
+		})
 		// Several vectors a step would run threads that narrowing has ruled out.
 		if fitted := p.fitted(s, k, opts); len(loop.Args()) == 0 || fitted.across == 1 {
 			p = fitted
@@ -70,6 +73,18 @@ func choosePlan(whole *parallel.Analysis, k *parallel.Kernel, loop *parallel.Op,
 	}
 	p.ragged = max(width, 1)%(p.lanes*p.across) != 0
 	return p
+}
+
+// cheapestWidth takes shorter vectors where that saves enough gathers, as when threads are numbered in rows of eight.
+func cheapestWidth(lanes int, opts Options, survey func(lanes int) summary) (int, summary) {
+	const shortest, worthwhile = 4, 0.8
+	best := survey(lanes)
+	for shorter := lanes / 2; shorter >= shortest && best.scattered > 0 && opts.Lanes == 0 && opts.enables(shortVectors); shorter /= 2 {
+		if s := survey(shorter); s.scattered < best.scattered && s.costs.vector < worthwhile*best.costs.vector {
+			lanes, best = shorter, s
+		}
+	}
+	return lanes, best
 }
 
 func powerOfTwoAbove(n int) int { return 1 << bits.Len(uint(n-1)) }
@@ -104,7 +119,8 @@ func warpPlan(k *parallel.Kernel, lanes int) plan {
 
 // fitted adjusts the lanes and groups to what the loop does.
 func (p plan) fitted(s summary, k *parallel.Kernel, opts Options) plan {
-	if (s.gathersOnly || s.scalarIsCheaper) && opts.enables(scalarLoops) && opts.Lanes == 0 {
+	scalarIsCheaper := s.scattered > 0 && !s.calls && !s.transposes && s.costs.scalar < s.costs.vector
+	if (s.gathersOnly || scalarIsCheaper) && opts.enables(scalarLoops) && opts.Lanes == 0 {
 		p.lanes = 1
 		return p
 	}
@@ -112,14 +128,14 @@ func (p plan) fitted(s summary, k *parallel.Kernel, opts Options) plan {
 		p.down, p.tiled = rows, true
 		return p
 	}
-	const sharedLoadsWorthRows = 4
-	if !opts.enables(severalVectors) || s.calls || !s.loops && !s.latencyBound && s.rowSharedLoads < sharedLoadsWorthRows {
+	const sharedOpsWorthRows = 4
+	gains := s.loops || s.latencyBound || s.sharesCounter || s.rowSharedOps >= sharedOpsWorthRows
+	if !gains || s.calls || s.walksRows || !opts.enables(severalVectors) {
 		return p
 	}
-	// A quarter of the registers is left for temporaries.
-	registers := opts.Machine.VectorRegisters() * 3 / 4
+	registers := opts.Machine.VectorRegisters()
 	groups := maxGroups
-	for groups > 1 && (groups*s.heldWords > registers || groups*s.size > maxStepSize) {
+	for groups > 1 && (groups*s.liveWords > registers || groups*s.size > maxStepSize) {
 		groups /= 2
 	}
 	width := max(k.Block[0], k.XMultiple, 1)

@@ -31,6 +31,9 @@ const (
 	wideAccesses   = "wide-accesses"
 	tiles          = "tiles"
 	scalarLoops    = "scalar-loops"
+	lookups        = "lookups"
+	twoRuns        = "two-runs"
+	shortVectors   = "short-vectors"
 )
 
 // Optimisations lists what Options.Disabled may name.
@@ -40,6 +43,9 @@ var Optimisations = []struct{ Name, Summary string }{
 	{wideAccesses, "use wide accesses and shuffles for small strides, in place of gathers"},
 	{tiles, "move several rows of a 2-D block as one tile, transposing with shuffles"},
 	{scalarLoops, "keep loops scalar where vectors would only gather"},
+	{lookups, "pick from registers, in place of gathering from a small table or from nearby addresses"},
+	{twoRuns, "use two masked accesses for a vector that crosses the end of a row"},
+	{shortVectors, "use shorter vectors where that makes accesses contiguous"},
 }
 
 func (o Options) enables(name string) bool { return !slices.Contains(o.Disabled, name) }
@@ -61,7 +67,7 @@ func Vectorise(m *parallel.Module, f *parallel.Func, opts Options) {
 				rewrite.ForToWhile(inner)
 			}
 		}
-		replace(whole, loop, f.Kernel, choosePlan(whole, f.Kernel, loop, opts), opts)
+		replace(m, whole, loop, f.Kernel, choosePlan(m, whole, f.Kernel, loop, opts), opts)
 	}
 }
 
@@ -74,11 +80,11 @@ func VectoriseParts(m *parallel.Module, f *parallel.Func, loop *parallel.Op, par
 		p.across = parts / p.lanes
 	}
 	opts.Remark = nil
-	replace(parallel.Analyse(m, f, parallel.View{}), loop, &parallel.Kernel{Block: [3]int{parts, 1, 1}}, p, opts)
+	replace(m, parallel.Analyse(m, f, parallel.View{}), loop, &parallel.Kernel{Block: [3]int{parts, 1, 1}}, p, opts)
 }
 
-func replace(whole *parallel.Analysis, loop *parallel.Op, k *parallel.Kernel, p plan, opts Options) {
-	v := &vectoriser{plan: p, opts: opts, kernel: k, loop: loop, remarked: map[remarkKey]bool{}}
+func replace(m *parallel.Module, whole *parallel.Analysis, loop *parallel.Op, k *parallel.Kernel, p plan, opts Options) {
+	v := &vectoriser{plan: p, opts: opts, module: m, kernel: k, loop: loop, remarked: map[remarkKey]bool{}}
 	v.prepare(whole)
 	v.emitLoop()
 	loop.Erase()
@@ -88,6 +94,7 @@ func replace(whole *parallel.Analysis, loop *parallel.Op, k *parallel.Kernel, p 
 type vectoriser struct {
 	plan
 	opts   Options
+	module *parallel.Module
 	kernel *parallel.Kernel
 	loop   *parallel.Op
 	a      *parallel.Analysis
@@ -97,6 +104,7 @@ type vectoriser struct {
 	values       map[*parallel.Value][]part
 	versions     int  // how many mask-free versions enclose the code being emitted
 	edge         bool // whether it is the masked twin of one
+	missCounters map[*parallel.Op]*parallel.Value
 	remarked     map[remarkKey]bool
 }
 
@@ -114,6 +122,7 @@ func (v *vectoriser) prepare(whole *parallel.Analysis) {
 	view := parallel.View{Lanes: v.lanes, Linear: v.linear, Together: true}
 	widenIndices(whole.Refine(v.loop, view), v.loop)
 	v.a = whole.Refine(v.loop, view)
+	v.missCounters = map[*parallel.Op]*parallel.Value{}
 	v.values = map[*parallel.Value][]part{}
 }
 

@@ -9,43 +9,68 @@ import (
 
 // summary is what planning needs to know about a thread loop.
 type summary struct {
-	size            int
-	loops           bool
-	calls           bool // something that is done out of line, or lane by lane
-	heldWords       int  // 32-bit vectors that stay live throughout the hungriest inner loop
-	rowSharedLoads  int  // vector loads that give each row the same values
-	gathersOnly     bool // each inner loop diverges and does little but gather
-	latencyBound    bool // the floating-point ops mostly wait for each other
-	scalarIsCheaper bool // with no inner loop, the gathers and scatters cost more than vectors save
-	transposes      bool // some access runs down a column of memory as threadIdx.x rises, and along a row as y does
-	onlyCopies      bool // every store writes what a load read, or a constant
-	guarded         bool
+	size          int
+	loops         bool
+	calls         bool // something that is done out of line, or lane by lane
+	liveWords     int  // the most 32-bit vectors that an innermost loop has live at once
+	rowSharedOps  int  // loads and divisions that give each row the same values
+	gathersOnly   bool // each inner loop diverges and does little but gather
+	latencyBound  bool // the floating-point ops mostly wait for each other
+	costs         costs
+	scattered     int  // gathers and scatters
+	transposes    bool // some access runs down a column of memory as threadIdx.x rises, and along a row as y does
+	onlyCopies    bool // every store writes what a load read, or a constant
+	guarded       bool
+	walksRows     bool // in some loop each thread reads along its own row, which is a stream for the cache to follow
+	sharesCounter bool // threads take tickets from one address
 }
 
-func survey(a *parallel.Analysis, loop *parallel.Op) summary {
+type surveyor struct {
+	a      *parallel.Analysis
+	module *parallel.Module
+	kernel *parallel.Kernel
+	opts   Options
+}
+
+func (v *vectoriser) surveyor() surveyor { return surveyor{v.a, v.module, v.kernel, v.opts} }
+
+func (v surveyor) survey(loop *parallel.Op) summary {
+	a := v.a
 	s := summary{size: rewrite.Size(loop.Body()), onlyCopies: true}
 	vectorLoops := 0
 	for op := range loop.Body().Walk() {
 		s.transposes = s.transposes || isTransposed(a, op, loop)
 		s.guarded = s.guarded || op.Code == parallel.OpIf
 		s.onlyCopies = s.onlyCopies && (op.Code != parallel.OpStore || isCopied(op.Stored()) && a.Of(op.Addr()).Layout.Stride != 0)
+		if isScattered(a, op) {
+			s.scattered++
+		}
+		s.walksRows = s.walksRows || isScattered(a, op) && walksRow(op)
+		s.sharesCounter = s.sharesCounter || op.Code == parallel.OpAtomic && op.Kind == parallel.Add && a.Uniform(op.Addr())
 		switch {
 		case op.IsLoop():
 			s.loops = true
-			s.heldWords = max(s.heldWords, heldWords(a, op))
+			if op.Body().Find((*parallel.Op).IsLoop) == nil {
+				s.liveWords = max(s.liveWords, liveWords(a, op.Body()))
+			}
 			if op.Body().Find((*parallel.Op).IsLoop) == nil && !mostlyGathers(a, op) {
 				vectorLoops++
 			}
-		case op.Code == parallel.OpLoad && a.Of(op.Addr()).Varies == parallel.AlongX:
-			s.rowSharedLoads++
+		case op.Code == parallel.OpLoad && a.Of(op.Addr()).Varies == parallel.AlongX,
+			isDivision(op) && a.Of(op.Result()).Varies == parallel.AlongX:
+			s.rowSharedOps++
 		case isLaneByLane(op) && op.Code != parallel.OpAtomic, isLibraryCall(op) && !isRareCase(op):
 			s.calls = true
 		}
 	}
 	s.gathersOnly = s.loops && vectorLoops == 0
 	s.latencyBound = isLatencyBound(a, loop)
-	s.scalarIsCheaper = !s.loops && !s.calls && !s.transposes && scalarIsCheaper(a, loop)
+	s.costs = v.costsOf(loop.Body(), false)
 	return s
+}
+
+func isDivision(op *parallel.Op) bool {
+	return parallel.OpSDiv <= op.Code && op.Code <= parallel.OpURem && !rewrite.IsCheap(op)
 }
 
 // isScattered reports whether op is an access that will be a gather or scatter.
@@ -54,36 +79,20 @@ func isScattered(a *parallel.Analysis, op *parallel.Op) bool {
 		return false
 	}
 	layout, size := a.Of(op.Addr()).Layout, op.AccessType().ElemSize()
+	if a.Of(op.Addr()).Space == parallel.PrivateSpace { // nearly always interleaved by lane, when the plan is known
+		return layout.IsDynamic
+	}
 	return layout.IsDynamic || layout.Stride < -size || layout.Stride > maxFields*size
 }
 
-// scalarIsCheaper compares rough costs for each thread, in twelfths of a cycle.
-func scalarIsCheaper(a *parallel.Analysis, loop *parallel.Op) bool {
-	const gather, scatter, instruction, slowOp, unpredictable = 15, 36, 4, 40, 60
-	vector, scalar := 0, 0
-	for op := range loop.Body().Walk() {
-		switch {
-		case isScattered(a, op) && op.Code == parallel.OpLoad:
-			vector, scalar = vector+gather, scalar+instruction
-		case isScattered(a, op):
-			vector, scalar = vector+scatter, scalar+instruction
-		case op.Code == parallel.OpIf && dependsOnData(a, op.Cond(), 4):
-			scalar += unpredictable
-		case op.IsTerminator(), op.Code == parallel.OpOffset, op.Code == parallel.OpSExt, op.Code == parallel.OpZExt,
-			len(op.Results()) > 0 && a.Of(op.Result()).Layout.IsUniform():
-		case op.IsPure() && !rewrite.IsCheap(op):
-			scalar += slowOp
-		default:
-			scalar += instruction
-		}
+// walksRow reports whether an access is in a loop over chunks of a row, such as buffer-rows makes.
+func walksRow(op *parallel.Op) bool {
+	loop := op.Outer()
+	if loop.Code != parallel.OpFor || loop.Step().IsInt(1) {
+		return false
 	}
-	return scalar < vector
-}
-
-func dependsOnData(a *parallel.Analysis, x *parallel.Value, depth int) bool {
-	op := x.Def()
-	return a.Of(x).Layout.IsDynamic && (op == nil || !op.IsPure() || depth == 0 ||
-		slices.ContainsFunc(op.Args(), func(arg *parallel.Value) bool { return dependsOnData(a, arg, depth-1) }))
+	step, _ := rewrite.StepOf(op.Addr(), func(x *parallel.Value) bool { return x == loop.Counter() }, loop)
+	return step == op.AccessType().ElemSize() && step >= 4
 }
 
 // isLatencyBound reports whether one long chain holds so many of the floating-point ops that the processor would idle.
@@ -125,22 +134,6 @@ func isLibraryCall(op *parallel.Op) bool {
 	return true
 }
 
-func heldWords(a *parallel.Analysis, loop *parallel.Op) int {
-	held := map[*parallel.Value]bool{}
-	for op := range loop.Body().Walk() {
-		for _, arg := range op.Args() {
-			if a.Of(arg).Layout.IsDynamic && (!loop.Defines(arg) || arg.Region() == loop.Body() && arg.Def() == nil) {
-				held[arg] = true
-			}
-		}
-	}
-	words := 0
-	for v := range held {
-		words += (v.Type.Bits + 31) / 32
-	}
-	return words
-}
-
 // mostlyGathers reports whether a loop diverges and does little but gather, from memory that each thread walks in
 // order, as along a row of a sparse matrix. Each thread is then better off running it alone.
 func mostlyGathers(a *parallel.Analysis, loop *parallel.Op) bool {
@@ -154,7 +147,7 @@ func mostlyGathers(a *parallel.Analysis, loop *parallel.Op) bool {
 			others++
 		}
 	}
-	const opsWorthAGather = 6
+	const opsWorthAGather = 4
 	return !a.Control(loop).Layout.IsUniform() && walks && gathers*opsWorthAGather >= others
 }
 

@@ -184,11 +184,18 @@ func deinterleave(b *parallel.Builder, vectors []*parallel.Value) []*parallel.Va
 
 // interleave is the inverse of deinterleave.
 func interleave(b *parallel.Builder, vectors []*parallel.Value) []*parallel.Value {
+	return interleaveWithin(b, vectors, vectors[0].Type.Lanes)
+}
+
+// interleaveWithin interleaves each run of so many lanes on its own. With as many vectors, that transposes squares.
+func interleaveWithin(b *parallel.Builder, vectors []*parallel.Value, run int) []*parallel.Value {
 	n, lanes := len(vectors), vectors[0].Type.Lanes
 	for range bits.TrailingZeros(uint(n)) {
 		next := make([]*parallel.Value, n)
 		for i := range next {
-			next[i] = b.Shuffle(vectors[i/2], vectors[i/2+n/2], lanes, func(lane int) int { return lane%2*lanes + (i%2*lanes+lane)/2 })
+			next[i] = b.Shuffle(vectors[i/2], vectors[i/2+n/2], lanes, func(lane int) int {
+				return lane%2*lanes + lane - lane%run + (i%2*run+lane%run)/2
+			})
 		}
 		vectors = next
 	}

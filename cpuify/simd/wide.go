@@ -90,11 +90,29 @@ func fieldsOf(b *parallel.Builder, records *parallel.Value, fields int) []*paral
 	return vectors
 }
 
-// piecemeal gathers or scatters the fields, as many neighbours at a time as fit in 64 bits.
+// apart moves records that are not neighbours.
+func (w wideAccess) apart(b *parallel.Builder) []*parallel.Value {
+	if w.members[0].Code == parallel.OpStore {
+		return w.piecemeal(b)
+	}
+	return gather{w.vectoriser, w.base, w.members, w.offsets, w.group, w.on}.emit(b, w.piecemeal)
+}
+
+// piecemeal moves the fields in rows, or else gathers or scatters as many neighbours at a time as fit in 64 bits.
 func (w wideAccess) piecemeal(b *parallel.Builder) []*parallel.Value {
 	values := make([]*parallel.Value, len(w.members))
 	order := slices.Sorted(slices.Values(w.offsets))
+	var addresses laneReader
 	for len(order) > 0 {
+		if row := w.rowOf(order); row != nil && w.scattered && !w.edge {
+			if addresses == nil {
+				addresses = w.recordAddresses(b)
+			}
+			w.moveRows(b, addresses, order[0], row, values)
+			end := order[0] + int64(len(row))
+			order = slices.DeleteFunc(order, func(offset int64) bool { return offset < end })
+			continue
+		}
 		n := 1
 		for 2*n <= len(order) && order[2*n-1] == order[0]+int64(2*n-1) && 2*n*w.members[0].AccessType().Bits <= 64 {
 			n *= 2
@@ -131,8 +149,12 @@ func (w wideAccess) piece(b *parallel.Builder, addr *parallel.Value, members []i
 		return
 	}
 	joined := maskedLoad(b, attrs, whole, addr, w.on)
+	// Small fields come out of 32-bit halves more cheaply.
+	word := parallel.Int(min(whole.Bits, max(elem.Bits, 32))).Vector(w.lanes)
 	for i, member := range members {
-		field := b.Convert(parallel.OpTrunc, b.Binary(parallel.OpLShr, joined, shift(i)), part)
+		at := int64(i * elem.Bits)
+		half := b.Convert(parallel.OpTrunc, with(b, parallel.OpLShr, joined, at-at%int64(word.Bits)), word)
+		field := b.Convert(parallel.OpTrunc, with(b, parallel.OpLShr, half, at%int64(word.Bits)), part)
 		values[member] = b.Convert(parallel.OpBitcast, field, w.members[member].Result().Type.Vector(w.lanes))
 	}
 }

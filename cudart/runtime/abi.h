@@ -77,7 +77,7 @@ struct gpu2cpu_module {
   uint32_t abi_version;
   uint32_t kernel_count;
   uint32_t variable_count;
-  uint32_t x86_level;  // the x86-64 micro-architecture level (1 to 4) that its kernels need, or 0
+  uint32_t x86_level;  // the x86-64 level that its kernels need (1 to 4, or 5 for 4 with VBMI), or 0
   const char* id;      // equal to the NUL-terminated text that the host object embeds as its GPU binary
   const gpu2cpu_kernel* kernels;
   const gpu2cpu_variable* variables;
@@ -150,4 +150,23 @@ void __gpu2cpu_rt_grid_sync(gpu2cpu_context*);
 // The grid-wide barrier of distributed code. Each of the block's `threads` that have not exited calls it, and
 // the last call waits for every block that has not.
 void __gpu2cpu_rt_wait_for_blocks(gpu2cpu_context*, uint32_t threads);
+
+// Whether a pointer argument is into a device allocation that no other argument points into. Only distributed
+// code asks.
+uint32_t __gpu2cpu_rt_is_unaliased(gpu2cpu_context*, const void* argument);
+
+enum gpu2cpu_sum_type : uint32_t { GPU2CPU_SUM_I32, GPU2CPU_SUM_I64, GPU2CPU_SUM_F32, GPU2CPU_SUM_F64 };
+enum { GPU2CPU_MAX_PARTIAL_SUMS = 4 };  // for one kernel
+
+// What a worker adds to sums[i] is added to start[i] before the launch ends, for each i below `bytes`.
+struct gpu2cpu_partial_sums {
+  char* start;
+  uint64_t bytes;
+  char* sums;
+};
+
+// Returns the worker's partial sums for the allocation of an argument. They cover no bytes unless that is
+// unaliased, and small beside the atomics that are expected. A kernel whose blocks wait may not ask.
+const gpu2cpu_partial_sums* __gpu2cpu_rt_partial_sums(gpu2cpu_context*, void* argument, gpu2cpu_sum_type,
+                                                      uint32_t atomics_per_thread);
 }

@@ -19,6 +19,7 @@ bool prepare(Thread& thread, Grid& grid, Arena& arena) {
   thread.context.shared = memory;
   thread.context.scratch = memory + shared_bytes;
   thread.grid = &grid;
+  thread.aliasing = {};
   return true;
 }
 
@@ -31,6 +32,7 @@ void run_in_turn(Grid& grid, Share& share) {
     do grid.version->run(&thread.context, chunk.first, chunk.end);
     while (!grid.error() && share.take(chunk));
   });
+  worker.partial_sums.combine();
 }
 
 // A block with a fiber and memory of its own, so that it can wait for other blocks.

@@ -2,6 +2,7 @@
 #pragma once
 #include "block.h"
 #include "fiber.h"
+#include "partial_sums.h"
 
 namespace gpu2cpu {
 
@@ -36,6 +37,7 @@ class Worker {
   Fiber* running_fiber = nullptr;  // null outside device code
   Thread* running_thread = nullptr;
   Arena arena;
+  PartialSums partial_sums;
   void* fault_address = nullptr;
 
   // What a method keeps between launches.

@@ -63,12 +63,13 @@ type Machine struct {
 	decoded map[*parallel.Func]*function
 	opCount int // in the decoded functions
 
-	launch   Launch
-	blockIdx [3]int
-	scratch  map[*parallel.Op]uint64
-	pads     []uint64 // the objects that scratch points into
-	steps    int64
-	current  *parallel.Op // for the position of a fault
+	launch      Launch
+	blockIdx    [3]int
+	scratch     map[*parallel.Op]uint64
+	pads        []uint64 // the objects that scratch points into
+	partialSums []partialSums
+	steps       int64
+	current     *parallel.Op // for the position of a fault
 }
 
 // Launch gives the shape and arguments of one run of a kernel.
@@ -148,7 +149,7 @@ func (m *Machine) Launch(symbol string, launch Launch) (err error) {
 			panic(fault)
 		}
 	}()
-	m.launch, m.steps = launch, 0
+	m.launch, m.steps, m.partialSums = launch, 0, nil
 	f := m.decode(kernel)
 	m.placeScratch(f.scratch)
 
@@ -157,6 +158,7 @@ func (m *Machine) Launch(symbol string, launch Launch) (err error) {
 		top.set(param, launch.Args[i]&ones(param.Bits))
 	}
 	top.run(f.body)
+	m.combinePartialSums()
 	return nil
 }
 

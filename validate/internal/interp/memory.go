@@ -59,6 +59,19 @@ func (m *Machine) bytesAt(address, size, align uint64) []byte {
 	return o.data[offset : offset+size]
 }
 
+// peek returns some bytes near an object, with junk for those that lie outside it.
+func (m *Machine) peek(address, size uint64) []byte {
+	start := address&^ones(windowBits) + windowMiddle
+	m.bytesAt(start, 0, 1)
+	data, cell := m.memory.objects[window(address)].data, m.junk(make([]byte, size))
+	for i := range cell {
+		if at := address + uint64(i) - start; at < uint64(len(data)) {
+			cell[i] = data[at]
+		}
+	}
+	return cell
+}
+
 func (m *Machine) placeSymbols() {
 	for _, f := range m.module.Funcs {
 		if f.Kernel == nil {
@@ -156,7 +169,9 @@ func (t *thread) transfer(in *instruction) {
 		if !addresses.isVector() {
 			address += uint64(i) * size
 		}
-		if cell := t.bytesAt(address, size, align); in.Code == parallel.OpLoad {
+		if in.Flags.Has(parallel.Peeks) {
+			read(t.words(value.lane(i)), t.peek(address, size))
+		} else if cell := t.bytesAt(address, size, align); in.Code == parallel.OpLoad {
 			read(t.words(value.lane(i)), cell)
 		} else {
 			write(cell, t.words(value.lane(i)))

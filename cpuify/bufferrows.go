@@ -1,0 +1,218 @@
+package cpuify
+
+import (
+	"slices"
+
+	"gpu2cpu/barrier"
+	"gpu2cpu/cpuify/internal/rewrite"
+	"gpu2cpu/internal/diag"
+	"gpu2cpu/parallel"
+)
+
+const (
+	chunkTrips      = 8
+	maxBufferedRows = 6   // in a loop
+	maxBufferedLoop = 200 // ops, since the loop is copied
+)
+
+// bufferRows speeds up a loop in which each thread walks along its own row, as in a[i*n + k]. Each trip would be a
+// gather, but a chunk of trips is a record, which the vectoriser moves whole and transposes:
+//
+//	for %lo, %hi (%k) { A(load %row + %k) }
+//
+// becomes
+//
+//	for each whole chunk (%c) { buffer[0..8) = %row[%c..%c+8); for 0, 8 (%j) { A(buffer[%j]) } }
+//
+// and then the original loop, for the rest. Stores are buffered in the same way.
+func bufferRows(u *unit) {
+	a := parallel.Analyse(u.m, u.f, parallel.View{Lanes: u.vectoriserOptions().Width(), Together: true})
+	unaliased := parallel.Mapping{}
+	for _, loop := range rewrite.Collect(u.f.Body, rewrite.Is(parallel.OpFor)) {
+		rows, apart := findRows(a, loop)
+		if len(rows) == 0 {
+			continue
+		}
+		var allowed *parallel.Value
+		for _, parameter := range apart {
+			if unaliased[parameter] == nil {
+				unaliased[parameter] = u.isUnaliased(parameter)
+			}
+			allowed = rewrite.And(parallel.Before(loop), allowed, unaliased[parameter])
+		}
+		for _, op := range rows {
+			u.remark(op.Pos, diag.Optimised, "each thread's row moves %d elements at a time, through a buffer", chunkTrips)
+		}
+		chunk(loop, rows, allowed)
+	}
+}
+
+// findRows returns the accesses of a loop to buffer, and the parameters that must be unaliased for that to be right.
+func findRows(a *parallel.Analysis, loop *parallel.Op) (rows []*parallel.Op, apart []*parallel.Value) {
+	if n, constant := loop.Upper().Int(); constant && n < chunkTrips || !loop.Step().IsInt(1) || loop.Step().Type.Bits < 32 ||
+		loop.Step().Type.Bits > 64 || outsideThreadLoops(loop) || a.Control(loop).Varies != 0 ||
+		rewrite.Size(loop.Body()) > maxBufferedLoop || loop.Flags != 0 {
+		return nil, nil
+	}
+	var accesses []barrier.Access
+	for op := range loop.Body().Walk() {
+		if op.IsLoop() || op.Code == parallel.OpWarp || op.Flags.Has(parallel.Volatile) {
+			return nil, nil
+		}
+		accesses = append(accesses, barrier.Accesses(a, op)...)
+	}
+	for _, access := range accesses {
+		if len(rows) == maxBufferedRows || !walksOwnRow(a, loop, access) {
+			continue
+		}
+		needsApart, blocked := false, false
+		for _, other := range accesses {
+			if other.Op != access.Op && access.Conflicts(other) && !isUpdate(loop, access.Op, other.Op) && !isUpdate(loop, other.Op, access.Op) {
+				needsApart, blocked = true, blocked || !apartIfUnaliased(access, other)
+			}
+		}
+		if blocked {
+			continue
+		}
+		if rows = append(rows, access.Op); needsApart && !slices.Contains(apart, parameterOf(access)) {
+			apart = append(apart, parameterOf(access))
+		}
+	}
+	return rows, apart
+}
+
+// isUpdate reports whether a store comes after a load of its address in the same trip. Neither then sees a buffer.
+func isUpdate(loop, load, store *parallel.Op) bool {
+	if load.Code != parallel.OpLoad || store.Code != parallel.OpStore || load.Addr() != store.Addr() ||
+		load.AccessType().Bits != store.AccessType().Bits || load.Outer() != loop {
+		return false
+	}
+	for op := load; op != nil; op = op.Next() {
+		if op == store {
+			return true
+		}
+	}
+	return false
+}
+
+func walksOwnRow(a *parallel.Analysis, loop *parallel.Op, access barrier.Access) bool {
+	op := access.Op
+	if op.Code != parallel.OpLoad && op.Code != parallel.OpStore || op.Outer() != loop || op.Align != 0 || access.Pointer.Space == parallel.PrivateSpace {
+		return false
+	}
+	t, layout := op.AccessType(), access.Pointer.Layout
+	return t.Class != parallel.Pointer && t.Bits <= 64 && (layout.IsDynamic || layout.Stride >= chunkTrips*t.ElemSize()) &&
+		a.Of(op.Addr()).Varies&parallel.AlongX != 0 && exactStep(op.Addr(), loop) == t.ElemSize()
+}
+
+// exactStep returns how much an address grows in each trip of a loop, or 0 unless that is constant and cannot wrap.
+func exactStep(addr *parallel.Value, loop *parallel.Op) int64 {
+	step, known := rewrite.StepOf(addr, func(x *parallel.Value) bool { return x == loop.Counter() }, loop)
+	var mayWrap func(x *parallel.Value, promise parallel.Flags) bool
+	mayWrap = func(x *parallel.Value, promise parallel.Flags) bool {
+		op := x.Def()
+		if !loop.Defines(x) {
+			return false
+		}
+		if op == nil { // the counter does not wrap as a signed number, nor as an unsigned one if it starts at zero
+			return promise == parallel.NUW && !loop.Lower().IsInt(0)
+		}
+		if op.Code == parallel.OpSExt || op.Code == parallel.OpZExt {
+			return promise != 0 || mayWrap(op.Arg(0), rewrite.PromiseFor(op.Code))
+		}
+		moves, _ := rewrite.StepOf(x, func(x *parallel.Value) bool { return x == loop.Counter() }, loop)
+		return moves != 0 && promise != 0 && !op.Flags.Has(promise) ||
+			slices.ContainsFunc(op.Args(), func(arg *parallel.Value) bool { return mayWrap(arg, promise) })
+	}
+	if !known || mayWrap(addr, 0) {
+		return 0
+	}
+	return step
+}
+
+// chunk puts the loop over whole chunks in front of a loop. It makes no trips unless allowed is nil or true.
+func chunk(loop *parallel.Op, rows []*parallel.Op, allowed *parallel.Value) {
+	b, lower, t := parallel.Before(loop), loop.Lower(), loop.Lower().Type
+	zero, trips := parallel.Const(t, 0), parallel.Const(t, chunkTrips)
+	length := b.Select(rewrite.And(b, allowed, b.ICmp(parallel.SLT, lower, loop.Upper())), b.Binary(parallel.OpSub, loop.Upper(), lower), zero)
+	end := b.Binary(parallel.OpAdd, lower, b.Binary(parallel.OpAnd, length, parallel.ConstInt(t, -chunkTrips)))
+	chunks := b.For(lower, end, trips, loop.Inits(), func(b *parallel.Builder, first *parallel.Value, carried []*parallel.Value) []*parallel.Value {
+		buffers := make([]rowBuffer, len(rows))
+		for i, op := range rows {
+			buffers[i] = rowBuffer{op, addressAt(b, op.Addr(), loop, first), b.Private(chunkTrips*op.AccessType().ElemSize(), 8)}
+			buffers[i].fill(b)
+		}
+		inner := b.For(zero, trips, loop.Step(), carried, func(b *parallel.Builder, trip *parallel.Value, carried []*parallel.Value) []*parallel.Value {
+			copies := parallel.Mapping{loop.Counter(): noWrap(b, parallel.OpAdd, first, trip)}
+			copies.SetAll(loop.Carried(), carried)
+			for op := loop.Body().First(); !op.IsTerminator(); op = op.Next() {
+				if i := slices.Index(rows, op); i >= 0 {
+					buffers[i].access(b, trip, copies)
+				} else {
+					b.Clone(op, copies)
+				}
+			}
+			return copies.GetAll(loop.Body().Yielded())
+		})
+		for _, buffer := range buffers {
+			buffer.flush(b)
+		}
+		return inner.Results()
+	})
+	loop.SetArg(0, end)
+	for i, result := range chunks.Results() {
+		loop.SetInit(i, result)
+	}
+}
+
+// addressAt computes a pure value of a loop's body for a given count.
+func addressAt(b *parallel.Builder, x *parallel.Value, loop *parallel.Op, count *parallel.Value) *parallel.Value {
+	switch {
+	case x == loop.Counter():
+		return count
+	case !loop.Defines(x):
+		return x
+	}
+	copies := parallel.Mapping{}
+	for _, arg := range x.Def().Args() {
+		copies[arg] = addressAt(b, arg, loop, count)
+	}
+	return b.Clone(x.Def(), copies).Result()
+}
+
+// rowBuffer holds one chunk of the row that an access walks along.
+type rowBuffer struct {
+	op          *parallel.Op
+	row, memory *parallel.Value
+}
+
+func (r rowBuffer) at(b *parallel.Builder, base *parallel.Value, i int64) *parallel.Value {
+	return b.Offset(base, rewrite.Int64(i), r.op.AccessType().ElemSize())
+}
+
+func (r rowBuffer) copy(b *parallel.Builder, to, from *parallel.Value) {
+	var values []*parallel.Value
+	for i := range int64(chunkTrips) {
+		values = append(values, b.Load(r.op.AccessType(), r.at(b, from, i)))
+	}
+	for i, value := range values {
+		b.Store(r.at(b, to, int64(i)), value)
+	}
+}
+
+func (r rowBuffer) fill(b *parallel.Builder) {
+	if r.op.Code == parallel.OpLoad {
+		r.copy(b, r.memory, r.row)
+	}
+}
+
+func (r rowBuffer) flush(b *parallel.Builder) {
+	if r.op.Code == parallel.OpStore {
+		r.copy(b, r.row, r.memory)
+	}
+}
+
+func (r rowBuffer) access(b *parallel.Builder, trip *parallel.Value, copies parallel.Mapping) {
+	cell := rewrite.Element(b, r.memory, trip, r.op.AccessType().ElemSize())
+	b.Clone(r.op, copies).SetArg(0, cell)
+}

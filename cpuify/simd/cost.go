@@ -1,0 +1,107 @@
+package simd
+
+import (
+	"slices"
+
+	"gpu2cpu/cpuify/internal/rewrite"
+	"gpu2cpu/parallel"
+)
+
+// Rough costs, in twelfths of a cycle.
+const (
+	// For each lane.
+	gatherCost  = 17
+	scatterCost = 30
+	fieldCost   = 6 // of a record that moves whole, or from a table in registers
+
+	// For each instruction.
+	vectorCost        = 9
+	scalarCost        = 4
+	slowOpCost        = 40
+	unpredictableCost = 60 // a branch on data
+	chainedCost       = 48 // waiting for a load or a floating-point op
+
+	assumedTrips = 8
+)
+
+// costs estimates the time that one thread takes in a thread loop, as a lane of vectors and as scalar code.
+type costs struct{ vector, scalar float64 }
+
+func (v surveyor) costsOf(r *parallel.Region, inLoop bool) costs {
+	var c costs
+	a, lanes := v.a, float64(v.a.Lanes)
+	fields := map[*parallel.Value]int{}
+	for op := range r.Ops() {
+		if isScattered(a, op) {
+			base, _ := rewrite.StrippedOffset(op.Addr())
+			fields[base]++
+		}
+	}
+	for op := range r.Ops() {
+		for _, inner := range op.Regions() {
+			nested, trips, idle := v.costsOf(inner, inLoop || op.IsLoop()), 1.0, 1.0
+			if op.IsLoop() {
+				trips = assumedTrips
+			}
+			if op.IsLoop() && inner.Find((*parallel.Op).IsLoop) == nil && dependsOnData(a, loopCondition(op), 4) {
+				idle = 2 // half of the lanes have finished
+			}
+			c.vector, c.scalar = c.vector+trips*idle*nested.vector, c.scalar+trips*nested.scalar
+		}
+		switch {
+		case isScattered(a, op):
+			base, _ := rewrite.StrippedOffset(op.Addr())
+			c.vector, c.scalar = c.vector+v.scatteredCost(op, fields[base]), c.scalar+scalarCost
+			if inLoop && op.Code == parallel.OpLoad && a.Of(op.Addr()).Space != parallel.PrivateSpace {
+				c.scalar += chainedCost
+			}
+		case op.Code == parallel.OpIf && dependsOnData(a, op.Cond(), 4):
+			c.scalar += unpredictableCost
+		case op.IsTerminator(), op.Code == parallel.OpOffset, op.Code == parallel.OpSExt, op.Code == parallel.OpZExt,
+			len(op.Results()) > 0 && a.Of(op.Result()).Layout.IsUniform():
+		case op.IsPure() && !rewrite.IsCheap(op):
+			c.vector, c.scalar = c.vector+slowOpCost/lanes, c.scalar+slowOpCost
+		case inLoop && op.IsPure() && op.Result().Type.Class == parallel.Float:
+			c.vector, c.scalar = c.vector+vectorCost/lanes, c.scalar+chainedCost/4
+		default:
+			c.vector, c.scalar = c.vector+vectorCost/lanes, c.scalar+scalarCost
+		}
+	}
+	return c
+}
+
+func loopCondition(loop *parallel.Op) *parallel.Value {
+	if loop.Code == parallel.OpFor {
+		return loop.Upper()
+	}
+	return loop.Body().Terminator().Cond()
+}
+
+// scatteredCost returns what a lane pays for an access, if so many share its base.
+func (v surveyor) scatteredCost(op *parallel.Op, fields int) float64 {
+	cost := float64(gatherCost)
+	switch {
+	case fields > 2, op.Code == parallel.OpLoad && v.isTableLookup(op):
+		cost = fieldCost
+	case op.Code == parallel.OpStore:
+		cost = scatterCost
+	}
+	if rows := v.kernel.Block[1]; rows > 1 && op.Code == parallel.OpLoad && v.a.Of(op.Addr()).Varies == parallel.AlongX {
+		cost /= float64(min(rows, maxGroups)) // the rows of a step share it
+	}
+	return cost
+}
+
+func (v surveyor) isTableLookup(load *parallel.Op) bool {
+	x, ok := splitAddress(v.a, load.Addr())
+	if ok {
+		_, ok = x.table(v.a, v.module, load.AccessType().ElemSize(), v.opts)
+	}
+	return ok && canPick(load)
+}
+
+func dependsOnData(a *parallel.Analysis, x *parallel.Value, depth int) bool {
+	op := x.Def()
+	return a.Of(x).Layout.IsDynamic && (op == nil || !op.IsPure() || depth == 0 ||
+		slices.ContainsFunc(op.Args(), func(arg *parallel.Value) bool { return dependsOnData(a, arg, depth-1) }))
+}

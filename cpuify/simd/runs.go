@@ -1,0 +1,61 @@
+package simd
+
+import (
+	"slices"
+
+	"gpu2cpu/cpuify/internal/rewrite"
+	"gpu2cpu/parallel"
+)
+
+// When addresses that are usually contiguous are not, a vector has most likely reached the end of a row, or an index
+// was clamped or wrapped. Its lanes then form two contiguous runs, one with the first lane and one with the last.
+
+const maxEdgeDepth = 12
+
+// triesTwoRuns reports whether an access whose usual layout has failed should look for two runs.
+func (v *vectoriser) triesTwoRuns(op *parallel.Op) bool {
+	return !v.isRare(op.Addr()) && v.patternOf(op) == contiguous && v.lanes >= 8 && op.Flags == 0 && v.masksAreCheap(op) &&
+		v.opts.enables(twoRuns) && v.breaksAtEdges(op.Addr(), maxEdgeDepth)
+}
+
+// breaksAtEdges reports whether x's layout rests on more than that nothing overflows.
+func (v *vectoriser) breaksAtEdges(x *parallel.Value, depth int) bool {
+	op, layout := x.Def(), v.layout(x)
+	switch {
+	case !layout.Checked || op == nil || !op.IsPure() || depth == 0:
+		return false
+	case layout.Assumed && op.Code != parallel.OpSExt && op.Code != parallel.OpZExt:
+		return true
+	}
+	// An overflow is assumed away only once, at the end, so two checked operands mean an edge.
+	checked := slices.DeleteFunc(slices.Clone(op.Args()), func(arg *parallel.Value) bool { return !v.layout(arg).Checked })
+	return len(checked) > 1 || len(checked) == 1 && v.breaksAtEdges(checked[0], depth-1)
+}
+
+// inTwoRuns makes a group's load or store as two masked ones if that covers its lanes, and otherwise calls general.
+func (v *vectoriser) inTwoRuns(b *parallel.Builder, op *parallel.Op, g int, on *parallel.Value,
+	general func(*parallel.Builder) []*parallel.Value) []*parallel.Value {
+	size, wide := op.AccessType().ElemSize(), parallel.I64.Vector(v.lanes)
+	// Where lane 0 would be, if each lane's run reached back that far.
+	starts := b.Offset(v.vector(b, op.Addr(), g), b.Iota(wide), -size)
+	var addresses, masks [2]*parallel.Value
+	for i, lane := range []int{0, v.lanes - 1} {
+		addresses[i] = b.Extract(starts, rewrite.Int32(lane))
+		masks[i] = b.ICmp(parallel.EQ, starts, b.Splat(addresses[i], v.lanes))
+	}
+	strays := rewrite.And(b, on, b.Not(b.Binary(parallel.OpOr, masks[0], masks[1])))
+	return b.If(b.Reduce(parallel.Or, strays), general, func(b *parallel.Builder) []*parallel.Value {
+		var loaded []*parallel.Value
+		for i, addr := range addresses {
+			if active := rewrite.And(b, on, masks[i]); op.Code == parallel.OpStore {
+				maskedStore(b, op.Attrs, addr, v.vector(b, op.Stored(), g), active)
+			} else {
+				loaded = append(loaded, maskedLoad(b, op.Attrs, op.AccessType().Vector(v.lanes), addr, active))
+			}
+		}
+		if loaded == nil {
+			return nil
+		}
+		return []*parallel.Value{b.Select(masks[0], loaded[0], loaded[1])}
+	}).Results()
+}

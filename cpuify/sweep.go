@@ -1,0 +1,140 @@
+package cpuify
+
+import (
+	"slices"
+
+	"gpu2cpu/cpuify/internal/rewrite"
+	"gpu2cpu/internal/diag"
+	"gpu2cpu/parallel"
+)
+
+// sweep turns a kernel that is one grid-stride loop inside out, so that it walks memory in order:
+//
+//	parallel blocks { parallel threads { for (i = first; i < n; i += stride) A(i) } }
+//
+// becomes
+//
+//	for (done = 0; any ran; done += stride) parallel blocks { parallel threads { if first < n - done { A(first + done) } } }
+//
+// A worker thus makes one trip for all its neighbouring blocks before the next, and each thread's trips stay in
+// order. The inner loop remains for a stride that could wrap: the first sweep then makes all the trips.
+func sweep(u *unit) {
+	g, ok := findGridStride(u.f)
+	if !ok || !u.analyse().Uniform(g.bound) {
+		return
+	}
+	u.remark(g.loop.Pos, diag.Optimised, "this grid-stride loop makes each trip for many blocks in turn, to walk memory in order")
+	blocks, t := u.f.BlockLoop(), g.stride.Type
+	b := parallel.Before(blocks)
+	stride, ran := recompute(b, g.stride), b.Private(1, 1)
+	b.DoWhile([]*parallel.Value{parallel.Const(t, 0)}, func(b *parallel.Builder, done []*parallel.Value) (*parallel.Value, []*parallel.Value) {
+		b.Store(ran, parallel.Const(parallel.I8, 0))
+		b.Move(blocks)
+		g.resume(done[0], stride, ran)
+		return b.ICmp(parallel.NE, b.Load(parallel.I8, ran), parallel.Const(parallel.I8, 0)), []*parallel.Value{b.Binary(parallel.OpAdd, done[0], stride)}
+	})
+}
+
+// gridStride is `if first < bound { while first (i) { A; condition i + stride < bound } }`.
+type gridStride struct {
+	threads, guard, loop *parallel.Op
+	stride, bound        *parallel.Value
+	less                 parallel.Kind
+}
+
+func findGridStride(f *parallel.Func) (g gridStride, ok bool) {
+	blocks := f.BlockLoop()
+	if g.threads = soleEffect(blocks.Body()); blocks.Outer() != nil || g.threads == nil || !g.threads.IsThreadLoop() || len(g.threads.Args()) > 0 {
+		return g, false
+	}
+	if g.guard = soleEffect(g.threads.Body()); g.guard == nil || g.guard.Code != parallel.OpIf || !g.guard.Else().IsEmpty() {
+		return g, false
+	}
+	if g.loop = soleEffect(g.guard.Then()); g.loop == nil || g.loop.Code != parallel.OpWhile || len(g.loop.Carried()) != 1 {
+		return g, false
+	}
+	entry, again := g.guard.Cond().DefinedBy(parallel.OpICmp), g.loop.Body().Terminator().Cond().DefinedBy(parallel.OpICmp)
+	add := g.loop.Body().Yielded()[0].DefinedBy(parallel.OpAdd)
+	if entry == nil || again == nil || add == nil {
+		return g, false
+	}
+	counter := slices.Index(add.Args(), g.loop.Carried()[0])
+	if counter < 0 {
+		return g, false
+	}
+	g.stride, g.less, g.bound = add.Arg(1-counter), again.Kind, again.Arg(1)
+	involvesOthers := func(op *parallel.Op) bool {
+		return op.Effects().Has(parallel.Synchronises) || op.Flags.Has(parallel.Volatile|parallel.Polls)
+	}
+	return g, (g.less == parallel.SLT || g.less == parallel.ULT) && again.Arg(0) == add.Result() && g.stride.Type.Bits <= 64 &&
+		entry.Kind == g.less && entry.Arg(0) == g.loop.Inits()[0] && entry.Arg(1).Same(g.bound) && !g.threads.Defines(g.bound) &&
+		isGridSized(g.stride) && g.threads.Body().Find(involvesOthers) == nil && !g.loop.Flags.Has(parallel.Polls)
+}
+
+// soleEffect returns the one op in r that is not pure, or nil.
+func soleEffect(r *parallel.Region) (sole *parallel.Op) {
+	for op := range r.Ops() {
+		if op.IsPure() || op.IsTerminator() {
+			continue
+		}
+		if sole != nil {
+			return nil
+		}
+		sole = op
+	}
+	return sole
+}
+
+// isGridSized reports whether v is made in a few steps from the grid's size and other constants of the launch.
+func isGridSized(v *parallel.Value) bool {
+	const mostSteps = 16
+	steps, sized := 0, false
+	var constant func(v *parallel.Value) bool
+	constant = func(v *parallel.Value) bool {
+		op := v.Def()
+		if steps++; op == nil {
+			return v.IsLiteral() || v.Region().Owner() == nil
+		}
+		sized = sized || op.Code == parallel.OpGridDim
+		isIndex := op.Code == parallel.OpBlockIdx || op.Code == parallel.OpThreadIdx || op.Code == parallel.OpThreadID
+		return steps <= mostSteps && op.IsPure() && !isIndex && op.Code != parallel.OpAddr &&
+			!slices.ContainsFunc(op.Args(), func(arg *parallel.Value) bool { return !constant(arg) })
+	}
+	return constant(v) && sized
+}
+
+// recompute copies the pure ops that make v.
+func recompute(b *parallel.Builder, v *parallel.Value) *parallel.Value {
+	op := v.Def()
+	if op == nil {
+		return v
+	}
+	copies := parallel.Mapping{}
+	for _, arg := range op.Args() {
+		copies[arg] = recompute(b, arg)
+	}
+	return b.Clone(op, copies).Result()
+}
+
+// resume makes the loop run the one trip that comes after those which are done, and note that it ran.
+func (g gridStride) resume(done, stride, ran *parallel.Value) {
+	b, t := parallel.Before(g.threads), stride.Type
+	zero, least := parallel.Const(t, 0), parallel.Const(t, 0)
+	if g.less.IsSigned() {
+		least = parallel.Const(t, 1<<(t.Bits-1))
+	}
+	// Counted from the least value, both kinds of comparison are unsigned.
+	room := b.Binary(parallel.OpSub, g.bound, least)
+	oneTrip := rewrite.And(b, b.ICmp(parallel.NE, stride, zero), b.ICmp(parallel.ULE, stride, b.Not(room)))
+	left := b.Binary(parallel.OpSub, room, b.Binary(parallel.OpUMin, room, done))
+	left = b.Select(b.Binary(parallel.OpOr, oneTrip, b.ICmp(parallel.EQ, done, zero)), left, zero)
+	limit, again := b.Binary(parallel.OpAdd, left, least), b.Select(oneTrip, least, g.bound)
+
+	first := g.loop.Inits()[0]
+	g.guard.SetArg(0, parallel.Before(g.guard).ICmp(g.less, first, limit))
+	b = parallel.Before(g.loop)
+	b.When(oneTrip, func(b *parallel.Builder) { b.Store(ran, parallel.Const(parallel.I8, 1)) })
+	g.loop.SetInit(0, b.Binary(parallel.OpAdd, first, done))
+	end := g.loop.Body().Terminator()
+	end.SetArg(0, parallel.Before(end).ICmp(g.less, g.loop.Body().Yielded()[0], again))
+}

@@ -1,0 +1,63 @@
+package interp
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"gpu2cpu/parallel"
+)
+
+// isUnaliased answers as the runtime may: never yes for an object that two arguments point into, and sometimes no
+// for no reason.
+func (m *Machine) isUnaliased(argument uint64) bool {
+	inside := 0
+	for _, other := range m.launch.Args {
+		if window(other) == window(argument) {
+			inside++
+		}
+	}
+	return inside == 1 && window(argument) >= 0 && m.random.IntN(4) > 0
+}
+
+// partialSums is a copy of an array, which is added to it when the launch ends.
+type partialSums struct {
+	array, sums []byte
+	kind        parallel.Kind
+	typ         parallel.Type
+}
+
+// startPartialSums returns the address of a gpu2cpu_partial_sums.
+func (m *Machine) startPartialSums(argument, sumType uint64) uint64 {
+	var start, sums uint64
+	p := partialSums{kind: parallel.Add, typ: []parallel.Type{parallel.I32, parallel.I64, parallel.F32, parallel.F64}[sumType]}
+	if p.typ.Class == parallel.Float {
+		p.kind = parallel.FAdd
+	}
+	if size := int(p.typ.ElemSize()); m.isUnaliased(argument) {
+		p.array = m.memory.objects[window(argument)].data
+		p.sums = make([]byte, len(p.array)/size*size)
+		for cell := range slices.Chunk(p.sums, size) {
+			write(cell, []uint64{parallel.Identity(p.kind, p.typ).Bits()})
+		}
+		start, sums = argument&^ones(windowBits)+windowMiddle, m.memory.add("partial sums", p.sums)
+		m.partialSums = append(m.partialSums, p)
+	}
+	var answer []byte
+	for _, field := range []uint64{start, uint64(len(p.sums)), sums} {
+		answer = binary.LittleEndian.AppendUint64(answer, field)
+	}
+	return m.memory.add("the runtime's answer", answer)
+}
+
+func (m *Machine) combinePartialSums() {
+	for _, p := range m.partialSums {
+		size := int(p.typ.ElemSize())
+		for at := 0; at < len(p.sums); at += size {
+			var cell, sum [1]uint64
+			read(cell[:], p.array[at:at+size])
+			read(sum[:], p.sums[at:at+size])
+			write(p.array[at:at+size], []uint64{combine(p.kind, p.typ.Bits, cell[0], sum[0])})
+		}
+	}
+	m.partialSums = nil
+}
