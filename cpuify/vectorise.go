@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"gpu2cpu/cpuify/internal/rewrite"
-	"gpu2cpu/cpuify/simd"
+	"gpu2cpu/cpuify/internal/simd"
 	"gpu2cpu/parallel"
 )
 

@@ -33,7 +33,7 @@ var runtimeOutputs = map[string]string{
 	"resident_block_fault": "gpu2cpu: kernel k, block (0,0,0): illegal memory access at 0x0;",
 	"stack_overflow_fault": "gpu2cpu: kernel k, block (0,0,0), thread (0,0,0): stack overflow\n",
 	"omp_small_team":       "gpu2cpu: kernel k: OpenMP gave 8 threads for a block of 32;",
-	"newer_cpu_needed":     "gpu2cpu: these kernels need an x86-64-v5 CPU",
+	"newer_cpu_needed":     "gpu2cpu: these kernels need a CPU of the level unknown;",
 	"device_printf":        "-0003 2.50 [   x] tex   |ff 1099511627776 % %n\n",
 	"device_assert":        "k.cu:9: void k(): block: [1,0,0], thread: [2,0,0] Assertion `x > 0` failed.\n",
 }

@@ -132,8 +132,8 @@ cudaError_t check_module(const gpu2cpu_module& module) {
   if (module.abi_version != GPU2CPU_ABI_VERSION)
     complain("these kernels were built by another version of gpu2cpu; rebuild them");
   else
-    complain("these kernels need an %s CPU; rebuild them here, or with --cpu=%s", x86_name(module.x86_level),
-             x86_name(level));
+    complain("these kernels need a CPU of the level %s; rebuild them here, or with --cpu=%s",
+             x86_name(module.x86_level), x86_name(level));
   return cudaErrorNoKernelImageForDevice;
 }
 

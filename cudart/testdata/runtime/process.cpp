@@ -172,7 +172,7 @@ TEST(host_rounding_mode) {
 
 TEST(newer_cpu_needed) {
   Kernel kernel = add_to_blocks();
-  kernel.module.x86_level = 5;
+  kernel.module.x86_level = 6;
   CHECK(kernel(1, 1, zeros(1)) == cudaErrorNoKernelImageForDevice);
 }
 

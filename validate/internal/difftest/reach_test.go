@@ -20,6 +20,9 @@ var neverChange = []string{
 	"specialise",   // known-blocks has done the same already
 }
 
+// needLongVectors lists the optimisations that do nothing with fewer than eight lanes.
+var needLongVectors = []string{"two-runs", "short-vectors"}
+
 // TestRandomKernelsReachEveryTransformation fails for a pass or an optimisation that the random kernels do not test.
 // The cure is a motif in the generator that sets it off.
 func TestRandomKernelsReachEveryTransformation(t *testing.T) {
@@ -38,6 +41,10 @@ func TestRandomKernelsReachEveryTransformation(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, machine := range []target.Machine{{Arch: target.X86, Level: 3}, {Arch: target.X86, Level: 4}, {Arch: target.ARM64}} {
+		names := names
+		if machine.VectorBits() < 256 {
+			names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(needLongVectors, name) })
+		}
 		counts, wanted := map[string]int{}, slices.Clone(names)
 		for _, trial := range trials {
 			trial.Config = Config{Machine: machine, Shapes: OnlyShape}
