@@ -20,7 +20,15 @@ import (
 // order. The inner loop remains for a stride that could wrap: the first sweep then makes all the trips.
 func sweep(u *unit) {
 	g, ok := findGridStride(u.f)
-	if !ok || !u.analyse().Uniform(g.bound) {
+	if !ok {
+		return
+	}
+	// Blocks take turns in one worker's shared memory, so it would not last from one trip to the next.
+	a := u.analyse()
+	isShared := func(op *parallel.Op) bool {
+		return op.Code == parallel.OpAddr && a.Of(op.Result()).Space == parallel.SharedSpace
+	}
+	if !a.Uniform(g.bound) || u.f.Body.Find(isShared) != nil {
 		return
 	}
 	u.remark(g.loop.Pos, diag.Optimised, "this grid-stride loop makes each trip for many blocks in turn, to walk memory in order")

@@ -100,6 +100,7 @@ void run_distributed(Grid& grid, Share& share) {
   Worker& worker = Worker::current();
   if (!worker.resident_blocks) worker.resident_blocks = new Scheduler<ResidentBlock>(worker);
   static_cast<Scheduler<ResidentBlock>*>(worker.resident_blocks)->run(grid, share);
+  worker.partial_sums.combine();  // the flags are the kernel's, and this version of it may never wait
 }
 
 }  // namespace gpu2cpu

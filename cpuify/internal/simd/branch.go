@@ -95,13 +95,13 @@ func (v *vectoriser) maskedArm(b *parallel.Builder, arm *parallel.Region, m mask
 }
 
 // paysToSkip reports whether to test that some lane takes an arm. A test of data is often mispredicted, which costs
-// more than a short arm does. Such an arm may do nothing that needs a lane to be on.
+// more than a short arm does. Such an arm may do nothing that needs a lane to be on, as reading a whole table does.
 func (v *vectoriser) paysToSkip(arm *parallel.Region) bool {
 	const shortArm = 8
 	return !v.opts.Machine.HasMaskRegisters() || rewrite.Size(arm) > shortArm || !dependsOnData(v.a, arm.Owner().Cond(), 4) ||
 		arm.Find(func(op *parallel.Op) bool {
 			if op.Code == parallel.OpLoad || op.Code == parallel.OpStore {
-				return v.patternOf(op) != contiguous || op.Flags != 0
+				return v.patternOf(op) != contiguous || op.Flags != 0 || op.Code == parallel.OpLoad && v.surveyor().isTableLookup(op)
 			}
 			return !rewrite.IsCheap(op) && !op.IsTerminator() && op.Code != parallel.OpPrefetch
 		}) != nil
