@@ -96,6 +96,28 @@ func TestInlinedSizeIsLimited(t *testing.T) {
 	}
 }
 
+func TestLargeStructsCostNoMoreOps(t *testing.T) {
+	const source = `struct S { FIELDS; int v[N]; };
+__device__ S inlined(S s, int i) { s.v[i]++; return s; }
+__device__ S recursive(const S* p, int i) { return i ? inlined(recursive(p, i - 1), i) : *p; }
+__global__ void k(S* p, int i) { p[1] = recursive(p, i), p[2] = inlined(p[3], i); }`
+	cfg := configure(t)
+	lines := func(members int) int {
+		fields := "char tag"
+		for i := range members / 100 {
+			fields += fmt.Sprint(", f", i)
+		}
+		m, err := compile(t, cfg, "large.cu", strings.NewReplacer("FIELDS", fields, "N", fmt.Sprint(members)).Replace(source))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return strings.Count(m.String(), "\n")
+	}
+	if few, many := lines(200), lines(200_000); many > few || few > 200 {
+		t.Errorf("the IR has %d lines for 200 members, and %d for 200,000", few, many)
+	}
+}
+
 const launches = `
 extern "C" {
 __global__ void fixed(int*) {}

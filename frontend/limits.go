@@ -12,19 +12,18 @@ import (
 const (
 	// maxInlinedSize bounds the instructions of a function, before optimisation, once all of its calls are inlined.
 	maxInlinedSize = 5_000_000
-	// maxScalars bounds the integers, floats and pointers in one value that is not in memory.
-	maxScalars = 1 << 14
+	// maxScalars bounds the integers, floats and pointers in one value that is not in memory. Only a vector can
+	// come near it, since large structs stay in memory.
+	maxScalars = 256
 )
 
 // checkValueSizes refuses a huge value before LLVM's optimiser spends minutes on taking it apart.
 func checkValueSizes(source *llvm.Module, positions *locator) {
 	for _, f := range source.Funcs {
-		for _, block := range f.Blocks {
-			for _, in := range block.Instrs {
-				if in.Type.Scalars > maxScalars {
-					panic(diag.Errorf(cmp.Or(positions.find(in.Debug), positions.ofFunc(f)),
-						"this value has %d members, and the limit is %d; pass a pointer to it", in.Type.Scalars, maxScalars))
-				}
+		for in := range f.Instrs() {
+			if in.Type.Scalars > maxScalars {
+				panic(diag.Errorf(cmp.Or(positions.find(in.Debug), positions.ofFunc(f)),
+					"this value has %d members, and the limit is %d; use an array", in.Type.Scalars, maxScalars))
 			}
 		}
 	}
@@ -41,12 +40,10 @@ func checkInlinedSize(source *llvm.Module, positions *locator) {
 		}
 		sizes[f] = 0 // a recursive call stays a call
 		size := 0
-		for _, block := range f.Blocks {
-			size += len(block.Instrs)
-			for _, in := range block.Instrs {
-				if in.Callee != nil && in.Callee.Kind == llvm.Symbol {
-					size += measure(funcs[in.Callee.Name])
-				}
+		for in := range f.Instrs() {
+			size++
+			if in.Callee != nil && in.Callee.Kind == llvm.Symbol {
+				size += measure(funcs[in.Callee.Name])
 			}
 		}
 		if size > maxInlinedSize {

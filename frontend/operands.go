@@ -27,7 +27,7 @@ func (f *funcImporter) scalarType(t *llvm.Type) parallel.Type {
 // layout visits the byte offset and the type of each scalar in a value.
 func (f *funcImporter) layout(t *llvm.Type) iter.Seq2[int64, parallel.Type] {
 	if t.Scalars > maxScalars {
-		f.unsupported(fmt.Sprintf("passing or returning a value with more than %d members", maxScalars))
+		f.unsupported(fmt.Sprintf("a value with more than %d members", maxScalars))
 	}
 	return func(yield func(int64, parallel.Type) bool) { f.visitScalars(t, 0, yield) }
 }

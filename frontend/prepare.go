@@ -17,6 +17,7 @@ import (
 //   - Pure primitives stop being convergent, as clang makes every device function, so that calls of them can merge.
 //   - Shifts by the width or more are defined.
 //   - #pragma unroll unrolls a loop fully or not at all.
+//   - Large structs are returned through memory.
 func prepare(text []byte, cfg Config) (prepared []byte, err error) {
 	source, err := parse(text)
 	if err != nil {
@@ -24,6 +25,12 @@ func prepare(text []byte, cfg Config) (prepared []byte, err error) {
 	}
 	defer recoverDiagnostic(&err)
 	positions := newLocator(source, cfg)
+	if edited := keepLargeValuesInMemory(text, source, positions); edited != nil {
+		text = edited
+		if source, err = parse(text); err != nil {
+			return nil, err
+		}
+	}
 	checkValueSizes(source, positions)
 	checkInlinedSize(source, positions)
 

@@ -1,7 +1,7 @@
 package llvm
 
 func (p *parser) parseInstr() *Instr {
-	in := &Instr{Type: voidType, Debug: p.debugNode()}
+	in := &Instr{Type: voidType, Debug: p.debugNode(), Line: p.line}
 	if p.peek().kind == localToken {
 		in.Name = p.next().text
 		p.expect("=")

@@ -5,6 +5,7 @@
 package llvm
 
 import (
+	"iter"
 	"math/big"
 	"slices"
 )
@@ -40,6 +41,20 @@ type Func struct {
 	Kernel     bool
 	MaxThreads int    // from a kernel's launch bounds, or 0
 	Debug      string // the metadata node of its source location
+	Line       int    // of its signature in the text
+}
+
+// Instrs visits the instructions in the order written.
+func (f *Func) Instrs() iter.Seq[*Instr] {
+	return func(yield func(*Instr) bool) {
+		for _, block := range f.Blocks {
+			for _, in := range block.Instrs {
+				if !yield(in) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Block is a basic block. It holds at least one instruction.
@@ -68,6 +83,7 @@ type Instr struct {
 	Align   int64
 	Scope   string // the syncscope of an atomic or fence
 	Debug   string // the metadata node of its source location
+	Line    int    // where it ends in the text
 }
 
 // Has reports whether the instruction carries a keyword.

@@ -107,7 +107,7 @@ func (p *parser) parseGlobal(name string) {
 }
 
 func (p *parser) parseSignature() *Func {
-	f := &Func{}
+	f := &Func{Line: p.line}
 	for p.peek().kind == metadataToken {
 		p.next()
 	}
