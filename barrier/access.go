@@ -5,9 +5,9 @@ import "gpu2cpu/parallel"
 // Access is one way in which an op touches memory.
 type Access struct {
 	Op      *parallel.Op
-	Addr    *parallel.Value // nil if it could be anywhere
+	addr    *parallel.Value // nil if it could be anywhere
 	Pointer parallel.PointerType
-	Writes  bool
+	writes  bool
 }
 
 // Accesses returns how op itself touches memory. An op that synchronises, or whose effects are unknown, counts as
@@ -20,7 +20,7 @@ func Accesses(a *parallel.Analysis, op *parallel.Op) []Access {
 	case op.Code == parallel.OpBarrier || !effects.Has(parallel.Reads|parallel.Writes|parallel.Synchronises):
 		return nil
 	case effects.Has(parallel.Synchronises):
-		return []Access{{Op: op, Pointer: parallel.PointerType{Space: parallel.GenericSpace}, Writes: true}}
+		return []Access{{Op: op, Pointer: parallel.PointerType{Space: parallel.GenericSpace}, writes: true}}
 	case op.Code == parallel.OpCopy:
 		return []Access{through(op.Addr(), true), through(op.Arg(1), false)}
 	default:
@@ -30,7 +30,7 @@ func Accesses(a *parallel.Analysis, op *parallel.Op) []Access {
 
 // Conflicts reports whether the order of two accesses could matter.
 func (x Access) Conflicts(y Access) bool {
-	return (x.Writes || y.Writes) && x.Pointer.MayAlias(y.Pointer)
+	return (x.writes || y.writes) && x.Pointer.MayAlias(y.Pointer)
 }
 
 // Written is the memory that some ops may write.
@@ -47,7 +47,7 @@ func (w *Written) Add(a *parallel.Analysis, op *parallel.Op) {
 	for inner := range op.Walk() {
 		for _, access := range Accesses(a, inner) {
 			t := parallel.PointerType{Space: access.Pointer.Space, Origin: access.Pointer.Origin}
-			if access.Writes && !w.seen[t] {
+			if access.writes && !w.seen[t] {
 				w.types, w.seen[t] = append(w.types, t), true
 			}
 		}

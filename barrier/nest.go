@@ -1,5 +1,7 @@
 // Package barrier answers questions about the barriers of a kernel, and changes nothing: where they are, which order
 // nothing, whether threads can be kept in step around them, and what to store across them.
+//
+// It needs only package parallel, so other Go modules can use all of it.
 package barrier
 
 import "gpu2cpu/parallel"

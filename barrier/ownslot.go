@@ -10,10 +10,10 @@ import (
 // ownSlot reports whether two accesses are to one address that is fixed for each thread and that no two threads of
 // the block share, as s[threadIdx.x] is in a block of one row. Program order is then enough.
 func ownSlot(k *parallel.Kernel, x, y Access) bool {
-	if x.Addr == nil || x.Addr != y.Addr || !isScalarAccess(x.Op) || !isScalarAccess(y.Op) || k.Block == [3]int{} {
+	if x.addr == nil || x.addr != y.addr || !isScalarAccess(x.Op) || !isScalarAccess(y.Op) || k.Block == [3]int{} {
 		return false
 	}
-	strides, ok := threadStrides(x.Addr, maxAddressDepth)
+	strides, ok := threadStrides(x.addr, maxAddressDepth)
 	if !ok {
 		return false
 	}

@@ -47,11 +47,23 @@ func (f *function) branch(cond ll.Value, hint parallel.Flags, then, otherwise fu
 	f.Enter(elseBlock)
 	elseValues := otherwise()
 	elseEnd := f.Jump(after)
-	types := make([]parallel.Type, len(thenValues))
-	for i, v := range thenValues {
+	return f.enterJoin(after, typesOf(thenValues)...).from(thenEnd, thenValues...).from(elseEnd, elseValues...).values()
+}
+
+// when is a branch with one arm and no values.
+func (f *function) when(cond ll.Value, hint parallel.Flags, then func()) {
+	f.branch(cond, hint, func() []ll.Value {
+		then()
+		return nil
+	}, func() []ll.Value { return nil })
+}
+
+func typesOf(values []ll.Value) []parallel.Type {
+	types := make([]parallel.Type, len(values))
+	for i, v := range values {
 		types[i] = ll.TypeOf(v)
 	}
-	return f.enterJoin(after, types...).from(thenEnd, thenValues...).from(elseEnd, elseValues...).values()
+	return types
 }
 
 const loopsBetweenJoins = 6
@@ -61,10 +73,7 @@ const loopsBetweenJoins = 6
 func (f *function) opaqueJoin() {
 	width := f.Load(parallel.I32, f.Field(f.context(), contextGridDim), 4)
 	width.Volatile = true
-	f.branch(f.ICmp(enum.IPredEQ, width, ll.I32(0)), parallel.Unlikely, func() []ll.Value {
-		f.CompilerBarrier()
-		return nil
-	}, func() []ll.Value { return nil })
+	f.when(f.ICmp(enum.IPredEQ, width, ll.I32(0)), parallel.Unlikely, f.CompilerBarrier)
 }
 
 func (f *function) weigh(branch *ir.TermCondBr, hint parallel.Flags) {
@@ -128,55 +137,6 @@ func (f *function) whileLoop(op *parallel.Op) {
 
 // enterJoinFromHere falls into the header of a loop that starts with the given values.
 func (f *function) enterJoinFromHere(header *ir.Block, inits []ll.Value) join {
-	types := make([]parallel.Type, len(inits))
-	for i, v := range inits {
-		types[i] = ll.TypeOf(v)
-	}
 	before := f.Jump(header)
-	return f.enterJoin(header, types...).from(before, inits...)
-}
-
-func (f *function) parallelLoop(op *parallel.Op) {
-	body := func() []ll.Value { return f.region(op.Body()) }
-	switch {
-	case f.distributed():
-		f.blockLoop(op)
-	case len(op.Args()) == 0:
-		body()
-	default:
-		x := f.builtIn(parallel.OpThreadIdx, 0)
-		within := f.NewAnd(f.ICmp(enum.IPredSGE, x, f.value(op.Lower())), f.ICmp(enum.IPredSLT, x, f.value(op.Upper())))
-		f.branch(within, 0, body, func() []ll.Value { return nil })
-	}
-}
-
-// blockLoop runs the blocks in [first, end). It divides once to find the first one's index, and then counts.
-func (f *function) blockLoop(op *parallel.Op) {
-	first, end := f.out.Params[1], f.out.Params[2]
-	grid := [2]ll.Value{f.builtIn(parallel.OpGridDim, 0), f.builtIn(parallel.OpGridDim, 1)}
-	start := []ll.Value{first}
-	var rest ll.Value = first
-	for _, size := range grid {
-		wide := f.Unsigned(size, 64)
-		start, rest = append(start, f.Unsigned(f.NewURem(rest, wide), 32)), f.NewUDiv(rest, wide)
-	}
-	start = append(start, f.Unsigned(rest, 32))
-	body, after, before := f.Label("block"), f.Label("endblock"), f.Block
-	f.NewCondBr(f.ICmp(enum.IPredULT, first, end), body, after)
-
-	state := f.enterJoin(body, parallel.I64, parallel.I32, parallel.I32, parallel.I32).from(before, start...)
-	f.blockIdx = [3]ll.Value(state[1:].values())
-	f.publishBlock()
-	f.region(op.Body())
-
-	next := []ll.Value{f.NewAdd(state[0], ll.I64(1))}
-	var carry ll.Value = ll.I32(1)
-	for axis, size := range grid {
-		index := f.NewAdd(f.blockIdx[axis], carry)
-		wraps := f.ICmp(enum.IPredEQ, index, size)
-		next, carry = append(next, f.NewSelect(wraps, ll.I32(0), index)), f.Unsigned(wraps, 32)
-	}
-	state.from(f.Block, append(next, f.NewAdd(f.blockIdx[2], carry))...)
-	f.NewCondBr(f.ICmp(enum.IPredULT, next[0], end), body, after)
-	f.Enter(after)
+	return f.enterJoin(header, typesOf(inits)...).from(before, inits...)
 }

@@ -21,8 +21,8 @@ type debugInfo struct {
 func newDebugInfo(out *ll.Module, m *parallel.Module) *debugInfo {
 	d := &debugInfo{out: out, files: map[string]*metadata.DIFile{}}
 	mainFile := ""
-	if kernels := kernelsOf(m); len(kernels) > 0 {
-		mainFile = kernels[0].versions[0].Pos.File
+	if kernels := m.Kernels(); len(kernels) > 0 {
+		mainFile = kernels[0][0].Pos.File
 	}
 	// With less than full emission LLVM leaves out the functions, and gdb then ignores their lines.
 	d.unit = ll.Define(out, &metadata.DICompileUnit{

@@ -3,11 +3,15 @@
 // Each version of a kernel becomes one function with the signature that cudart/runtime/abi.h gives. Tables describe
 // the kernels and variables, and a constructor hands those to the runtime. Only the C entries are visible to the
 // linker. The IR has no poison and no traps, so wherever LLVM's instruction has them the lowering guards it.
+//
+// Options.Machine has an internal type, which may change and which other Go modules cannot name. They can rely on
+// Header and DefaultEntries, and get LLVM text from gpu2cpu translate.
 package emit
 
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/enum"
@@ -90,14 +94,17 @@ func newEmitter(m *parallel.Module, opts Options) *emitter {
 		globals: map[string]*parallel.Global{}, kernelOf: map[string]*kernel{}, functions: map[string]*ir.Func{},
 		addresses: map[string]ll.Constant{}, cells: map[string]ll.Constant{},
 		aliasClasses: map[string]*aliasClass{}, facts: map[[2]int64]*metadata.Tuple{},
-		kernels: kernelsOf(m), summaries: summarise(m), usesOMP: usesOMP(m),
+		summaries: summarise(m),
 	}
 	for _, g := range m.Globals {
 		e.globals[g.Name] = g
 	}
 	pointedTo := e.addressTaken()
-	for _, k := range e.kernels {
-		e.kernelOf[k.symbol], k.reach = k, e.reachOf(k, pointedTo)
+	for _, versions := range m.Kernels() {
+		k := &kernel{symbol: versions[0].Kernel.Symbol, versions: versions}
+		k.reach = e.reachOf(k, pointedTo)
+		e.kernels, e.kernelOf[k.symbol] = append(e.kernels, k), k
+		e.usesOMP = e.usesOMP || slices.ContainsFunc(versions, func(f *parallel.Func) bool { return f.Kernel.Method == parallel.OMP })
 	}
 	e.deviceAttributes = &ir.AttrGroupDef{ID: 0, FuncAttrs: deviceAttributes(opts.Machine)}
 	e.baselineAttributes = &ir.AttrGroupDef{ID: 1, FuncAttrs: baselineAttributes(opts.Machine)}
@@ -107,24 +114,6 @@ func newEmitter(m *parallel.Module, opts Options) *emitter {
 		e.debug = newDebugInfo(e.out, m)
 	}
 	return e
-}
-
-// kernelsOf groups the versions of each kernel, in the module's order.
-func kernelsOf(m *parallel.Module) []*kernel {
-	var kernels []*kernel
-	bySymbol := map[string]*kernel{}
-	for _, f := range m.Funcs {
-		if f.Kernel == nil {
-			continue
-		}
-		k := bySymbol[f.Kernel.Symbol]
-		if k == nil {
-			k = &kernel{symbol: f.Kernel.Symbol}
-			bySymbol[k.symbol], kernels = k, append(kernels, k)
-		}
-		k.versions = append(k.versions, f)
-	}
-	return kernels
 }
 
 // checkMethods makes sure that each kernel has the form that its method promises.

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -153,22 +152,4 @@ func TestUsersTextStaysText(t *testing.T) {
 	entries := emit.DefaultEntries(m)
 	verify(t, lower(t, m, emit.Options{Machine: avx2, ID: "\"\\00", DebugInfo: true, Entries: entries}))
 	run(t, emit.Header(m, entries, "1 odd/name.h"), "clang-19", "-xc", "-std=c99", "-Wall", "-Werror", "-fsyntax-only", "-")
-}
-
-func TestLibraries(t *testing.T) {
-	const scalar, vector = "func @f(%x: f32) { %y = math exp %x : f32 }", "func @f(%x: f32x8) { %y = math exp %x : f32x8 }"
-	for _, c := range []struct {
-		text    string
-		machine target.Machine
-		want    []string
-	}{
-		{scalar, avx2, []string{"-lm"}},
-		{vector, avx2, []string{"-lsleef", "-lm"}},
-		{vector, target.Machine{Arch: target.ARM64}, []string{"-lm"}},
-		{read(t, "testdata/functions.pir"), avx2, []string{"-lgomp", "-lm"}},
-	} {
-		if got := emit.Libraries(parse(t, c.text), c.machine); !slices.Equal(got, c.want) {
-			t.Errorf("%.50s: got %v, want %v", c.text, got, c.want)
-		}
-	}
 }

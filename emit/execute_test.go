@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"gpu2cpu/emit"
+	"gpu2cpu/internal/driver"
 	"gpu2cpu/internal/target"
 	"gpu2cpu/parallel"
 )
@@ -141,7 +142,7 @@ func TestLoweringsRun(t *testing.T) {
 			}
 			program := filepath.Join(dir, nameOf(machine))
 			run(t, text, slices.Concat([]string{"clang++-19", "-o", program, filepath.Join(dir, string(machine.Arch)+".o"), "-xir", "-"},
-				emit.CompileArgs(machine), emit.Libraries(m, machine))...)
+				emit.CompileArgs(machine), driver.SystemLibraries(machine))...)
 			command := []string{program, fmt.Sprint(machine.HasFMA())}
 			if machine.Arch == target.ARM64 {
 				command = append([]string{"qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"}, command...)

@@ -36,8 +36,8 @@ const headerEnd = `
 // Header returns a C header that declares the entries. Its include guard is made from guardName.
 func Header(m *parallel.Module, entries []Entry, guardName string) []byte {
 	kernels := map[string]*parallel.Func{}
-	for _, k := range kernelsOf(m) {
-		kernels[k.symbol] = k.versions[0]
+	for _, versions := range m.Kernels() {
+		kernels[versions[0].Kernel.Symbol] = versions[0]
 	}
 	var text bytes.Buffer
 	fmt.Fprintf(&text, headerStart, identifierFor(guardName))

@@ -2,14 +2,12 @@ package emit
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/enum"
 
 	"gpu2cpu/internal/target"
-	"gpu2cpu/parallel"
 )
 
 // CompileArgs returns the clang flags that turn Module's text into an object, without input, output or action.
@@ -19,24 +17,6 @@ func CompileArgs(machine target.Machine) []string {
 		"--target=" + machine.Triple(), "-O2", "-fPIC", "-fno-vectorize", "-fno-slp-vectorize", "-ffp-contract=off",
 		"-mllvm", "-unroll-runtime=false", "-mllvm", "-unroll-allow-partial=false", "-Wno-override-module",
 	}
-}
-
-// Libraries returns the linker flags that m needs besides the runtime's.
-func Libraries(m *parallel.Module, machine target.Machine) []string {
-	var flags []string
-	if machine.SLEEF && slices.ContainsFunc(m.Funcs, func(f *parallel.Func) bool { return f.Body.Find(needsSLEEF) != nil }) {
-		flags = append(flags, "-lsleef")
-	}
-	if usesOMP(m) {
-		flags = append(flags, "-lgomp")
-	}
-	return append(flags, "-lm")
-}
-
-func usesOMP(m *parallel.Module) bool {
-	return slices.ContainsFunc(m.Funcs, func(f *parallel.Func) bool {
-		return f.Kernel != nil && f.Kernel.Method == parallel.OMP
-	})
 }
 
 // baselineAttributes are for code that runs before the runtime has checked the CPU.

@@ -14,8 +14,9 @@ import (
 // DefaultEntries returns an entry for every kernel, named as docs/c-api.md describes.
 func DefaultEntries(m *parallel.Module) []Entry {
 	var entries []Entry
-	for _, k := range kernelsOf(m) {
-		entries = append(entries, Entry{Kernel: k.symbol, Name: identifierFor(displayName(k.symbol))})
+	for _, versions := range m.Kernels() {
+		symbol := versions[0].Kernel.Symbol
+		entries = append(entries, Entry{Kernel: symbol, Name: identifierFor(displayName(symbol))})
 	}
 	disambiguate(entries, func(symbol string) string {
 		var words []string

@@ -64,10 +64,7 @@ func (f *function) pick(op *parallel.Op) ll.Value {
 	}
 	slot := f.sharedAddress(pickSlot)
 	f.waitForBlock(op, "", ll.I32(0))
-	f.branch(f.arg(op, 0), 0, func() []ll.Value {
-		f.Store(slot, f.arg(op, 1), pickSlot.Align)
-		return nil
-	}, func() []ll.Value { return nil })
+	f.when(f.arg(op, 0), 0, func() { f.Store(slot, f.arg(op, 1), pickSlot.Align) })
 	f.waitForBlock(op, "", ll.I32(0))
 	return f.Load(t, slot, pickSlot.Align)
 }

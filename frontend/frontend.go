@@ -4,6 +4,9 @@
 // flow and maps intrinsics onto ops. Out comes a module in which every kernel is one thread loop in one block loop,
 // all values are scalars, the only control flow is if and while, and the only device functions are those that are
 // recursive or have their address taken.
+//
+// Config needs a compiler that only gpu2cpu's internal packages can find. Another Go module gets the same IR by running
+// gpu2cpu opt on the source, and giving its output to parallel.Parse.
 package frontend
 
 import (

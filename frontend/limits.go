@@ -3,8 +3,6 @@ package frontend
 import (
 	"cmp"
 
-	"github.com/ianlancetaylor/demangle"
-
 	"gpu2cpu/frontend/internal/llvm"
 	"gpu2cpu/internal/diag"
 )
@@ -56,15 +54,4 @@ func checkInlinedSize(source *llvm.Module, positions *locator) {
 	for _, f := range source.Funcs {
 		measure(f)
 	}
-}
-
-// readable quotes a symbol as the source spells it.
-func readable(symbol string) string { return "'" + demangle.Filter(symbol) + "'" }
-
-func byName[T any](items []T, name func(T) string) map[string]T {
-	index := make(map[string]T, len(items))
-	for _, item := range items {
-		index[name(item)] = item
-	}
-	return index
 }

@@ -3,6 +3,8 @@ package frontend
 import (
 	"slices"
 
+	"github.com/ianlancetaylor/demangle"
+
 	"gpu2cpu/frontend/internal/llvm"
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/parallel"
@@ -95,4 +97,15 @@ func (m *moduleImporter) inSourceOrder(source *llvm.Module) *parallel.Module {
 		}
 	}
 	return result
+}
+
+// readable quotes a symbol as the source spells it.
+func readable(symbol string) string { return "'" + demangle.Filter(symbol) + "'" }
+
+func byName[T any](items []T, name func(T) string) map[string]T {
+	index := make(map[string]T, len(items))
+	for _, item := range items {
+		index[name(item)] = item
+	}
+	return index
 }

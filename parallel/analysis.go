@@ -93,7 +93,7 @@ func (a *Analysis) Of(v *Value) Fact {
 	if fact, ok := a.facts[v]; ok {
 		return fact
 	}
-	return Fact{Varies: AlongAll, Layout: Dynamic, Space: GenericSpace}
+	return Fact{Varies: AlongAll, Layout: dynamic, Space: GenericSpace}
 }
 
 // Uniform reports whether all the threads of a block that compute v together get the same value.
@@ -210,7 +210,7 @@ func (a *Analysis) join(at *Op, x, y Fact) Fact {
 		pointer, err := a.Reconcile(x.Pointer(), y.Pointer())
 		if err != nil {
 			if a.err == nil {
-				a.err = &ReconcileError{At: at, Types: [2]PointerType{x.Pointer(), y.Pointer()}, Cause: err}
+				a.err = &ReconcileError{At: at, Types: [2]PointerType{x.Pointer(), y.Pointer()}, cause: err}
 			}
 			pointer, _ = WidenSpaces(x.Pointer(), y.Pointer())
 		}
@@ -229,7 +229,7 @@ func (f Fact) carried() Fact {
 func (f Fact) chosenBy(control Fact) Fact {
 	f.Varies |= control.Varies
 	if !control.Layout.IsUniform() {
-		f.Layout = Dynamic
+		f.Layout = dynamic
 	}
 	return f
 }
@@ -276,7 +276,7 @@ func (a *Analysis) result(op *Op, result *Value, perThread bool) Fact {
 func (a *Analysis) parameter(v *Value, param Param) Fact {
 	fact := Fact{}
 	if a.f.Kernel == nil {
-		fact = Fact{Varies: AlongAll, Layout: Dynamic}
+		fact = Fact{Varies: AlongAll, Layout: dynamic}
 	}
 	switch {
 	case v.Type.Class != Pointer:

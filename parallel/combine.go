@@ -55,33 +55,3 @@ func (b *Builder) Combine(kind Kind, x, y *Value) *Value {
 func (b *Builder) Reduce(kind Kind, v *Value) *Value {
 	return b.Value(OpReduce, Attrs{Kind: kind}, v.Type.Elem(), v)
 }
-
-// Splat puts a scalar in each of the lanes.
-func (b *Builder) Splat(v *Value, lanes int) *Value {
-	if literal := retype(v, v.Type.Vector(lanes)); literal != nil {
-		return literal
-	}
-	return b.Value(OpSplat, Attrs{}, v.Type.Vector(lanes), v)
-}
-
-// Iota numbers the lanes of an integer vector.
-func (b *Builder) Iota(t Type) *Value { return b.Value(OpIota, Attrs{}, t) }
-
-// Extract reads one lane.
-func (b *Builder) Extract(v, lane *Value) *Value {
-	return b.Value(OpExtract, Attrs{}, v.Type.Elem(), v, lane)
-}
-
-// Shuffle picks n lanes from x and y joined: lane i of the result is lane from(i) of those.
-func (b *Builder) Shuffle(x, y *Value, n int, from func(lane int) int) *Value {
-	lanes := make([]int, n)
-	for i := range lanes {
-		lanes[i] = from(i)
-	}
-	return b.Value(OpShuffle, Attrs{Lanes: lanes}, x.Type.Vector(n), x, y)
-}
-
-// Permute picks the lanes of v that an i32 vector names.
-func (b *Builder) Permute(v, from *Value) *Value {
-	return b.Value(OpPermute, Attrs{}, v.Type.Vector(from.Type.Lanes), v, from)
-}

@@ -16,8 +16,8 @@ type Layout struct {
 	Swizzled bool
 }
 
-// Dynamic is the layout of a value about whose lanes nothing is known.
-var Dynamic = Layout{IsDynamic: true}
+// dynamic is the layout of a value about whose lanes nothing is known.
+var dynamic = Layout{IsDynamic: true}
 
 // IsUniform reports whether every lane certainly holds the same value.
 func (l Layout) IsUniform() bool { return l.IsExact() && l.Stride == 0 }
@@ -33,7 +33,7 @@ func (l Layout) join(m Layout) Layout {
 		m = l
 	}
 	if l.IsDynamic || m.IsDynamic || l.Swizzled || m.Swizzled || l.Stride != m.Stride {
-		return Dynamic
+		return dynamic
 	}
 	return Layout{Stride: l.Stride, Align: min(l.Align, m.Align), Checked: l.Checked || m.Checked}
 }
@@ -64,12 +64,12 @@ func (a *Analysis) layout(op *Op, perThread bool) Layout {
 		return Layout{Align: min(l.Align, maxAlign)}
 	}
 	if l.IsDynamic || t.Class == Float || !t.Storable() || t.Bits > 64 {
-		return Dynamic
+		return dynamic
 	}
 	l.Stride, _ = ConstInt(t, l.Stride).Int()
 	l.Align = min(l.Align, maxAlign)
 	if l.Swizzled && (l.Checked || l.Stride == 0) {
-		return Dynamic
+		return dynamic
 	}
 	return l
 }
@@ -89,14 +89,14 @@ func (a *Analysis) rawLayout(op *Op, perThread bool) Layout {
 		return a.selectLayout(op)
 	}
 	if op.Effects().Has(Writes) {
-		return Dynamic
+		return dynamic
 	}
 	inherited := Layout{}
 	varying := 0
 	for _, arg := range op.args {
 		l := a.Of(arg).Layout
 		if l.IsDynamic {
-			return Dynamic
+			return dynamic
 		}
 		inherited.Checked = inherited.Checked || l.Checked
 		inherited.Swizzled = inherited.Swizzled || l.Swizzled
@@ -105,7 +105,7 @@ func (a *Analysis) rawLayout(op *Op, perThread bool) Layout {
 		}
 	}
 	if inherited.Swizzled && varying > 1 || !op.IsPure() && (varying > 0 || inherited.Checked) {
-		return Dynamic
+		return dynamic
 	}
 	l, ok := a.linearLayout(op)
 	switch {
@@ -113,7 +113,7 @@ func (a *Analysis) rawLayout(op *Op, perThread bool) Layout {
 	case varying == 0:
 		l = Layout{}
 	case inherited.Swizzled && op.Code != OpSExt && op.Code != OpZExt:
-		return Dynamic
+		return dynamic
 	default:
 		l = a.windowLayout(op)
 	}
@@ -143,7 +143,7 @@ func (a *Analysis) indexLayout(op *Op) Layout {
 	case op.Code == OpThreadID:
 		return Layout{Stride: 1, Align: min(laneBits, rowBits)}
 	case a.Linear:
-		return Dynamic
+		return dynamic
 	case op.Kind == X:
 		return Layout{Stride: 1, Align: laneBits}
 	}
@@ -156,7 +156,7 @@ func (a *Analysis) warpLayout(op *Op) Layout {
 	case op.Kind == Active:
 		return Layout{}
 	case op.Kind == Match || !uniform(0) || op.Kind == Shuffle && !uniform(2):
-		return Dynamic
+		return dynamic
 	}
 	// A broadcast fails to be uniform only if its source lane takes no part.
 	return Layout{Assumed: op.Kind == Shuffle}
@@ -172,7 +172,7 @@ func (a *Analysis) selectLayout(op *Op) Layout {
 		x, y = y, x
 	}
 	if x.IsDynamic || y.IsDynamic || x.Stride == 0 || y.Stride != 0 && y.Stride != x.Stride {
-		return Dynamic
+		return dynamic
 	}
 	return Layout{Stride: x.Stride, Assumed: true}
 }
@@ -208,4 +208,22 @@ func (a *Analysis) linearLayout(op *Op) (Layout, bool) {
 		return Layout{Align: max(x.Align, y.Align)}, x.Stride == 0 && y.Stride == 0
 	}
 	return Layout{}, false
+}
+
+// LinearFactor returns what op multiplies one of its operands by, if, wrapping aside, that is all it does to it.
+func (op *Op) LinearFactor(slot int) (factor int64, linear bool) {
+	n, constant := op.args[len(op.args)-1].Int()
+	switch op.Code {
+	case OpAdd, OpSExt, OpZExt:
+		return 1, true
+	case OpSub:
+		return []int64{1, -1}[slot], true
+	case OpOffset:
+		return []int64{1, op.Number}[slot], true
+	case OpMul:
+		return n, constant
+	case OpShl:
+		return 1 << (n & 31), constant && 0 <= n && n < 32
+	}
+	return 0, false
 }

@@ -13,6 +13,8 @@
 //
 // and the same ops, with vector types, describe it once its thread loops are gone. Every op is defined for all
 // operands except where its comment says otherwise: arithmetic never traps and there is no poison.
+//
+// Other Go modules can use all of this package: it depends on nothing else in gpu2cpu.
 package parallel
 
 import "fmt"
@@ -146,6 +148,24 @@ func (m *Module) Func(name string) *Func {
 		}
 	}
 	return nil
+}
+
+// Kernels returns the versions of each kernel, all in the module's order.
+func (m *Module) Kernels() [][]*Func {
+	var kernels [][]*Func
+	index := map[string]int{}
+	for _, f := range m.Funcs {
+		if f.Kernel == nil {
+			continue
+		}
+		at, known := index[f.Kernel.Symbol]
+		if !known {
+			at, kernels = len(kernels), append(kernels, nil)
+			index[f.Kernel.Symbol] = at
+		}
+		kernels[at] = append(kernels[at], f)
+	}
+	return kernels
 }
 
 // Global returns the variable with the given name, or nil.

@@ -123,8 +123,8 @@ func (op *Op) AddResult(t Type) *Value {
 	return v
 }
 
-// RemoveResult deletes a result that has no uses.
-func (op *Op) RemoveResult(index int) { op.results = removeValue(op.results, index) }
+// removeResult deletes a result that has no uses.
+func (op *Op) removeResult(index int) { op.results = removeValue(op.results, index) }
 
 // AddRegion appends an empty region with arguments of the given types.
 func (op *Op) AddRegion(args ...Type) *Region {

@@ -45,11 +45,11 @@ func StrictSpaces(x, y PointerType) (PointerType, error) {
 type ReconcileError struct {
 	At    *Op
 	Types [2]PointerType
-	Cause error
+	cause error
 }
 
 func (e *ReconcileError) Error() string {
-	return fmt.Sprintf("%v: %s and %s", e.Cause, e.Types[0].Space, e.Types[1].Space)
+	return fmt.Sprintf("%v: %s and %s", e.cause, e.Types[0].Space, e.Types[1].Space)
 }
 
 // MayAlias reports whether accesses through pointers of the two types could touch the same bytes.

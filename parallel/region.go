@@ -20,8 +20,8 @@ func (r *Region) AddArg(t Type) *Value {
 	return v
 }
 
-// RemoveArg deletes an argument that has no uses.
-func (r *Region) RemoveArg(index int) { r.args = removeValue(r.args, index) }
+// removeArg deletes an argument that has no uses.
+func (r *Region) removeArg(index int) { r.args = removeValue(r.args, index) }
 
 // Owner returns the op that r belongs to, or nil for a function's body.
 func (r *Region) Owner() *Op { return r.owner }

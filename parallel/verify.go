@@ -11,9 +11,11 @@ import (
 //   - names are unique, and initial values fit their variables and refer to what exists;
 //   - every op obeys its opcode's type rule, and every region ends in the right terminator;
 //   - every operand is defined before its use, in the same or an enclosing region;
-//   - a kernel has one block loop, at its top, and thread loops are inside that and not in each other;
+//   - a kernel has one block loop, at its top or in a loop there;
+//   - thread loops are inside the block loop, and not in each other;
 //   - in a kernel, block indices are read inside the block loop, and thread indices, barriers and warp ops inside a
-//     thread loop.
+//     thread loop;
+//   - scratch and set_thread are inside a block loop, and outside thread loops.
 //
 // The error is a *VerifyError for the first violation in a function.
 func Verify(m *Module) error {
@@ -55,23 +57,23 @@ func VerifyFunc(m *Module, f *Func) error {
 
 // VerifyError is a broken invariant.
 type VerifyError struct {
-	Func      *Func
-	Op        *Op // nil if the function is empty
-	Complaint string
+	f         *Func
+	op        *Op // nil if the function is empty
+	complaint string
 }
 
 func (e *VerifyError) Error() string {
-	if e.Op == nil {
-		return fmt.Sprintf("@%s: %s", e.Func.Name, e.Complaint)
+	if e.op == nil {
+		return fmt.Sprintf("@%s: %s", e.f.Name, e.complaint)
 	}
-	return fmt.Sprintf("@%s: %s: %s", e.Func.Name, e.Op.Code, e.Complaint)
+	return fmt.Sprintf("@%s: %s: %s", e.f.Name, e.op.Code, e.complaint)
 }
 
 // Listing returns the function's text with the complaint under the guilty op.
 func (e *VerifyError) Listing() string {
 	var text strings.Builder
-	p := printer{out: &text, notes: map[*Op]string{e.Op: e.Complaint}}
-	p.function(e.Func)
+	p := printer{out: &text, notes: map[*Op]string{e.op: e.complaint}}
+	p.function(e.f)
 	return text.String()
 }
 

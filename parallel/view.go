@@ -102,10 +102,10 @@ func (op *Op) RemoveYielded(index int) {
 		r.last.RemoveArg(r.firstYielded() + index)
 	}
 	if op.IsLoop() {
-		op.Body().RemoveArg(op.Carried()[index].index)
+		op.Body().removeArg(op.Carried()[index].index)
 		op.RemoveArg(op.firstInit() + index)
 	}
-	op.RemoveResult(index)
+	op.removeResult(index)
 }
 
 func (op *Op) firstInit() int {
@@ -136,22 +136,4 @@ func (f *Func) ThreadLoops() []*Op {
 		}
 	}
 	return loops
-}
-
-// LinearFactor returns what op multiplies one of its operands by, if, wrapping aside, that is all it does to it.
-func (op *Op) LinearFactor(slot int) (factor int64, linear bool) {
-	n, constant := op.args[len(op.args)-1].Int()
-	switch op.Code {
-	case OpAdd, OpSExt, OpZExt:
-		return 1, true
-	case OpSub:
-		return []int64{1, -1}[slot], true
-	case OpOffset:
-		return []int64{1, op.Number}[slot], true
-	case OpMul:
-		return n, constant
-	case OpShl:
-		return 1 << (n & 31), constant && 0 <= n && n < 32
-	}
-	return 0, false
 }

@@ -29,7 +29,7 @@ func (a *Analysis) window(v *Value) window {
 
 func (a *Analysis) windowLayout(op *Op) Layout {
 	if len(op.args) > 2 {
-		return Dynamic
+		return dynamic
 	}
 	strided, other := op.args[0], op.args[len(op.args)-1]
 	swapped := a.Of(strided).Layout.Stride == 0
@@ -39,7 +39,7 @@ func (a *Analysis) windowLayout(op *Op) Layout {
 	w := a.window(strided)
 	if !w.fits || len(op.args) == 2 && a.Of(other).Layout.Stride != 0 ||
 		swapped && !op.Code.Commutes() && op.Code != OpICmp {
-		return Dynamic
+		return dynamic
 	}
 	switch op.Code {
 	case OpSExt, OpZExt:
@@ -63,7 +63,7 @@ func (a *Analysis) windowLayout(op *Op) Layout {
 		}
 		return a.comparedLayout(op.Kind, w, other)
 	}
-	return Dynamic
+	return dynamic
 }
 
 func maskedLayout(w window, mask *Value) Layout {
@@ -80,7 +80,7 @@ func maskedLayout(w window, mask *Value) Layout {
 	case (mask.bits|uint64(w.Stride&-w.Stride-1))&low == low:
 		return Layout{Stride: w.Stride, Align: w.Align, Assumed: !w.confined}
 	}
-	return Dynamic
+	return dynamic
 }
 
 func shiftedLayout(w window, amount *Value) Layout {
@@ -91,12 +91,12 @@ func shiftedLayout(w window, amount *Value) Layout {
 	case w.Stride%(1<<n) == 0:
 		return Layout{Stride: w.Stride >> n, Align: max(w.Align-int(n), 0), Assumed: !w.confined}
 	}
-	return Dynamic
+	return dynamic
 }
 
 func (a *Analysis) dividedLayout(code Opcode, w window, divisor *Value) Layout {
 	if n, constant := divisor.Int(); w.Stride != 1 || constant && n < int64(a.Lanes) {
-		return Dynamic
+		return dynamic
 	}
 	if code == OpSRem || code == OpURem {
 		return Layout{Stride: 1, Assumed: true}
@@ -118,5 +118,5 @@ func (a *Analysis) comparedLayout(predicate Kind, w window, bound *Value) Layout
 	if w.confined && align >= w.bits {
 		return Layout{}
 	}
-	return Dynamic
+	return dynamic
 }

@@ -76,19 +76,14 @@ type kernel struct {
 // none, for the named machine.
 func (r *Recorder) Report(path, machine string, method parallel.Method, m *parallel.Module) *Report {
 	report := &Report{path: path, machine: machine, sources: sources{}}
-	bySymbol := map[string]*kernel{}
-	for _, f := range m.Funcs {
-		if f.Kernel == nil {
-			continue
+	for _, versions := range m.Kernels() {
+		k := &kernel{name: demangle.Filter(versions[0].Kernel.Symbol), pos: versions[0].Pos}
+		for i, f := range versions {
+			k.versions = append(k.versions, &version{
+				Kernel: *f.Kernel, index: i, asked: method != "", remarks: r.remarks[f.Name], stages: r.stages(f),
+			})
 		}
-		k := bySymbol[f.Kernel.Symbol]
-		if k == nil {
-			k = &kernel{name: demangle.Filter(f.Kernel.Symbol), pos: f.Pos}
-			bySymbol[f.Kernel.Symbol], report.kernels = k, append(report.kernels, k)
-		}
-		k.versions = append(k.versions, &version{
-			Kernel: *f.Kernel, index: len(k.versions), asked: method != "", remarks: r.remarks[f.Name], stages: r.stages(f),
-		})
+		report.kernels = append(report.kernels, k)
 	}
 	slices.SortStableFunc(report.kernels, func(a, b *kernel) int { return comparePos(a.pos, b.pos, path) })
 	return report

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 )
 
 // launchWorkload measures overhead, not a kernel, so it stays out of the geomeans.
@@ -137,35 +136,4 @@ func (s *summary) text() string {
 		text += "\n/PEER is gpu2cpu's time over the peer's: below 1, gpu2cpu is faster.\n"
 	}
 	return text
-}
-
-// table has its headings in the first row, and names in the first column.
-type table [][]string
-
-func (t table) text() string {
-	widths := make([]int, len(t[0]))
-	for _, cells := range t {
-		for i, cell := range cells {
-			widths[i] = max(widths[i], len(cell))
-		}
-	}
-	var out strings.Builder
-	for _, cells := range t {
-		fmt.Fprintf(&out, "%-*s", widths[0], cells[0])
-		for i, cell := range cells[1:] {
-			fmt.Fprintf(&out, "  %*s", widths[i+1], cell)
-		}
-		out.WriteByte('\n')
-	}
-	return out.String()
-}
-
-// markdown aligns the first textColumns to the left, and the others to the right.
-func (t table) markdown(textColumns int) string {
-	rule := slices.Concat(slices.Repeat([]string{"---"}, textColumns), slices.Repeat([]string{"--:"}, len(t[0])-textColumns))
-	var out strings.Builder
-	for _, cells := range slices.Concat(t[:1], table{rule}, t[1:]) {
-		fmt.Fprintf(&out, "| %s |\n", strings.Join(cells, " | "))
-	}
-	return out.String()
 }

@@ -1,0 +1,95 @@
+package frontend
+
+import (
+	"gpu2cpu/frontend/internal/llvm"
+	"gpu2cpu/parallel"
+)
+
+// floatFormat is the layout of a floating-point type.
+type floatFormat struct{ width, fractionBits int64 }
+
+func formatOf(width int) floatFormat {
+	return floatFormat{int64(width), map[int]int64{16: 10, 32: 23, 64: 52}[width]}
+}
+
+func (format floatFormat) bias() int64     { return 1<<(format.width-format.fractionBits-2) - 1 }
+func (format floatFormat) infinity() int64 { return (2*format.bias() + 1) << format.fractionBits }
+func (format floatFormat) largest() int64  { return 1<<(format.width-1) - 1 }
+
+// isInClass imports llvm.is.fpclass. Each class is a range of magnitudes, and of one sign unless it is a NaN.
+func (f *funcImporter) isInClass(bits *parallel.Value, t *llvm.Type, classes uint64) *parallel.Value {
+	format := formatOf(t.Bits)
+	if t.Kind == llvm.BFloat {
+		format.fractionBits = 7
+	}
+	normal, infinity := int64(1)<<format.fractionBits, format.infinity()
+	quiet := infinity + normal/2
+	magnitude := f.with(parallel.OpAnd, bits, format.largest())
+	found := parallel.Bool(false)
+	for _, class := range []struct {
+		negative, positive uint // the bits of classes that ask for it
+		low, high          int64
+	}{
+		{0, 0, infinity + 1, quiet - 1}, {1, 1, quiet, format.largest()}, {2, 9, infinity, infinity},
+		{3, 8, normal, infinity - 1}, {4, 7, 1, normal - 1}, {5, 6, 0, 0},
+	} {
+		tested, low := magnitude, class.low
+		switch negative, positive := classes>>class.negative&1 != 0, classes>>class.positive&1 != 0; {
+		case !negative && !positive:
+			continue
+		case !negative:
+			tested = bits
+		case !positive:
+			tested, low = bits, low|^format.largest()
+		}
+		found = f.either(found, f.ICmp(parallel.ULE, f.with(parallel.OpSub, tested, low), like(bits, class.high-class.low)))
+	}
+	return found
+}
+
+// powerOfTwo returns 2 to the power of an i32 from -1022 to 1023, as an f64.
+func (f *funcImporter) powerOfTwo(exponent *parallel.Value) *parallel.Value {
+	return f.reinterpret(f.placeBits(f.with(parallel.OpAdd, exponent, 1023), 52, 64), parallel.F64)
+}
+
+func (f *funcImporter) clamp(x *parallel.Value, low, high int64) *parallel.Value {
+	return f.with(parallel.OpSMin, f.with(parallel.OpSMax, x, low), high)
+}
+
+// ldexp scales x by a power of two, giving an f64 that has been rounded at most once.
+func (f *funcImporter) ldexp(x, exponent *parallel.Value) *parallel.Value {
+	if x.Type == parallel.F32 {
+		return f.Binary(parallel.OpFMul, f.toDouble(x), f.powerOfTwo(f.clamp(exponent, -500, 500)))
+	}
+	// It takes three factors to span the range. The largest comes last, so that only it can make a number subnormal
+	// that does not end as zero.
+	var factors [3]*parallel.Value
+	for i := range factors {
+		part := f.clamp(exponent, -1022, 1023)
+		factors[2-i], exponent = f.powerOfTwo(part), f.Binary(parallel.OpSub, exponent, part)
+	}
+	for _, factor := range factors {
+		x = f.Binary(parallel.OpFMul, x, factor)
+	}
+	return x
+}
+
+func (f *funcImporter) frexp(x *parallel.Value) (fraction, exponent *parallel.Value) {
+	format := formatOf(x.Type.Bits)
+	field := func(x *parallel.Value) *parallel.Value { return f.with(parallel.OpAnd, f.bitsOf(x), format.infinity()) }
+	zero := parallel.Const(parallel.Int(x.Type.Bits), 0)
+	subnormal := f.ICmp(parallel.EQ, field(x), zero)
+	normal := f.Select(subnormal, f.Binary(parallel.OpFMul, x, parallel.ConstFloat(x.Type, 0x1p64)), x)
+
+	bias := f.Select(subnormal, like(zero, format.bias()-1+64), like(zero, format.bias()-1))
+	exponent = f.Binary(parallel.OpSub, f.with(parallel.OpLShr, field(normal), format.fractionBits), bias)
+	bits := f.with(parallel.OpOr, f.with(parallel.OpAnd, f.bitsOf(normal), ^format.infinity()), (format.bias()-1)<<format.fractionBits)
+	special := f.fcmp("ueq", f.Binary(parallel.OpFAdd, x, x), x) // zero, infinite or NaN
+	return f.Select(special, x, f.reinterpret(bits, x.Type)), f.Select(special, zero, exponent)
+}
+
+func (f *funcImporter) modf(x *parallel.Value) (fraction, whole *parallel.Value) {
+	whole = f.Math("trunc", x)
+	fraction = f.Select(f.fcmp("oeq", x, whole), parallel.Const(x.Type, 0), f.Binary(parallel.OpFSub, x, whole))
+	return f.Math("copysign", fraction, x), whole
+}
