@@ -3,6 +3,8 @@
 // In comes a module whose kernels are one thread loop with barriers. Out goes one in which every kernel has a method
 // and one or more versions: under distribute they are barrier-free vector code, and under fiber and omp they are
 // still per-thread code.
+//
+// Other Go modules can rely on all of it but Options.Machine and Options.Remark, whose types are internal.
 package cpuify
 
 import (

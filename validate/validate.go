@@ -3,6 +3,8 @@
 //
 // Its internal packages also hold the IR's reference interpreter and the tester that feeds random kernels to the
 // compiler.
+//
+// Run needs a toolchain that only gpu2cpu's internal packages can open. Other Go modules run gpu2cpu validate --json.
 package validate
 
 import (
