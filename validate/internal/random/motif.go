@@ -18,6 +18,16 @@ func (g *generator) motif(s scope) []*stmt {
 		{8, g.records},
 		{3, g.unflatten},
 		{3, g.gridStride},
+		{weight(8, g.plain), g.onlyGridStride},
+		{weight(2, g.plain), g.giantStride},
+		{8, g.ownRows},
+		{4, g.scatterAdd},
+		{4, g.passedTable},
+		{4, g.resample},
+		{3, g.scatteredRecords},
+		{3, g.rowEnds},
+		{3, g.smallBins},
+		{3, g.divideByParameter},
 		{3, g.sparseRows},
 		{2, g.permute},
 		{3, g.lookup},
@@ -244,9 +254,14 @@ func (g *generator) raiseFlag(s scope) []*stmt {
 	return g.inRange(when(g.condition(s, threadLevel), g.answer(g.leaf(s, u32)), store(flag, g.size(g.IntN(3)))))
 }
 
-// takeTickets has some threads draw a place in a queue, as stream compaction does.
+// takeTickets has some threads draw a place in a queue, as stream compaction does. Rows or blocks may have a queue each.
 func (g *generator) takeTickets(s scope) []*stmt {
-	typ := pick(g, i32, u32, u64)
-	ticket := &stmt{kind: ticketStmt, target: g.newOutput(typ, 1).at(number(0)), value: g.newOutput(typ, 1).at(number(0))}
-	return g.inRange(pick(g, ticket, when(g.condition(s, threadLevel), ticket)))
+	const queues = 4
+	typ, queue := pick(g, i32, u32, u64), pick(g, number(0), number(0), builtin(threadIdx+1).and(queues-1), g.bid.read().and(queues-1))
+	ticket := &stmt{kind: ticketStmt, target: g.newOutput(typ, queues).at(queue), value: g.newOutput(typ, queues).at(queue)}
+	body := []*stmt{pick(g, ticket, when(g.condition(s, threadLevel), ticket))}
+	if g.chance(30) {
+		body = repeat(g.addVariable("k", i32), g.count(s, threadLevel), body...)
+	}
+	return g.inRange(body...)
 }
