@@ -2,19 +2,19 @@ package simd
 
 import "gpu2cpu/parallel"
 
-// liveWords returns the most registers' worth of vectors that are live at once in a region, for one group. Values
-// from outside count half: if they are spilled, they need no stores.
+// liveWords returns the most registers' worth of vectors that are live at once in a region, for one group.
 func liveWords(a *parallel.Analysis, r *parallel.Region) int {
 	p := pressure{a: a, owner: r.Owner(), live: map[*parallel.Value]bool{}}
 	p.region(r)
-	return p.peak + p.outside/2
+	return p.peak + p.outside
 }
 
 type pressure struct {
-	a                  *parallel.Analysis
-	owner              *parallel.Op
-	live               map[*parallel.Value]bool
-	now, peak, outside int
+	a         *parallel.Analysis
+	owner     *parallel.Op
+	live      map[*parallel.Value]bool
+	now, peak int
+	outside   int // the values from outside, which are live throughout
 }
 
 // region goes backwards. The arms of an if run one after the other, under masks.
