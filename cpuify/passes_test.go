@@ -54,6 +54,7 @@ func runFile(t *testing.T, args []string, input string) string {
 	passes := flags.String("passes", "", "if empty, the whole pipeline runs and only its remarks are kept")
 	method := flags.String("method", "", "")
 	topic := flags.String("topic", "", "keep only these remarks")
+	side := flags.Int("square", 0, "the side of the square blocks that the host launches every kernel with")
 	flags.IntVar(&opts.Lanes, "lanes", 0, "")
 	flags.IntVar(&opts.Machine.Level, "level", 4, "")
 	flags.BoolVar(&opts.StrictSpaces, "strict-spaces", false, "")
@@ -69,6 +70,12 @@ func runFile(t *testing.T, args []string, input string) string {
 		}
 	}
 	m := mustParse(t, input)
+	if *side > 0 {
+		opts.Launches = map[string]parallel.Launches{}
+		for _, f := range m.Funcs {
+			opts.Launches[f.Name] = parallel.Launches{Shapes: [][3]int{{*side, *side, 1}}}
+		}
+	}
 	var err error
 	if *passes == "" {
 		err = Run(m, opts)

@@ -167,8 +167,10 @@ func Passes() []PassInfo {
 // Optimisations lists all that Options.Disabled may name.
 func Optimisations() []PassInfo {
 	infos := slices.DeleteFunc(Passes(), func(p PassInfo) bool { return !p.Optional })
-	return slices.Concat(infos, []PassInfo{{knownBlocks, "make versions for the block shapes that the host code shows", true}},
-		vectoriserOptimisations())
+	return slices.Concat(infos, []PassInfo{
+		{knownBlocks, "make versions for the block shapes that the host code shows", true},
+		{fuseBlocks, "add a version that runs narrow 2-D blocks side by side, to stream through rows", true},
+	}, vectoriserOptimisations())
 }
 
 func checkDisabled(names []string) error {

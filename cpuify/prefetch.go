@@ -20,7 +20,7 @@ const (
 // A worker runs neighbouring blocks in turn, so together they stream through memory. But a tile or a grid-stride
 // loop makes many short streams at once, more than the hardware follows. One long stream is left to the hardware.
 func prefetch(u *unit) {
-	if u.f.BlockLoop().Outer() != nil { // sweep has made one long stream of each array
+	if u.f.BlockLoop().Outer() != nil || u.f.Kernel.Fuses > 0 { // the streams are long already
 		return
 	}
 	a := parallel.Analyse(u.m, u.f, parallel.View{Lanes: u.vectoriserOptions().Width(), Together: true})

@@ -54,8 +54,10 @@ func (u *unit) versions() []*parallel.Func {
 			continue
 		}
 		v.f.Kernel.Method = parallel.Distribute
-		v.remark(general.Pos, diag.Method, "runs with the distribute method for %s", describeShape(&special))
-		versions = append(versions, v.f)
+		for _, version := range v.withFusedTwin() {
+			version.remark(general.Pos, diag.Method, "runs with the distribute method for %s", describeShape(version.f.Kernel))
+			versions = append(versions, version.f)
+		}
 	}
 	why := obstacle(u)
 	switch {
@@ -73,6 +75,17 @@ func (u *unit) versions() []*parallel.Func {
 		u.remark(why.Pos, diag.Fallback, "falling back to the slower fiber method: %s", why.Message)
 	}
 	return append(versions, general)
+}
+
+// withFusedTwin returns a version, behind one that runs several blocks at a time if there can be one.
+func (u *unit) withFusedTwin() []*unit {
+	blocks := u.blocksToFuse()
+	if blocks == 0 {
+		return []*unit{u}
+	}
+	fused := u.f.Clone()
+	fused.Kernel.Fuses, fused.Name = blocks, fused.Name+".fused"
+	return []*unit{{u.m, fused, u.opts}, u}
 }
 
 // specialShapes returns the kinds of block that deserve a version of their own.
@@ -123,6 +136,8 @@ func shapeName(k *parallel.Kernel) string {
 
 func describeShape(k *parallel.Kernel) string {
 	switch {
+	case k.Fuses > 0:
+		return fmt.Sprintf("blocks of %d x %d x %d, %d at a time", k.Block[0], k.Block[1], k.Block[2], k.Fuses)
 	case k.Block != [3]int{}:
 		return fmt.Sprintf("blocks of %d x %d x %d", k.Block[0], k.Block[1], k.Block[2])
 	case k.XMultiple != 0:

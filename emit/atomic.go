@@ -1,6 +1,8 @@
 package emit
 
 import (
+	"slices"
+
 	"github.com/llir/llvm/ir/enum"
 
 	"gpu2cpu/emit/internal/ll"
@@ -37,6 +39,20 @@ func (f *function) atomic(op *parallel.Op) ll.Value {
 	if op.Flags.Has(parallel.Unshared) {
 		return f.updateUnshared(op, update)
 	}
+	if !slices.Contains(settlingKinds, op.Kind) {
+		return f.lockedAtomic(op, operand, update)
+	}
+	// A read leaves the cache line shared between the cores.
+	seen := f.Load(op.AccessType(), f.value(op.Addr()), op.AccessType().ElemSize())
+	seen.Atomic, seen.Ordering = true, f.ordering(op)
+	return f.branch(f.ICmp(enum.IPredEQ, update(seen), seen), 0, func() []ll.Value { return []ll.Value{seen} },
+		func() []ll.Value { return []ll.Value{f.lockedAtomic(op, operand, update)} })[0]
+}
+
+// settlingKinds are the atomics that soon stop changing memory.
+var settlingKinds = []parallel.Kind{parallel.SMin, parallel.SMax, parallel.UMin, parallel.UMax, parallel.And, parallel.Or}
+
+func (f *function) lockedAtomic(op *parallel.Op, operand ll.Value, update func(old ll.Value) ll.Value) ll.Value {
 	// LLVM 19 cannot select the wrapping kinds on ARM beside outlined atomics. They would become a loop anyway.
 	wrapsOnARM := f.e.Machine.Arch == target.ARM64 && (op.Kind == parallel.Inc || op.Kind == parallel.Dec)
 	if operation, ok := atomicOperations[op.Kind]; ok && !wrapsOnARM {

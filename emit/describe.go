@@ -54,7 +54,8 @@ func (e *emitter) describeKernel(k *kernel) ll.Constant {
 		v := f.Kernel
 		versions = append(versions, ll.Struct(
 			ll.Array(ll.I32(v.Block[0]), ll.I32(v.Block[1]), ll.I32(v.Block[2])), ll.I32(max(v.XMultiple, 1)),
-			ll.I32(methodNumbers[v.Method]), ll.I64(e.summaries[f.Name].scratchBytes), ll.Address(e.functions[f.Name])))
+			ll.I32(methodNumbers[v.Method]), ll.I32(v.Fuses),
+			ll.I64(e.summaries[f.Name].scratchBytes), ll.Address(e.functions[f.Name])))
 	}
 	return ll.Struct(
 		e.out.CString(k.symbol), e.out.CString(displayName(k.symbol)),

@@ -10,6 +10,7 @@ package emit
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -119,13 +120,24 @@ func newEmitter(m *parallel.Module, opts Options) *emitter {
 // checkMethods makes sure that each kernel has the form that its method promises.
 func (e *emitter) checkMethods() error {
 	for _, k := range e.kernels {
-		for _, f := range k.versions {
-			if cause := breachOfMethod(f); cause != "" {
+		for i, f := range k.versions {
+			if cause := cmp.Or(breachOfMethod(f), breachOfFusing(k.versions[i:])); cause != "" {
 				return &diag.Internal{Stage: "emit", Kernel: f.Name, Cause: cause, Input: e.in.String()}
 			}
 		}
 	}
 	return nil
+}
+
+func breachOfFusing(versions []*parallel.Func) string {
+	k := *versions[0].Kernel
+	if k.Fuses == 0 {
+		return ""
+	}
+	if k.Fuses = 0; k.Method != parallel.Distribute || len(versions) == 1 || *versions[1].Kernel != k {
+		return "a version that fuses blocks must be distributed, and come before one that does not"
+	}
+	return ""
 }
 
 func breachOfMethod(f *parallel.Func) string {

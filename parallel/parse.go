@@ -118,6 +118,9 @@ func (p *parser) kernel(name string) *Kernel {
 		k.Block = [3]int(shape)
 	}
 	k.XMultiple = p.threadCount(p.setting("x_multiple"))
+	if k.Fuses = p.threadCount(p.setting("fuses")); k.Fuses > 0 && (k.Block[0] == 0 || k.Fuses*k.Block[0] > MaxBlockThreads) {
+		p.fail("fused blocks need a known shape, and may have at most %d threads along x", MaxBlockThreads)
+	}
 	if p.acceptKey("method") {
 		if !slices.Contains([]Method{Distribute, Fiber, OMP}, Method(p.token)) {
 			p.unexpected("distribute, fiber or omp")

@@ -93,6 +93,7 @@ func (p *printer) function(f *Func) {
 		p.setting("max_threads", int64(k.MaxThreads))
 		p.word(k.Block != [3]int{}, fmt.Sprintf("block=%v", k.Block))
 		p.setting("x_multiple", int64(k.XMultiple))
+		p.setting("fuses", int64(k.Fuses))
 		p.word(k.Method != "", "method="+string(k.Method))
 	}
 	p.position(f.Pos)

@@ -31,6 +31,9 @@ struct gpu2cpu_version {
   uint32_t block_dim[3];  // the only shape that it accepts, or zeros
   uint32_t x_multiple;    // blockDim.x must be a multiple of this
   gpu2cpu_method method;
+  // If not 0, distributed code runs this many neighbours along x at a time, and takes only ranges that are
+  // whole such runs in one row. The next version runs the other blocks.
+  uint32_t fuses;
   uint64_t scratch_bytes;
   // Distributed code runs the blocks whose linear ids (x fastest) are in [first, end).
   // Per-thread code runs the one thread that the context names, and ignores the range.

@@ -10,7 +10,9 @@ size_t stack_bytes(const Grid& grid) { return 8 * MiB + 64 * grid.thread_stack_b
 // Gives `thread` its launch, shared memory and scratchpad. Returns false, and fails the launch, if it cannot.
 bool prepare(Thread& thread, Grid& grid, Arena& arena) {
   size_t shared_bytes = round_up(grid.shared_bytes(), Arena::kAlignment);
-  char* memory = arena.reserve(shared_bytes + grid.version->scratch_bytes);
+  const gpu2cpu_version* version = grid.version;
+  char* memory =
+      arena.reserve(shared_bytes + max(version->scratch_bytes, version[version->fuses > 0].scratch_bytes));
   if (!memory) {
     grid.fail_for_lack_of("memory for a block");
     return false;
@@ -23,13 +25,26 @@ bool prepare(Thread& thread, Grid& grid, Arena& arena) {
   return true;
 }
 
+void run_blocks(const Grid& grid, gpu2cpu_context& context, Span blocks) {
+  const gpu2cpu_version* version = grid.version;
+  if (!version->fuses) return version->run(&context, blocks.first, blocks.end);
+  if (grid.grid.x < version->fuses) return version[1].run(&context, blocks.first, blocks.end);
+  while (blocks.size()) {
+    uint64_t in_row = min<uint64_t>(blocks.size(), grid.grid.x - blocks.first % grid.grid.x);
+    uint64_t end = blocks.first + in_row, fused_end = end - in_row % version->fuses;
+    if (blocks.first < fused_end) version->run(&context, blocks.first, fused_end);
+    if (fused_end < end) version[1].run(&context, fused_end, end);
+    blocks.first = end;
+  }
+}
+
 void run_in_turn(Grid& grid, Share& share) {
   Worker& worker = Worker::current();
   Span chunk;
   Thread thread;
   if (!share.take(chunk) || !prepare(thread, grid, worker.arena)) return;
   worker.run(thread, stack_bytes(grid), [&] {
-    do grid.version->run(&thread.context, chunk.first, chunk.end);
+    do run_blocks(grid, thread.context, chunk);
     while (!grid.error() && share.take(chunk));
   });
   worker.partial_sums.combine();
@@ -78,7 +93,7 @@ class ResidentBlock {
 
  private:
   Fiber& run() {
-    thread_.grid->version->run(&thread_.context, id_, id_ + 1);
+    run_blocks(*thread_.grid, thread_.context, {id_, id_ + 1});
     thread_.wait = Wait::kExit;
     return worker_.home;
   }

@@ -23,6 +23,8 @@ func (v *version) label() string { return string(rune('A' + v.index)) }
 
 func (v *version) shape() string {
 	switch {
+	case v.Fuses > 0:
+		return fmt.Sprintf("blocks of %d x %d x %d, %d at a time", v.Block[0], v.Block[1], v.Block[2], v.Fuses)
 	case v.Block != [3]int{}:
 		return fmt.Sprintf("blocks of %d x %d x %d", v.Block[0], v.Block[1], v.Block[2])
 	case v.XMultiple != 0:

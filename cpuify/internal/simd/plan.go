@@ -142,7 +142,7 @@ func (p plan) fitted(s summary, k *parallel.Kernel, opts Options) plan {
 	for p.groups() < groups {
 		wider, taller := width%(2*p.lanes*p.across) == 0, k.Block[1] > 0 && k.Block[1]%(2*p.down) == 0
 		switch {
-		case taller && (!wider || p.across > 1) && width%p.lanes == 0:
+		case taller && (!wider || p.across > 1 || k.Fuses > 0) && width%p.lanes == 0:
 			p.down *= 2
 		case wider:
 			p.across *= 2

@@ -61,13 +61,15 @@ func (o Options) Width() int {
 // Vectorise replaces each of f's thread loops.
 func Vectorise(m *parallel.Module, f *parallel.Func, opts Options) {
 	whole := parallel.Analyse(m, f, parallel.View{})
+	k := *f.Kernel
+	k.Block[0] *= max(k.Fuses, 1)
 	for _, loop := range f.ThreadLoops() {
 		for _, inner := range rewrite.Collect(loop.Body(), rewrite.Is(parallel.OpFor)) {
 			if whole.Control(inner).Varies != 0 {
 				rewrite.ForToWhile(inner)
 			}
 		}
-		replace(m, whole, loop, f.Kernel, choosePlan(m, whole, f.Kernel, loop, opts), opts)
+		replace(m, whole, loop, &k, choosePlan(m, whole, &k, loop, opts), opts)
 	}
 }
 

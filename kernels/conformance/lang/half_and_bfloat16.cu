@@ -70,6 +70,7 @@ int main() {
   check<half>({11, -14, 65504});
   check<nv_bfloat16>({8, -126, 0x1.fep127});
   half* total = zeros<half>(2);
+  REQUIRE(float(static_cast<half>(nv_bfloat16(1.5f))) == 1.5f && float(nv_bfloat16(half(257.f))) == 256);
   nv_bfloat162* totals = zeros<nv_bfloat162>(1);
   int* out = fresh<int>(64);
   together<<<2, 64>>>(total, totals, out);

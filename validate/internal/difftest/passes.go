@@ -112,7 +112,8 @@ func (f *follower) check(stage string, m *parallel.Module, version *parallel.Fun
 	}
 	f.checked[state] = true
 	alone := &parallel.Module{Globals: m.Globals, Funcs: slices.DeleteFunc(slices.Clone(m.Funcs), func(other *parallel.Func) bool {
-		return other.Kernel != nil && other != version
+		takesLeftovers := version.Kernel.Fuses > 0 && other.Name+".fused" == version.Name
+		return other.Kernel != nil && other != version && !takesLeftovers
 	})}
 	before, seen := f.texts[version.Name]
 	if !seen {

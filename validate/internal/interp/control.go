@@ -151,9 +151,10 @@ func (t *thread) id() int {
 
 func (t *thread) runBlocks(in *instruction) {
 	for _, id := range t.turns(volume(t.launch.Grid)) {
-		t.blockIdx = coordinates(id, t.launch.Grid)
-		t.resetBlockMemory()
-		t.run(in.regions[0])
+		if t.blockIdx = coordinates(id, t.launch.Grid); t.chosen(t.blockIdx[0]) {
+			t.resetBlockMemory()
+			t.run(in.regions[0])
+		}
 	}
 }
 

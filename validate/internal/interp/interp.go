@@ -64,6 +64,7 @@ type Machine struct {
 	opCount int // in the decoded functions
 
 	launch      Launch
+	chosen      func(x int) bool // which blocks the running version takes
 	blockIdx    [3]int
 	scratch     map[*parallel.Op]uint64
 	pads        []uint64 // the objects that scratch points into
@@ -150,16 +151,30 @@ func (m *Machine) Launch(symbol string, launch Launch) (err error) {
 		}
 	}()
 	m.launch, m.steps, m.partialSums = launch, 0, nil
-	f := m.decode(kernel)
-	m.placeScratch(f.scratch)
-
-	top := &thread{Machine: m, registers: slices.Clone(f.registers)}
-	for i, param := range f.body.args {
-		top.set(param, launch.Args[i]&ones(param.Bits))
+	fuses := max(kernel.Kernel.Fuses, 1)
+	fused := launch.Grid[0] - launch.Grid[0]%fuses
+	m.launch.Block[0] *= fuses
+	m.runVersion(kernel, func(x int) bool { return x < fused && x%fuses == 0 })
+	if m.launch = launch; fused < launch.Grid[0] {
+		if at+1 == len(m.module.Funcs) {
+			return fmt.Errorf("no version of @%s runs the blocks that are left over", symbol)
+		}
+		m.runVersion(m.module.Funcs[at+1], func(x int) bool { return x >= fused })
 	}
-	top.run(f.body)
 	m.combinePartialSums()
 	return nil
+}
+
+// runVersion runs the blocks whose index along x is chosen.
+func (m *Machine) runVersion(kernel *parallel.Func, chosen func(x int) bool) {
+	f := m.decode(kernel)
+	m.placeScratch(f.scratch)
+	m.chosen = chosen
+	top := &thread{Machine: m, registers: slices.Clone(f.registers)}
+	for i, param := range f.body.args {
+		top.set(param, m.launch.Args[i]&ones(param.Bits))
+	}
+	top.run(f.body)
 }
 
 func (m *Machine) fail(cause Cause, format string, args ...any) {
