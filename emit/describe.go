@@ -48,7 +48,11 @@ func (e *emitter) describeKernel(k *kernel) ll.Constant {
 	var parameters, versions []ll.Constant
 	for i := range first.Params {
 		size, align := parameterLayout(first, i)
-		parameters = append(parameters, ll.Struct(ll.I32(size), ll.I32(align)))
+		isPointer := 0
+		if first.Body.Args()[i].Type == parallel.Ptr && !isStruct(first.Params[i]) {
+			isPointer = 1
+		}
+		parameters = append(parameters, ll.Struct(ll.I32(size), ll.I32(align), ll.I32(isPointer)))
 	}
 	for _, f := range k.versions {
 		v := f.Kernel

@@ -35,6 +35,9 @@ func (f *function) load(op *parallel.Op) ll.Value {
 	if f.blends(op) {
 		return f.blendedLoad(op)
 	}
+	if op.Flags.Has(parallel.Peeks) && !isMaskedOrScattered(op) { // LLVM would take it to stay within its object
+		return f.Freeze(f.Load(op.AccessType(), f.Disguise(f.value(op.Addr())), elementAlign(op)))
+	}
 	var v ll.Value
 	if isMaskedOrScattered(op) {
 		v = f.maskedAccess(op)

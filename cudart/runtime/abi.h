@@ -43,6 +43,7 @@ struct gpu2cpu_version {
 struct gpu2cpu_parameter {
   uint32_t size;
   uint32_t align;
+  uint32_t is_pointer;
 };
 
 enum gpu2cpu_kernel_flags : uint32_t {

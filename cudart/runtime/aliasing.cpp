@@ -8,14 +8,14 @@ namespace gpu2cpu {
 
 bool find_unaliased(const Launch& launch, const void* argument, Allocation& allocation) {
   if (!find_allocation(argument, allocation) || allocation.origin != Origin::kDevice) return false;
-  // Programs step a little outside an array to give it a halo, or indices that start at 1.
-  constexpr uintptr_t kStray = 128;
   unsigned inside = 0;
   for (uint32_t i = 0; i < launch.kernel->parameter_count; i++) {
-    uintptr_t other;
-    if (launch.kernel->parameters[i].size != sizeof other) continue;
+    if (!launch.kernel->parameters[i].is_pointer) continue;
+    const void* other;
     memcpy(&other, launch.args[i], sizeof other);
-    inside += other + kStray - reinterpret_cast<uintptr_t>(allocation.base) <= allocation.size + 2 * kStray;
+    // One that is in no allocation may have been moved out of this one, for indices that do not start at 0.
+    Allocation holder;
+    inside += other && (!find_allocation(other, holder) || holder.base == allocation.base);
   }
   return inside == 1;
 }

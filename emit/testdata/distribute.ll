@@ -2,7 +2,7 @@ target triple = "x86_64-unknown-linux-gnu"
 
 @text.0 = private constant [16 x i8] c"_Z5scalePfPKifb\00"
 @text.1 = private constant [6 x i8] c"scale\00"
-@_Z5scalePfPKifb.parameters = private constant [4 x { i32, i32 }] [{ i32, i32 } { i32 8, i32 8 }, { i32, i32 } { i32 8, i32 8 }, { i32, i32 } { i32 4, i32 4 }, { i32, i32 } { i32 1, i32 1 }]
+@_Z5scalePfPKifb.parameters = private constant [4 x { i32, i32, i32 }] [{ i32, i32, i32 } { i32 8, i32 8, i32 1 }, { i32, i32, i32 } { i32 8, i32 8, i32 1 }, { i32, i32, i32 } { i32 4, i32 4, i32 0 }, { i32, i32, i32 } { i32 1, i32 1, i32 0 }]
 @_Z5scalePfPKifb.versions = private constant [2 x { [3 x i32], i32, i32, i32, i64, ptr }] [{ [3 x i32], i32, i32, i32, i64, ptr } { [3 x i32] [i32 8, i32 1, i32 1], i32 1, i32 0, i32 0, i64 96, ptr @_Z5scalePfPKifb.8.distribute }, { [3 x i32], i32, i32, i32, i64, ptr } { [3 x i32] [i32 0, i32 0, i32 0], i32 4, i32 0, i32 0, i64 0, ptr @_Z5scalePfPKifb.distribute }]
 @gpu2cpu.kernels = private constant [1 x { ptr, ptr, ptr, ptr, i32, i32, i32, i32, i32, i32, i64 }] [{ ptr, ptr, ptr, ptr, i32, i32, i32, i32, i32, i32, i64 } { ptr @text.0, ptr @text.1, ptr @_Z5scalePfPKifb.parameters, ptr @_Z5scalePfPKifb.versions, i32 4, i32 2, i32 260, i32 320, i32 0, i32 0, i64 0 }]
 @text.2 = private constant [5 x i8] c"test\00"

@@ -194,7 +194,6 @@ func (g gather) places(b *parallel.Builder, indices *parallel.Value, scale int64
 
 // pick loads the window as 32-bit words, which are what the machines can permute, and gives each lane its bytes.
 func (g gather) pick(b *parallel.Builder, w window) []*parallel.Value {
-	// An address made from a number keeps LLVM from comparing the window's size with an object's.
 	start := b.Convert(parallel.OpIntToPtr, w.start, parallel.Ptr)
 	words := b.Value(parallel.OpLoad, parallel.Attrs{Flags: parallel.Peeks, Align: 1}, parallel.I32.Vector(int(w.bytes/4)), start)
 	unit := int64(1)

@@ -115,7 +115,7 @@ class Kernel {
   unsigned host_variable = 0;
 
  private:
-  static constexpr gpu2cpu_parameter parameters_[] = {{8, 8}, {4, 4}};
+  static constexpr gpu2cpu_parameter parameters_[] = {{8, 8, 1}, {4, 4, 0}};
   unsigned device_variable_ = 42;
   gpu2cpu_variable variable_ = {"v", &device_variable_, sizeof device_variable_, nullptr};
   void** handle_;

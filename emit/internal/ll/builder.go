@@ -168,6 +168,13 @@ func (b *Builder) CompilerBarrier() {
 	b.Call(types.Void, &ir.InlineAsm{Constraint: "~{memory}", SideEffect: true})
 }
 
+// Disguise returns an address that LLVM cannot trace back to an object. It takes no instruction.
+func (b *Builder) Disguise(address Value) Value {
+	call := b.Call(Ptr, &ir.InlineAsm{Constraint: "=r,0"}, address)
+	call.FuncAttrs = []ir.FuncAttribute{enum.FuncAttrNoUnwind, enum.FuncAttrReadNone, enum.FuncAttrWillReturn}
+	return call
+}
+
 // atomicRMW is an atomicrmw whose operation may be newer than llir.
 type atomicRMW struct {
 	*ir.InstAtomicRMW
