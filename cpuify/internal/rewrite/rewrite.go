@@ -48,6 +48,11 @@ func Int32(n int) *parallel.Value { return parallel.ConstInt(parallel.I32, int64
 // Int64 returns an i64 constant.
 func Int64(n int64) *parallel.Value { return parallel.ConstInt(parallel.I64, n) }
 
+// With applies an op to x and a constant.
+func With(b *parallel.Builder, code parallel.Opcode, x *parallel.Value, n int64) *parallel.Value {
+	return b.Binary(code, x, parallel.ConstInt(x.Type, n))
+}
+
 // And returns the conjunction of two conditions, either of which may be nil for true.
 func And(b *parallel.Builder, x, y *parallel.Value) *parallel.Value {
 	switch {

@@ -51,9 +51,9 @@ func (g gather) nearby(b *parallel.Builder, x indexed, plain func(*parallel.Buil
 	const patience, retry = 16, 64
 	counter := g.missCounter(g.loads[0])
 	misses := b.Load(parallel.I32, counter)
-	b.Store(counter, with(b, parallel.OpAdd, misses, 1))
+	b.Store(counter, rewrite.With(b, parallel.OpAdd, misses, 1))
 	due := b.Binary(parallel.OpOr, b.ICmp(parallel.ULT, misses, rewrite.Int32(patience)),
-		b.ICmp(parallel.EQ, with(b, parallel.OpAnd, misses, retry-1), rewrite.Int32(0)))
+		b.ICmp(parallel.EQ, rewrite.With(b, parallel.OpAnd, misses, retry-1), rewrite.Int32(0)))
 	undefs := make([]*parallel.Value, len(g.loads))
 	for i, load := range g.loads {
 		undefs[i] = parallel.Undef(load.AccessType().Vector(g.lanes))
@@ -154,7 +154,7 @@ func (g gather) nearbyWindow(b *parallel.Builder, x indexed) window {
 	if w.wholeWords = x.scale%4 == 0; w.wholeWords {
 		kept |= 3
 	}
-	start := with(b, parallel.OpAnd, first, kept)
+	start := rewrite.With(b, parallel.OpAnd, first, kept)
 	w.holds = rewrite.And(b, b.Not(b.Reduce(parallel.Or, far)), inOnePage(b, start, w.bytes))
 	w.start = start
 	w.places = func(b *parallel.Builder, unit int64) *parallel.Value {
@@ -204,21 +204,16 @@ func (g gather) pick(b *parallel.Builder, w window) []*parallel.Value {
 	var values []*parallel.Value
 	for i, load := range g.loads {
 		bytes := (g.offsets[i] - slices.Min(g.offsets)) * g.size()
-		at, skipped := with(b, parallel.OpAdd, lowest, bytes/unit), parallel.ConstInt(lowest.Type, bytes%unit*8)
+		at, skipped := rewrite.With(b, parallel.OpAdd, lowest, bytes/unit), parallel.ConstInt(lowest.Type, bytes%unit*8)
 		if !w.wholeWords {
-			at, skipped = with(b, parallel.OpLShr, at, 2), with(b, parallel.OpShl, with(b, parallel.OpAnd, at, 3), 3)
+			at, skipped = rewrite.With(b, parallel.OpLShr, at, 2), rewrite.With(b, parallel.OpShl, rewrite.With(b, parallel.OpAnd, at, 3), 3)
 		}
 		value := b.Binary(parallel.OpLShr, b.Permute(words, at), skipped)
 		if value = resize(b, value, integer); g.size() == 8 {
-			high := resize(b, b.Permute(words, with(b, parallel.OpAdd, at, 1)), integer)
-			value = b.Binary(parallel.OpOr, value, with(b, parallel.OpShl, high, 32))
+			high := resize(b, b.Permute(words, rewrite.With(b, parallel.OpAdd, at, 1)), integer)
+			value = b.Binary(parallel.OpOr, value, rewrite.With(b, parallel.OpShl, high, 32))
 		}
 		values = append(values, b.Convert(parallel.OpBitcast, value, load.AccessType().Vector(g.lanes)))
 	}
 	return values
-}
-
-// with applies an op to x and a constant.
-func with(b *parallel.Builder, code parallel.Opcode, x *parallel.Value, n int64) *parallel.Value {
-	return b.Binary(code, x, parallel.ConstInt(x.Type, n))
 }

@@ -66,8 +66,8 @@ func choosePlan(m *parallel.Module, whole *parallel.Analysis, k *parallel.Kernel
 		p.lanes, s = cheapestWidth(p.lanes, opts, func(lanes int) summary {
 			return surveyor{whole.Refine(loop, parallel.View{Lanes: lanes, Together: true}), m, k, opts}.survey(loop)
 		})
-		// Several vectors a step would run threads that narrowing has ruled out.
-		if fitted := p.fitted(s, k, opts); len(loop.Args()) == 0 || fitted.across == 1 {
+		// Several vectors a step would run threads that narrowing has ruled out, which only loops make up for.
+		if fitted := p.fitted(s, k, opts); len(loop.Args()) == 0 || fitted.across == 1 || s.loops && narrowedWidth(loop) == 0 {
 			p = fitted
 		}
 	}

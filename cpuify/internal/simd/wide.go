@@ -153,8 +153,8 @@ func (w wideAccess) piece(b *parallel.Builder, addr *parallel.Value, members []i
 	word := parallel.Int(min(whole.Bits, max(elem.Bits, 32))).Vector(w.lanes)
 	for i, member := range members {
 		at := int64(i * elem.Bits)
-		half := b.Convert(parallel.OpTrunc, with(b, parallel.OpLShr, joined, at-at%int64(word.Bits)), word)
-		field := b.Convert(parallel.OpTrunc, with(b, parallel.OpLShr, half, at%int64(word.Bits)), part)
+		half := b.Convert(parallel.OpTrunc, rewrite.With(b, parallel.OpLShr, joined, at-at%int64(word.Bits)), word)
+		field := b.Convert(parallel.OpTrunc, rewrite.With(b, parallel.OpLShr, half, at%int64(word.Bits)), part)
 		values[member] = b.Convert(parallel.OpBitcast, field, w.members[member].Result().Type.Vector(w.lanes))
 	}
 }

@@ -31,6 +31,7 @@ func (g *generator) motif(s scope) []*stmt {
 		{3, g.sparseRows},
 		{2, g.permute},
 		{3, g.lookup},
+		{2, g.pickedRows},
 		{4, g.privateBins},
 		{2, g.polynomial},
 		{3, g.search},

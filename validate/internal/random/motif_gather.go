@@ -104,3 +104,15 @@ func (g *generator) divideByParameter(scope) []*stmt {
 		x.set(pick(g, data, data.minus(data.apply("%", y)).plus(near), g.wide(typ, most).plus(near), y.times(g.gid.read()).plus(near))),
 		g.answer(x.read().apply("/", y)), g.answer(pick(g, x.read().apply("%", y), y.apply("%", x.read()))))
 }
+
+// pickedRows adds up the rows of a table that a list picks, to the list's very end.
+func (g *generator) pickedRows(scope) []*stmt {
+	const rows = 5
+	length, k := g.between(1, 9), g.addVariable("k", pick(g, i32, i32, i64))
+	list, table := g.newInput(pick(g, u8, i32), length), g.newInput(g.anyType(), rows*g.threads())
+	sum := g.addVariable("sum", u32)
+	x := table.at(anyBelow(list.at(k.read()), rows).times(number(g.threads())).plus(g.tid.read())).as(u32)
+	mixed := sum.read().apply("^", sum.read().apply(">>", number(7))).times(number(31)).plus(x.times(x.plus(number(3))))
+	first := pick(g, number(0), anyBelow(g.input.at(g.gid.read()), length+1))
+	return append(countUp(k, first, g.addParameter(length).read(), number(1), sum.set(mixed)), g.answer(sum.read()))
+}
