@@ -54,6 +54,12 @@ func (v *vectoriser) masksAreCheap(op *parallel.Op) bool {
 
 // mayConflict reports whether an access could not be moved past op.
 func (v *vectoriser) mayConflict(op, access *parallel.Op) bool {
+	if op.Code == parallel.OpIf {
+		inArm := func(inner *parallel.Op) bool {
+			return !inner.IsPure() && !inner.IsTerminator() && inner.Code != parallel.OpIf && v.mayConflict(inner, access)
+		}
+		return op.Then().Find(inArm) != nil || op.Else().Find(inArm) != nil
+	}
 	if op.Code != parallel.OpLoad && op.Code != parallel.OpStore || op.Flags != 0 {
 		return true
 	}

@@ -104,7 +104,7 @@ func (w wideAccess) piecemeal(b *parallel.Builder) []*parallel.Value {
 	order := slices.Sorted(slices.Values(w.offsets))
 	var addresses laneReader
 	for len(order) > 0 {
-		if row := w.rowOf(order); row != nil && w.scattered && !w.edge {
+		if row := w.rowOf(order); row != nil && w.scattered && !w.isRare(w.base) {
 			if addresses == nil {
 				addresses = w.recordAddresses(b)
 			}
