@@ -139,7 +139,7 @@ func chunk(loop *parallel.Op, rows []*parallel.Op, allowed *parallel.Value) {
 	chunks := b.For(lower, end, trips, loop.Inits(), func(b *parallel.Builder, first *parallel.Value, carried []*parallel.Value) []*parallel.Value {
 		buffers := make([]rowBuffer, len(rows))
 		for i, op := range rows {
-			buffers[i] = rowBuffer{op, addressAt(b, op.Addr(), loop, first), b.Private(chunkTrips*op.AccessType().ElemSize(), 8)}
+			buffers[i] = rowBuffer{op, rewrite.Recompute(b, op.Addr(), loop, parallel.Mapping{loop.Counter(): first}), b.Private(chunkTrips*op.AccessType().ElemSize(), 8)}
 			buffers[i].fill(b)
 		}
 		inner := b.For(zero, trips, loop.Step(), carried, func(b *parallel.Builder, trip *parallel.Value, carried []*parallel.Value) []*parallel.Value {
@@ -163,21 +163,6 @@ func chunk(loop *parallel.Op, rows []*parallel.Op, allowed *parallel.Value) {
 	for i, result := range chunks.Results() {
 		loop.SetInit(i, result)
 	}
-}
-
-// addressAt computes a pure value of a loop's body for a given count.
-func addressAt(b *parallel.Builder, x *parallel.Value, loop *parallel.Op, count *parallel.Value) *parallel.Value {
-	switch {
-	case x == loop.Counter():
-		return count
-	case !loop.Defines(x):
-		return x
-	}
-	copies := parallel.Mapping{}
-	for _, arg := range x.Def().Args() {
-		copies[arg] = addressAt(b, arg, loop, count)
-	}
-	return b.Clone(x.Def(), copies).Result()
 }
 
 // rowBuffer holds one chunk of the row that an access walks along.

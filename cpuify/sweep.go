@@ -34,7 +34,7 @@ func sweep(u *unit) {
 	u.remark(g.loop.Pos, diag.Optimised, "this grid-stride loop makes each trip for many blocks in turn, to walk memory in order")
 	blocks, t := u.f.BlockLoop(), g.stride.Type
 	b := parallel.Before(blocks)
-	stride, ran := recompute(b, g.stride), b.Private(1, 1)
+	stride, ran := rewrite.Recompute(b, g.stride, blocks, parallel.Mapping{}), b.Private(1, 1)
 	b.DoWhile([]*parallel.Value{parallel.Const(t, 0)}, func(b *parallel.Builder, done []*parallel.Value) (*parallel.Value, []*parallel.Value) {
 		b.Store(ran, parallel.Const(parallel.I8, 0))
 		b.Move(blocks)
@@ -109,19 +109,6 @@ func isGridSized(v *parallel.Value) bool {
 			!slices.ContainsFunc(op.Args(), func(arg *parallel.Value) bool { return !constant(arg) })
 	}
 	return constant(v) && sized
-}
-
-// recompute copies the pure ops that make v.
-func recompute(b *parallel.Builder, v *parallel.Value) *parallel.Value {
-	op := v.Def()
-	if op == nil {
-		return v
-	}
-	copies := parallel.Mapping{}
-	for _, arg := range op.Args() {
-		copies[arg] = recompute(b, arg)
-	}
-	return b.Clone(op, copies).Result()
 }
 
 // resume makes the loop run the one trip that comes after those which are done, and note that it ran.

@@ -96,6 +96,17 @@ func ForToWhile(loop *parallel.Op) {
 	loop.ReplaceWith(guard.Results()...)
 }
 
+// Recompute copies the pure ops inside a loop that make v, and adds them to the values that are given.
+func Recompute(b *parallel.Builder, v *parallel.Value, loop *parallel.Op, given parallel.Mapping) *parallel.Value {
+	if given[v] == nil && loop.Defines(v) {
+		for _, arg := range v.Def().Args() {
+			Recompute(b, arg, loop, given)
+		}
+		b.Clone(v.Def(), given)
+	}
+	return given.Get(v)
+}
+
 // StrippedOffset splits an address into a base and a constant number of bytes.
 func StrippedOffset(addr *parallel.Value) (base *parallel.Value, bytes int64) {
 	for op := addr.DefinedBy(parallel.OpOffset); op != nil; op = addr.DefinedBy(parallel.OpOffset) {

@@ -50,10 +50,10 @@ func (v surveyor) survey(loop *parallel.Op) summary {
 		switch {
 		case op.IsLoop():
 			s.loops = true
-			if op.Body().Find((*parallel.Op).IsLoop) == nil {
-				s.liveWords = max(s.liveWords, liveWords(a, op.Body()))
+			if op.Body().Find((*parallel.Op).IsLoop) != nil {
+				break
 			}
-			if op.Body().Find((*parallel.Op).IsLoop) == nil && !mostlyGathers(a, op) {
+			if s.liveWords = max(s.liveWords, liveWords(a, op.Body())); !mostlyGathers(a, op) {
 				vectorLoops++
 			}
 		case op.Code == parallel.OpLoad && a.Of(op.Addr()).Varies == parallel.AlongX,

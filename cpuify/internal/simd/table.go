@@ -3,42 +3,9 @@ package simd
 import (
 	"math"
 	"math/bits"
-	"slices"
 
 	"gpu2cpu/parallel"
 )
-
-// indexed is an address in which only one index differs between lanes.
-type indexed struct {
-	root    *parallel.Value
-	uniform []*parallel.Op // the other offsets
-	index   *parallel.Value
-	extend  parallel.Opcode // takes the index to 64 bits
-	scale   int64
-}
-
-func splitAddress(a *parallel.Analysis, addr *parallel.Value) (indexed, bool) {
-	x := indexed{root: addr, extend: parallel.OpSExt}
-	for !a.Of(x.root).Layout.IsUniform() {
-		op := x.root.DefinedBy(parallel.OpOffset)
-		switch {
-		case op != nil && a.Of(op.Arg(1)).Layout.IsUniform():
-			x.uniform = append(x.uniform, op)
-		case op != nil && x.index == nil && op.Number > 0:
-			x.index, x.scale = op.Arg(1), op.Number
-		default:
-			return x, false
-		}
-		x.root = op.Arg(0)
-	}
-	if x.index == nil {
-		return x, false
-	}
-	if op := x.index.Def(); op != nil && (op.Code == parallel.OpSExt || op.Code == parallel.OpZExt) {
-		x.index, x.extend = op.Arg(0), op.Code
-	}
-	return x, true
-}
 
 // table is a stretch of memory that is small enough to look up in registers, and that holds all of an access's lanes.
 type table struct {
@@ -64,35 +31,6 @@ func (x indexed) table(a *parallel.Analysis, m *parallel.Module, size int64, opt
 		}
 	}
 	return t, t.bytes <= limit && opts.enables(lookups)
-}
-
-// mayBeNear reports whether neighbouring threads could well get nearly the same index: it is made without scrambling
-// or a long stride.
-func mayBeNear(a *parallel.Analysis, index *parallel.Value) bool {
-	const mostValues, longStride = 200, 4
-	seen := map[*parallel.Value]bool{}
-	var rough func(x *parallel.Value) bool
-	rough = func(x *parallel.Value) bool {
-		layout, op := a.Of(x).Layout, x.Def()
-		if seen[x] || x.Type == parallel.I1 || !layout.IsDynamic {
-			return max(layout.Stride, -layout.Stride) > longStride
-		}
-		seen[x] = true
-		switch {
-		case len(seen) > mostValues:
-			return true
-		case op == nil:
-			loop := x.Region().Owner()
-			i := slices.Index(loop.Carried(), x)
-			return i < 0 || rough(loop.Inits()[i]) || rough(loop.Body().Yielded()[i])
-		case len(op.Regions()) > 0:
-			return slices.ContainsFunc(op.Regions(), func(r *parallel.Region) bool { return rough(r.Yielded()[x.Index()]) })
-		case op.Code == parallel.OpMul && !a.Of(op.Arg(0)).Layout.IsDynamic && !a.Of(op.Arg(1)).Layout.IsDynamic:
-			return a.Of(op.Arg(0)).Layout.Stride != 0 || a.Of(op.Arg(1)).Layout.Stride != 0
-		}
-		return op.Code == parallel.OpXor || op.IsPure() && slices.ContainsFunc(op.Args(), rough)
-	}
-	return a.Of(index).Layout.IsDynamic && !rough(index)
 }
 
 // upperBound returns a number that x, taken as unsigned, cannot exceed.

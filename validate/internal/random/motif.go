@@ -127,7 +127,7 @@ func (g *generator) records(s scope) []*stmt {
 	var body []*stmt
 	var loaded []*expr
 	for _, i := range some() {
-		v := g.addVariable("f", elem)
+		v := g.addVariable("field", elem)
 		body, loaded = append(body, v.set(field(src, from, i))), append(loaded, v.read())
 	}
 	for n, i := range some() {

@@ -55,7 +55,7 @@ func (g *generator) scatteredRecords(scope) []*stmt {
 	from, to := anyBelow(key, n), g.gid.read().times(number(2)).plus(pick(g, number(1), key.and(1)))
 	var loads, stores []*stmt
 	for _, i := range g.Perm(fields)[:pick(g, fields, fields, fields-1)] {
-		v := g.addVariable("f", elem)
+		v := g.addVariable("field", elem)
 		loads = append(loads, v.set(src.at(from.times(number(fields)).plus(number(i)))))
 		stores = append(stores, store(dst.at(to.times(number(fields)).plus(number(fields-1-i))), v.read()))
 	}
