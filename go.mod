@@ -15,6 +15,7 @@ require (
 	github.com/vbauerster/mpb/v8 v8.17.0
 	golang.org/x/sys v0.50.0
 	golang.org/x/term v0.0.0-20201126162022-7de9c90e9dd1
+	golang.org/x/text v0.44.0
 	golang.org/x/tools v0.53.0
 )
 

@@ -1,4 +1,4 @@
-// Package outfile writes output files whole or not at all.
+// Package outfile writes output files whole or not at all, and keeps them from replacing what they must not: see Plan.
 package outfile
 
 import (
@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"golang.org/x/sys/unix"
 )
 
 // Write replaces the file at path with data.
@@ -48,20 +50,28 @@ func Update(path string, data []byte) error {
 	return Write(path, data)
 }
 
+// Remove deletes the file that Write would replace, if there is one. Links to it, devices and pipes stay.
+func Remove(path string) error {
+	if l := (resolver{}).locate(path); l.info != nil && !l.stream() {
+		return describe(path, os.Remove(l.resolved))
+	}
+	return nil
+}
+
 func replace(path string, content io.Reader, mode fs.FileMode) error {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+	l := resolver{}.locate(path)
+	if descriptor, ok := l.descriptor(); ok {
+		// Opened anew, a file that the shell has redirected to would be written from its start.
+		return describe(path, fillDescriptor(descriptor, content))
+	}
+	if l.stream() {
 		// A device or a pipe, such as /dev/null, has to stay what it is.
-		return describe(path, fill(path, os.O_WRONLY, mode, content))
+		return describe(path, fillFile(path, os.O_WRONLY, mode, content))
 	}
-	destination := path
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		destination = resolved
-	}
-	dir, _ := filepath.Split(destination)
-	temporary := dir + ".gpu2cpu-" + rand.Text()
-	err := fill(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode, content)
+	temporary := filepath.Join(filepath.Dir(l.resolved), ".gpu2cpu-"+rand.Text())
+	err := fillFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode, content)
 	if err == nil {
-		err = os.Rename(temporary, destination)
+		err = os.Rename(temporary, l.resolved)
 	}
 	if err != nil {
 		_ = os.Remove(temporary)
@@ -69,12 +79,24 @@ func replace(path string, content io.Reader, mode fs.FileMode) error {
 	return describe(path, err)
 }
 
-func fill(path string, flags int, mode fs.FileMode, content io.Reader) error {
+func fillDescriptor(descriptor int, content io.Reader) error {
+	own, err := unix.FcntlInt(uintptr(descriptor), unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	return fill(os.NewFile(uintptr(own), "output"), content)
+}
+
+func fillFile(path string, flags int, mode fs.FileMode, content io.Reader) error {
 	out, err := os.OpenFile(path, flags, mode)
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(out, content)
+	return fill(out, content)
+}
+
+func fill(out *os.File, content io.Reader) error {
+	_, err := io.Copy(out, content)
 	if closeErr := out.Close(); err == nil {
 		err = closeErr
 	}

@@ -1,0 +1,50 @@
+package outfile
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"regexp"
+	"slices"
+)
+
+// Kind is a kind of file that an output may replace. An empty file, such as mktemp leaves, is of every kind.
+type Kind struct {
+	// Name completes "x is not …", such as "a static library".
+	Name string
+	// Starts reports whether a file that starts with these bytes is of the kind.
+	Starts func(start []byte) bool
+}
+
+// StartBytes is the most that a Kind sees of a file.
+const StartBytes = 64 << 10
+
+// Prefixed returns the kind of file that starts with one of the prefixes.
+func Prefixed(name string, prefixes ...string) Kind {
+	return Kind{name, func(start []byte) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return bytes.HasPrefix(start, []byte(prefix)) })
+	}}
+}
+
+// Matching returns the kind of text whose start has a match for a regular expression, which is compiled only if there
+// is a file to look at.
+func Matching(name, pattern string) Kind {
+	return Kind{name, func(start []byte) bool { return regexp.MustCompile(pattern).Match(start) }}
+}
+
+// The kinds that other compilers write too.
+var (
+	// Code is ELF, or what a build with -flto or on macOS or Windows has left in the same tree.
+	Code    = Prefixed("an object or a program", "\x7fELF", "BC\xc0\xde", "\xcf\xfa\xed\xfe", "MZ\x90\x00")
+	Archive = Prefixed("a static library", "!<arch>\n", "!<thin>\n")
+)
+
+func (k Kind) holds(path string) (bool, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return false, err
+	}
+	defer file.Close()
+	start, err := io.ReadAll(io.LimitReader(file, StartBytes))
+	return err == nil && k.Starts(start), err
+}
