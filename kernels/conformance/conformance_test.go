@@ -1,18 +1,28 @@
 // Package conformance_test builds and runs the self-checking programs in the folders beside it.
+//
+// A program passes if the last line that it prints is PASS. It may have these comments, each on a line of its own:
+//
+//	// flags: -arch=sm_89 -ftz=true    nvcc's flags, for every configuration
+//	// always: clang-22 fiber          configurations that it runs in whether or not it is their turn
 package conformance_test
 
 import (
 	"context"
 	"flag"
+	"hash/crc32"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/spf13/pflag"
+
 	"gpu2cpu/internal/clang"
 	"gpu2cpu/internal/driver"
+	"gpu2cpu/internal/driver/nvcc"
 	"gpu2cpu/internal/target"
 	"gpu2cpu/parallel"
 )
@@ -31,21 +41,50 @@ type configuration struct {
 	sanitize    bool
 }
 
-// Every program runs in the first configuration. The others take turns from one program to the next.
-func configurations() []configuration {
-	all := []configuration{
-		{name: "auto", clang: "clang-19", workers: []string{"1", "8"}},
-		{name: "fiber", clang: "clang-19", method: parallel.Fiber},
-		{name: "omp", clang: "clang-19", method: parallel.OMP},
-		{name: "sanitize", clang: "clang-19", sanitize: true},
-		{name: "clang-22", clang: "clang-22"},
-		{name: "x86-64-v2", clang: "clang-19", triple: "x86_64", cpu: "x86-64-v2"},
-		{name: "aarch64", clang: "clang-19", triple: "aarch64"},
+// Every program runs in the first configuration, and in one of the others that its name picks.
+var configurations = []configuration{
+	{name: "auto", clang: "clang-19", workers: []string{"1", "8"}},
+	{name: "fiber", clang: "clang-19", method: parallel.Fiber},
+	{name: "omp", clang: "clang-19", method: parallel.OMP},
+	{name: "sanitize", clang: "clang-19", sanitize: true},
+	{name: "clang-22", clang: "clang-22"},
+	{name: "x86-64-v2", clang: "clang-19", triple: "x86_64", cpu: "x86-64-v2"},
+	{name: "x86-64-v3", clang: "clang-19", triple: "x86_64", cpu: "x86-64-v3"},
+	{name: "x86-64-v3-clang-22", clang: "clang-22", triple: "x86_64", cpu: "x86-64-v3"},
+	{name: "aarch64", clang: "clang-19", triple: "aarch64"},
+}
+
+type program struct {
+	source  string
+	options driver.Options
+	runsIn  []string
+}
+
+func readProgram(t *testing.T, source string) program {
+	text, err := os.ReadFile(source)
+	if err != nil {
+		t.Fatal(err)
 	}
-	if host := target.Host(); host.Level > 3 || host.Arch != target.X86 {
-		all = append(all, configuration{name: "x86-64-v3", clang: "clang-19", triple: "x86_64", cpu: "x86-64-v3"})
+	command, err := nvcc.Parse(append(directive(text, "flags"), "-O1", source), &pflag.FlagSet{})
+	if err != nil {
+		t.Fatalf("%s: %v", source, err)
 	}
-	return all
+	always := directive(text, "always")
+	for _, name := range always {
+		if !slices.ContainsFunc(configurations, func(c configuration) bool { return c.name == name }) {
+			t.Fatalf("%s: there is no configuration %s", source, name)
+		}
+	}
+	others := configurations[1:]
+	turn := (int(crc32.ChecksumIEEE([]byte(source))) + *rotate) % len(others)
+	return program{source, command.Options, append(always, configurations[0].name, others[turn].name)}
+}
+
+// directive returns the words after "// name:" at the start of a line.
+func directive(text []byte, name string) []string {
+	_, rest, _ := strings.Cut("\n"+string(text), "\n// "+name+":")
+	line, _, _ := strings.Cut(rest, "\n")
+	return strings.Fields(line)
 }
 
 func TestConformance(t *testing.T) {
@@ -53,14 +92,17 @@ func TestConformance(t *testing.T) {
 	if err != nil || len(sources) == 0 {
 		t.Fatalf("found no programs: %v", err)
 	}
-	all := configurations()
-	for i, c := range all {
-		build := c.open(t)
-		for position, source := range sources {
-			if *full || i == 0 || i == 1+(position+*rotate)%(len(all)-1) {
-				t.Run(c.name+"/"+strings.TrimSuffix(source, ".cu"), func(t *testing.T) {
+	var programs []program
+	for _, source := range sources {
+		programs = append(programs, readProgram(t, source))
+	}
+	for _, c := range configurations {
+		tools := c.open(t)
+		for _, p := range programs {
+			if *full || slices.Contains(p.runsIn, c.name) {
+				t.Run(c.name+"/"+strings.TrimSuffix(p.source, ".cu"), func(t *testing.T) {
 					t.Parallel()
-					c.check(t, *build, source)
+					c.check(t, tools, p)
 				})
 			}
 		}
@@ -74,7 +116,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func (c configuration) open(t *testing.T) *driver.Build {
+func (c configuration) open(t *testing.T) *driver.Toolchain {
 	tools, err := driver.Open(t.Output())
 	if err != nil {
 		t.Fatal(err)
@@ -83,27 +125,23 @@ func (c configuration) open(t *testing.T) *driver.Build {
 	if tools.Clang, err = clang.Open(c.clang); err != nil {
 		t.Fatal(err)
 	}
-	build := &driver.Build{Toolchain: tools}
-	build.Kernels.Method, build.Kernels.Sanitize, build.Host.Optimise = c.method, c.sanitize, "1"
+	return tools
+}
+
+func (c configuration) check(t *testing.T, tools *driver.Toolchain, p program) {
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+	defer cancel()
+	build := &driver.Build{Toolchain: tools, Options: p.options, Log: t.Output()}
+	build.Kernels.Method, build.Kernels.Sanitize = c.method, c.sanitize
+	var err error
 	if build.Machine, err = target.Select(c.triple, c.cpu); err != nil {
 		t.Fatal(err)
 	}
-	return build
-}
-
-func (c configuration) check(t *testing.T, build driver.Build, source string) {
-	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
-	defer cancel()
-	// Opening the source here tells go test that its cached result depends on it.
-	if err := driver.CheckSource(source); err != nil {
-		t.Fatal(err)
-	}
-	build.Log = t.Output()
-	program := filepath.Join(t.TempDir(), "program")
-	if err := build.Link(ctx, driver.Link{Output: program, Inputs: []string{source}}); err != nil {
+	executable := filepath.Join(t.TempDir(), "program")
+	if err := build.Link(ctx, driver.Link{Output: executable, Inputs: []string{p.source}}); err != nil {
 		t.Fatal(driver.Describe(err))
 	}
-	line, err := build.Machine.CommandLine(program)
+	line, err := build.Machine.CommandLine(executable)
 	if err != nil {
 		t.Fatal(err)
 	}
