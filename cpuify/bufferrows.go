@@ -6,6 +6,7 @@ import (
 	"gpu2cpu/barrier"
 	"gpu2cpu/cpuify/internal/rewrite"
 	"gpu2cpu/internal/diag"
+	"gpu2cpu/internal/facts"
 	"gpu2cpu/parallel"
 )
 
@@ -24,61 +25,72 @@ const (
 //
 //	for each whole chunk (%c) { buffer[0..8) = %row[%c..%c+8); for 0, 8 (%j) { A(buffer[%j]) } }
 //
-// and then the original loop, for the rest. Stores are buffered in the same way.
+// and then the original loop, for the rest. Stores are buffered in the same way. This moves an access past the others
+// of its chunk, so the chunks run only in a launch where their footprints are apart.
 func bufferRows(u *unit) {
 	a := parallel.Analyse(u.m, u.f, parallel.View{Lanes: u.vectoriserOptions().Width(), Together: true})
-	unaliased := parallel.Mapping{}
+	atStart := parallel.AtStart(u.f.Body, u.f.Pos)
 	for _, loop := range rewrite.Collect(u.f.Body, rewrite.Is(parallel.OpFor)) {
-		rows, apart := findRows(a, loop)
-		if len(rows) == 0 {
+		if !isChunkable(a, loop) {
 			continue
 		}
+		var accesses []barrier.Access
+		for op := range loop.Body().Walk() {
+			accesses = append(accesses, barrier.Accesses(a, op)...)
+		}
+		var rows []*parallel.Op
 		var allowed *parallel.Value
-		for _, parameter := range apart {
-			if unaliased[parameter] == nil {
-				unaliased[parameter] = u.isUnaliased(parameter)
+		for _, access := range accesses {
+			if len(rows) == maxBufferedRows || !walksOwnRow(a, loop, access) {
+				continue
 			}
-			allowed = rewrite.And(parallel.Before(loop), allowed, unaliased[parameter])
+			if apart, possible := u.apartAtLaunch(atStart, access, conflictsInChunk(loop, access, accesses)); possible {
+				u.remark(access.Op.Pos, diag.Optimised, "each thread's row moves %d elements at a time, through a buffer", chunkTrips)
+				rows, allowed = append(rows, access.Op), rewrite.And(atStart, allowed, apart)
+			}
 		}
-		for _, op := range rows {
-			u.remark(op.Pos, diag.Optimised, "each thread's row moves %d elements at a time, through a buffer", chunkTrips)
+		if len(rows) > 0 {
+			chunk(loop, rows, allowed)
 		}
-		chunk(loop, rows, allowed)
 	}
 }
 
-// findRows returns the accesses of a loop to buffer, and the parameters that must be unaliased for that to be right.
-func findRows(a *parallel.Analysis, loop *parallel.Op) (rows []*parallel.Op, apart []*parallel.Value) {
-	if n, constant := loop.Upper().Int(); constant && n < chunkTrips || !loop.Step().IsInt(1) || loop.Step().Type.Bits < 32 ||
-		loop.Step().Type.Bits > 64 || outsideThreadLoops(loop) || a.Control(loop).Varies != 0 ||
-		rewrite.Size(loop.Body()) > maxBufferedLoop || loop.Flags != 0 {
-		return nil, nil
+// isChunkable reports whether a loop is a small inner one of many unit steps, which all threads take together.
+func isChunkable(a *parallel.Analysis, loop *parallel.Op) bool {
+	n, constant := loop.Upper().Int()
+	short := constant && n < chunkTrips
+	counts := loop.Step().IsInt(1) && (loop.Step().Type == parallel.I32 || loop.Step().Type == parallel.I64)
+	together := !outsideThreadLoops(loop) && a.Control(loop).Varies == 0 && loop.Flags == 0
+	return !short && counts && together && rewrite.Size(loop.Body()) <= maxBufferedLoop && loop.Body().Find(func(op *parallel.Op) bool {
+		return op.IsLoop() || op.Code == parallel.OpWarp || op.Flags.Has(parallel.Volatile)
+	}) == nil
+}
+
+// conflictsInChunk returns the accesses that could tell that a row is buffered, if they touch its bytes.
+func conflictsInChunk(loop *parallel.Op, row barrier.Access, accesses []barrier.Access) []barrier.Access {
+	return slices.DeleteFunc(slices.Clone(accesses), func(other barrier.Access) bool {
+		return other.Op == row.Op || !row.Conflicts(other) || isUpdate(loop, row.Op, other.Op) || isUpdate(loop, other.Op, row.Op)
+	})
+}
+
+// apartAtLaunch computes whether an access shares no byte with any of the others; nil means that it never does.
+// That is not possible if a footprint is unknown, and not worth testing within one array.
+func (u *unit) apartAtLaunch(b *parallel.Builder, access barrier.Access, others []barrier.Access) (apart *parallel.Value, possible bool) {
+	if len(others) == 0 {
+		return nil, true
 	}
-	var accesses []barrier.Access
-	for op := range loop.Body().Walk() {
-		if op.IsLoop() || op.Code == parallel.OpWarp || op.Flags.Has(parallel.Volatile) {
-			return nil, nil
-		}
-		accesses = append(accesses, barrier.Accesses(a, op)...)
+	own, known := facts.FootprintOf(b, u.m, u.f, access.Op)
+	if !known {
+		return nil, false
 	}
-	for _, access := range accesses {
-		if len(rows) == maxBufferedRows || !walksOwnRow(a, loop, access) {
-			continue
+	for _, other := range others {
+		footprint, known := facts.FootprintOf(b, u.m, u.f, other.Op)
+		if !known || access.Pointer.SameObject(other.Pointer) {
+			return nil, false
 		}
-		needsApart, blocked := false, false
-		for _, other := range accesses {
-			if other.Op != access.Op && access.Conflicts(other) && !isUpdate(loop, access.Op, other.Op) && !isUpdate(loop, other.Op, access.Op) {
-				needsApart, blocked = true, blocked || !apartIfUnaliased(access, other)
-			}
-		}
-		if blocked {
-			continue
-		}
-		if rows = append(rows, access.Op); needsApart && !slices.Contains(apart, parameterOf(access)) {
-			apart = append(apart, parameterOf(access))
-		}
+		apart = rewrite.And(b, apart, facts.Apart(b, own, footprint))
 	}
-	return rows, apart
+	return apart, true
 }
 
 // isUpdate reports whether a store comes after a load of its address in the same trip. Neither then sees a buffer.

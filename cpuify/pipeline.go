@@ -59,9 +59,9 @@ var vectorising = []pass{
 	{"split-atomics", splitAtomics, "give a block partial results and one atomic in place of each thread's", true},
 	{"test-flags", testFlags, "write a flag that the whole grid shares only if that changes it", true},
 	{"partial-sums", partialSums, "give each worker its own copy of an array that atomics only add to", true},
-	{"sweep", sweep, "make each trip of a grid-stride loop for many blocks in turn", true},
 	{"select-elements", selectElements, "select among the elements of a small private array, in place of gathering", true},
 	{"buffer-rows", bufferRows, "move a row that one thread walks along in chunks, through a buffer", true},
+	{"sweep", sweep, "make each trip of a grid-stride loop for many blocks in turn", true}, // hides the bounds that footprints need
 	{"look-ahead", lookAhead, "prefetch the rows that a loop picks by a list of indices", true},
 	{"prefetch", prefetch, "have tiles and grid-stride loops fetch what later blocks will use", true},
 	simplifyPass,

@@ -155,10 +155,6 @@ void __gpu2cpu_rt_grid_sync(gpu2cpu_context*);
 // the last call waits for every block that has not.
 void __gpu2cpu_rt_wait_for_blocks(gpu2cpu_context*, uint32_t threads);
 
-// Whether a pointer argument is into a device allocation that no other argument points into. Only distributed
-// code asks.
-uint32_t __gpu2cpu_rt_is_unaliased(gpu2cpu_context*, const void* argument);
-
 enum gpu2cpu_sum_type : uint32_t { GPU2CPU_SUM_I32, GPU2CPU_SUM_I64, GPU2CPU_SUM_F32, GPU2CPU_SUM_F64 };
 enum { GPU2CPU_MAX_PARTIAL_SUMS = 4 };  // for one kernel
 
@@ -170,7 +166,7 @@ struct gpu2cpu_partial_sums {
 };
 
 // Returns the worker's partial sums for the allocation of an argument. They cover no bytes unless that is
-// unaliased, and small beside the atomics that are expected. A kernel whose blocks wait may not ask.
+// device memory, and small beside the atomics that are expected. A kernel whose blocks wait may not ask.
 const gpu2cpu_partial_sums* __gpu2cpu_rt_partial_sums(gpu2cpu_context*, void* argument, gpu2cpu_sum_type,
                                                       uint32_t atomics_per_thread);
 }

@@ -1,7 +1,6 @@
 // When the threads of per-thread code wait and go on: barriers, warp operations, convergence and polling.
 // The fiber and omp methods share these rules, and differ in how a thread sleeps.
 #pragma once
-#include "aliasing.h"
 #include "grid.h"
 
 namespace gpu2cpu {
@@ -41,7 +40,6 @@ struct Thread {
   Fiber* fiber =
       nullptr;  // under the fiber method, once it has started, and for a resident distributed block
   std::atomic<uint32_t> awake;  // under the omp method
-  Aliasing aliasing;            // in distributed code
 };
 
 // Nothing here locks or sleeps.

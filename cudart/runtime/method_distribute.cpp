@@ -21,7 +21,6 @@ bool prepare(Thread& thread, Grid& grid, Arena& arena) {
   thread.context.shared = memory;
   thread.context.scratch = memory + shared_bytes;
   thread.grid = &grid;
-  thread.aliasing = {};
   return true;
 }
 

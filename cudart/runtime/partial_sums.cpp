@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "allocations.h"
 #include "machine.h"
 #include "worker.h"
 
@@ -44,14 +45,15 @@ void add_atomically(T* cell, T value) {
 const gpu2cpu_partial_sums& PartialSums::of(const Launch& launch, void* array, gpu2cpu_sum_type type,
                                             uint32_t atomics_per_thread) {
   for (unsigned i = 0; i < count_; i++)
-    if (copies_[i].array == array) return copies_[i];
+    if (copies_[i].array == array && copies_[i].type == type) return copies_[i];
   Copy& copy = copies_[count_++];
   copy.array = array;
   copy.type = type;
+  copy.start = nullptr;
   copy.bytes = 0;
   Allocation allocation;
-  if (!pays(launch, 0, atomics_per_thread) || !find_unaliased(launch, array, allocation) ||
-      !pays(launch, allocation.size, atomics_per_thread))
+  if (!pays(launch, 0, atomics_per_thread) || !find_allocation(array, allocation) ||
+      allocation.origin != Origin::kDevice || !pays(launch, allocation.size, atomics_per_thread))
     return copy;
   copy.start = allocation.base;
   copy.sums = copy.memory.reserve(allocation.size);

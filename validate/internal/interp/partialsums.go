@@ -7,18 +7,6 @@ import (
 	"gpu2cpu/parallel"
 )
 
-// isUnaliased answers as the runtime may: never yes for an object that two arguments point into, and sometimes no
-// for no reason.
-func (m *Machine) isUnaliased(argument uint64) bool {
-	inside := 0
-	for _, other := range m.launch.Args {
-		if window(other) == window(argument) {
-			inside++
-		}
-	}
-	return inside == 1 && window(argument) >= 0 && m.random.IntN(4) > 0
-}
-
 // partialSums is a copy of an array, which is added to it when the launch ends.
 type partialSums struct {
 	array, sums []byte
@@ -26,15 +14,15 @@ type partialSums struct {
 	typ         parallel.Type
 }
 
-// startPartialSums returns the address of a gpu2cpu_partial_sums.
+// startPartialSums returns the address of a gpu2cpu_partial_sums. As the runtime may, it sometimes declines.
 func (m *Machine) startPartialSums(argument, sumType uint64) uint64 {
 	var start, sums uint64
 	p := partialSums{kind: parallel.Add, typ: []parallel.Type{parallel.I32, parallel.I64, parallel.F32, parallel.F64}[sumType]}
 	if p.typ.Class == parallel.Float {
 		p.kind = parallel.FAdd
 	}
-	if size := int(p.typ.ElemSize()); m.isUnaliased(argument) {
-		p.array = m.memory.objects[window(argument)].data
+	if size, at := int(p.typ.ElemSize()), window(argument); 0 <= at && at < len(m.memory.objects) && m.random.IntN(4) > 0 {
+		p.array = m.memory.objects[at].data
 		p.sums = make([]byte, len(p.array)/size*size)
 		for cell := range slices.Chunk(p.sums, size) {
 			write(cell, []uint64{parallel.Identity(p.kind, p.typ).Bits()})

@@ -23,10 +23,6 @@ func (t *thread) callRuntime(in *instruction) {
 	case "vprintf":
 		format := strings.ReplaceAll(t.stringAt(t.get(in.args[0])), "%%", "")
 		result = uint64(strings.Count(format, "%"))
-	case "is_unaliased":
-		if t.isUnaliased(t.get(in.args[0])) {
-			result = 1
-		}
 	case "partial_sums":
 		result = t.startPartialSums(t.get(in.args[0]), t.get(in.args[1]))
 	case "report_assert":
