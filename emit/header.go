@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
@@ -51,12 +52,11 @@ func Header(m *parallel.Module, entries []Entry, guardName string) []byte {
 }
 
 func declaration(entry Entry, f *parallel.Func) string {
-	declared := parameterTypes(entry.Kernel)
-	comment := []string{commentText(demangle.Filter(entry.Kernel))}
+	comment := []string{sourceDeclaration(f)}
 	params := []string{"const unsigned grid[3]", "const unsigned block[3]", "size_t shared_bytes"}
 	for i, name := range parameterNames(f) {
 		t, byAddress := entryType(f, i)
-		spelling := ctype.Of(t)
+		spelling, source := ctype.Of(t), f.Params[i].Source
 		switch {
 		case byAddress:
 			size, align := parameterLayout(f, i)
@@ -64,13 +64,44 @@ func declaration(entry Entry, f *parallel.Func) string {
 			spelling = "const void *"
 		case f.Body.Args()[i].Type == parallel.I1:
 			spelling = "bool"
-		case len(declared) == len(f.Params):
-			spelling = declaredType(declared[i], t)
+		case source != nil:
+			spelling = ctype.OfSource(source, t)
+		}
+		if source != nil && slices.ContainsFunc(source.Fields, func(f parallel.Field) bool { return f.Name != "" }) {
+			comment = append(comment, describeFields(name, source))
 		}
 		params = append(params, declarator(spelling, name))
 	}
+	for i, line := range comment {
+		comment[i] = commentText(line)
+	}
 	return fmt.Sprintf("\n/* %s */\nint %s%s(%s);\n",
 		strings.Join(comment, "\n   "), entry.Name, entrySuffix, strings.Join(params, ", "))
+}
+
+// sourceDeclaration returns a kernel's name and the types that its parameters have in the source.
+func sourceDeclaration(f *parallel.Func) string {
+	var types []string
+	for _, p := range f.Params {
+		if p.Source == nil {
+			return demangle.Filter(f.Kernel.Symbol)
+		}
+		types = append(types, p.Source.Name)
+	}
+	return displayName(f.Kernel.Symbol) + "(" + strings.Join(types, ", ") + ")"
+}
+
+// describeFields gives a caller who has no CUDA header what it takes to declare a struct.
+func describeFields(name string, t *parallel.SourceType) string {
+	var fields []string
+	for _, f := range t.Fields {
+		text := strings.TrimSpace(string(f.Number) + " " + f.Name)
+		if f.Count > 1 {
+			text += fmt.Sprintf("[%d]", f.Count)
+		}
+		fields = append(fields, fmt.Sprint(text, " at ", f.Offset))
+	}
+	return fmt.Sprintf("%s: %d bytes with %s.", name, t.Size, strings.Join(fields, ", "))
 }
 
 func declarator(spelling, name string) string {
@@ -108,48 +139,4 @@ func parameterNames(f *parallel.Func) []string {
 		names[i], used[name] = name, true
 	}
 	return names
-}
-
-// builtinTypes lists the types that C has too, as the demangler spells them.
-var builtinTypes = map[string]parallel.Type{
-	"bool": parallel.I8, "char": parallel.I8, "signed char": parallel.I8, "unsigned char": parallel.I8,
-	"short": parallel.I16, "unsigned short": parallel.I16, "int": parallel.I32, "unsigned int": parallel.I32,
-	"long": parallel.I64, "unsigned long": parallel.I64, "long long": parallel.I64, "unsigned long long": parallel.I64,
-	"__int128": parallel.Int(128), "unsigned __int128": parallel.Int(128), "float": parallel.F32, "double": parallel.F64,
-}
-
-// declaredType spells a parameter's type as the source has it, as far as C can.
-func declaredType(declared demangle.AST, t parallel.Type) string {
-	switch declared := declared.(type) {
-	case *demangle.BuiltinType:
-		if builtinTypes[declared.Name] == t {
-			return declared.Name
-		}
-	case *demangle.PointerType:
-		return pointerTo(declared.Base)
-	}
-	return ctype.Of(t)
-}
-
-func pointerTo(pointee demangle.AST) string {
-	qualifier := ""
-	if qualified, ok := pointee.(*demangle.TypeWithQualifiers); ok {
-		pointee = qualified.Base
-		for _, q := range strings.Fields(demangle.ASTToString(qualified.Qualifiers)) {
-			if q == "const" || q == "volatile" {
-				qualifier += q + " "
-			}
-		}
-	}
-	switch pointee := pointee.(type) {
-	case *demangle.BuiltinType:
-		if _, inC := builtinTypes[pointee.Name]; inC {
-			return qualifier + pointee.Name + " *"
-		}
-	case *demangle.PointerType:
-		if inner := pointerTo(pointee.Base); !strings.Contains(inner, "void") {
-			return inner + qualifier + "*"
-		}
-	}
-	return qualifier + "void *"
 }

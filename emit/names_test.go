@@ -63,7 +63,30 @@ func TestHeader(t *testing.T) {
 		"_Z5saxpyjfPKfPf(%n: i32, %a: f32, %x: ptr, %restrict: ptr)",
 		"_Z4step6ParamsPK6float44ModePPVi(%params: ptr size=24 align=8, %in: ptr, %mode: i32, %flags: ptr)",
 		"_Z3mapIdJlPcEEvPT_DpT0_(%out: ptr, %rest: i64, %0: ptr name=\"rest\")",
-	))
+		"typed(%x: ptr, %n: i64, %h: ptr)",
+	)+`
+		signature @_Z5saxpyjfPKfPf {
+			"unsigned int"
+			"float"
+			"const float *" const
+			"float *"
+		}
+		signature @_Z4step6ParamsPK6float44ModePPVi {
+			"Params" size=24 ["n" i32 0 1] ["*/" f64 8 2]
+			"const float4 *" const size=16 ["x" f32 0 1] ["y" f32 4 1] ["z" f32 8 1] ["w" f32 12 1]
+			"Mode" size=4 ["" u32 0 1]
+			"volatile int **"
+		}
+		signature @_Z3mapIdJlPcEEvPT_DpT0_ {
+			"double *"
+			"long"
+			"char *"
+		}
+		signature @typed {
+			"const float *const *" const
+			"unsigned long"
+			"const volatile __half *" const volatile
+		}`)
 	header := emit.Header(m, emit.DefaultEntries(m), "KERNELS_H")
 	compareWithFile(t, "testdata/header.h", header)
 	for _, language := range []string{"-xc", "-xc++"} {

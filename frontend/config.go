@@ -36,6 +36,7 @@ func (c Config) DeviceArgs() []string {
 	args := []string{
 		"--cuda-device-only", "-Xclang", "-target-feature", "-Xclang", nominalPTX, "-O1", "-funroll-loops",
 		"-gline-tables-only", "-fdebug-compilation-dir=.", "-fno-discard-value-names",
+		"-Xclang", "-debug-info-kind=standalone", // for types; the driver allows optimised device code only positions
 		// What C++ leaves undefined but CUDA programs rely on.
 		"-fno-strict-aliasing", "-fno-strict-float-cast-overflow", "-fno-strict-return", "-fno-finite-loops",
 		"-Xclang", "-no-enable-noundef-analysis", // a lane may pass a shuffle a variable that it never set

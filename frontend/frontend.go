@@ -39,7 +39,7 @@ func Device(ctx context.Context, cfg Config, path string, extraArgs ...string) (
 // FromParser is the rest of Device, for LLVM text that no pass has touched, such as that of several files linked into
 // one. Clang runs again here, since its optimiser must not see the code before prepare has.
 func FromParser(ctx context.Context, cfg Config, llvmText []byte) (*parallel.Module, error) {
-	text, err := prepare(llvmText, cfg)
+	text, err := prepare(withoutDebugRecords(llvmText), cfg)
 	if err != nil {
 		return nil, err
 	}

@@ -52,6 +52,7 @@ func importFunc(m *moduleImporter, source *llvm.Func) {
 		f.addParam(result, param)
 	}
 	if source.Kernel {
+		m.types.describeParams(source, result.Params)
 		result.Kernel = &parallel.Kernel{Symbol: source.Name, MaxThreads: source.MaxThreads}
 		f.enterParallel(parallel.Blocks)
 		f.enterParallel(parallel.Threads)

@@ -14,6 +14,7 @@ import (
 type moduleImporter struct {
 	cfg       Config
 	positions *locator
+	types     *typeReader
 	globals   map[string]*llvm.Global
 	funcs     map[string]*llvm.Func
 	managed   map[string]bool
@@ -27,7 +28,7 @@ type moduleImporter struct {
 
 func importModule(source *llvm.Module, cfg Config) *parallel.Module {
 	m := &moduleImporter{
-		cfg: cfg, positions: newLocator(source, cfg),
+		cfg: cfg, positions: newLocator(source, cfg), types: &typeReader{source, map[string]layout{}},
 		globals:         byName(source.Globals, func(g *llvm.Global) string { return g.Name }),
 		funcs:           byName(source.Funcs, func(f *llvm.Func) string { return f.Name }),
 		importedGlobals: map[string]*parallel.Global{}, importedFuncs: map[string]*parallel.Func{},

@@ -95,6 +95,8 @@ type Param struct {
 	// Size and Align are set for a struct that a kernel takes by value. The parameter is then a pointer to those
 	// bytes, which the kernel must not write. An i1 parameter takes one byte in a launch.
 	Size, Align int64
+	// Source is set for all the parameters of a kernel, or for none if the module does not come from source.
+	Source *SourceType
 }
 
 // Method is a way to run a block's threads on a CPU.

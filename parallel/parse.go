@@ -45,16 +45,21 @@ func (p *parser) module() *Module {
 			p.fail("this is version %d of the text form; the newest that can be read is %d", version, textVersion)
 		}
 	}
-	m := &Module{}
+	m, kernels := &Module{}, map[string][]*Func{}
 	for p.skipBlankLines(); p.token != endOfText; p.skipBlankLines() {
 		p.file = ""
 		switch p.token {
 		case "kernel", "func":
-			m.Funcs = append(m.Funcs, p.function())
+			f := p.function()
+			if m.Funcs = append(m.Funcs, f); f.Kernel != nil {
+				kernels[f.Kernel.Symbol] = append(kernels[f.Kernel.Symbol], f)
+			}
+		case "signature":
+			p.signature(kernels)
 		case string(GlobalSpace), string(SharedSpace), string(ConstantSpace):
 			m.Globals = append(m.Globals, p.global())
 		default:
-			p.unexpected("kernel, func, global, shared or constant")
+			p.unexpected("kernel, func, signature, global, shared or constant")
 		}
 	}
 	return m

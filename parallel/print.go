@@ -3,12 +3,13 @@ package parallel
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
 
-// textVersion is the version of the text form. Text with no version line is version 1.
-const textVersion = 1
+// textVersion is the newest version of the text form, which added signatures. Text with no version line is version 1.
+const textVersion = 2
 
 // flagNames lists the flags in the order of their bits.
 var flagNames = []string{"nsw", "nuw", "volatile", "unshared", "likely", "unlikely", "polls", "peeks"}
@@ -17,7 +18,11 @@ var flagNames = []string{"nsw", "nuw", "volatile", "unshared", "likely", "unlike
 func (m *Module) String() string {
 	var text strings.Builder
 	p := printer{out: &text}
-	p.printf("pir %d\n", textVersion)
+	version := 1 // the oldest that can hold the module
+	if slices.ContainsFunc(m.Funcs, (*Func).hasSignature) {
+		version = textVersion
+	}
+	p.printf("pir %d\n", version)
 	for i, g := range m.Globals {
 		if i == 0 {
 			p.printf("\n")
@@ -27,6 +32,11 @@ func (m *Module) String() string {
 	for _, f := range m.Funcs {
 		p.printf("\n")
 		p.function(f)
+	}
+	for _, versions := range m.Kernels() {
+		if versions[0].hasSignature() {
+			p.signature(versions[0])
+		}
 	}
 	return text.String()
 }

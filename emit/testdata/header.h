@@ -13,15 +13,20 @@ extern "C" {
 /* plain */
 int plain_launch(const unsigned grid[3], const unsigned block[3], size_t shared_bytes, void *arg0, int32_t n, bool on, double x);
 
-/* saxpy(unsigned int, float, float const*, float*) */
+/* saxpy(unsigned int, float, const float *, float *) */
 int saxpy_launch(const unsigned grid[3], const unsigned block[3], size_t shared_bytes, unsigned int n, float a, const float *x, float *arg3);
 
-/* step(Params, float4 const*, Mode, int volatile**)
-   params points to the 24 bytes of the value, aligned to 8. */
+/* step(Params, const float4 *, Mode, volatile int **)
+   params points to the 24 bytes of the value, aligned to 8.
+   params: 24 bytes with i32 n at 0, f64  [2] at 8.
+   in: 16 bytes with f32 x at 0, f32 y at 4, f32 z at 8, f32 w at 12. */
 int step_launch(const unsigned grid[3], const unsigned block[3], size_t shared_bytes, const void *params, const void *in, int32_t mode, volatile int **flags);
 
-/* void map<double, long, char*>(double*, long, char*) */
+/* map<double, long, char*>(double *, long, char *) */
 int map_double_long_char_ptr_launch(const unsigned grid[3], const unsigned block[3], size_t shared_bytes, double *out, long rest, char *rest_);
+
+/* typed(const float *const *, unsigned long, const volatile __half *) */
+int typed_launch(const unsigned grid[3], const unsigned block[3], size_t shared_bytes, const float *const *x, unsigned long n, const volatile void *h);
 
 #ifdef __cplusplus
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/sourcegraph/conc/pool"
 
+	"gpu2cpu/internal/ctype"
 	"gpu2cpu/internal/driver"
 	"gpu2cpu/internal/outfile"
 	"gpu2cpu/internal/shell"
@@ -69,6 +70,8 @@ type Kernel struct {
 	Symbol string `json:"symbol"`
 	Entry  string `json:"entry"`
 	Method string `json:"method"`
+
+	Parameters []ctype.Parameter `json:"parameters"`
 }
 
 // Run translates the units and returns their results in the same order. A file that fails does not stop the others.

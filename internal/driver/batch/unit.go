@@ -15,6 +15,7 @@ import (
 	"github.com/ianlancetaylor/demangle"
 
 	"gpu2cpu/emit"
+	"gpu2cpu/internal/ctype"
 	"gpu2cpu/internal/depfile"
 	"gpu2cpu/internal/driver"
 	"gpu2cpu/internal/outfile"
@@ -151,10 +152,10 @@ func (b *Batch) writeModule(ctx context.Context, build *driver.Build, text []byt
 }
 
 func describeKernels(m *parallel.Module, entries []emit.Entry) []Kernel {
-	methods := map[string]parallel.Method{}
+	bySymbol := map[string]*parallel.Func{}
 	for _, f := range m.Funcs {
 		if f.Kernel != nil {
-			methods[f.Kernel.Symbol] = f.Kernel.Method
+			bySymbol[f.Kernel.Symbol] = f
 		}
 	}
 	var kernels []Kernel
@@ -163,7 +164,9 @@ func describeKernels(m *parallel.Module, entries []emit.Entry) []Kernel {
 			Name:   demangle.Filter(entry.Kernel),
 			Symbol: entry.Kernel,
 			Entry:  entry.Name + "_launch",
-			Method: string(methods[entry.Kernel]),
+			Method: string(bySymbol[entry.Kernel].Kernel.Method),
+
+			Parameters: ctype.Parameters(bySymbol[entry.Kernel]),
 		})
 	}
 	return kernels
