@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"gpu2cpu/internal/explain"
+	"gpu2cpu/internal/outfile"
 )
 
 func explainCommand() command {
@@ -23,6 +24,8 @@ func explainCommand() command {
 		define: defineExplain,
 	}
 }
+
+var pageKind = outfile.Matching("a page that gpu2cpu wrote", `(?s)\A<!DOCTYPE html>.* - gpu2cpu explain</title>`)
 
 func defineExplain(flags *pflag.FlagSet) action {
 	var build buildFlags
@@ -44,6 +47,9 @@ func defineExplain(flags *pflag.FlagSet) action {
 			return err
 		}
 		defer b.Close()
+		if b.Plan, err = planOneOutput(args[0], page, "the page", pageKind); err != nil {
+			return err
+		}
 		var recorder explain.Recorder
 		b.Host.Optimise, b.Remark = "3", recorder.Remark
 		if page != "" {

@@ -59,6 +59,9 @@ func defineOpt(flags *pflag.FlagSet) action {
 			return err
 		}
 		b := &driver.Build{Options: options, Log: os.Stderr}
+		if b.Plan, err = planOneOutput(args[0], output, "the output", driver.ModuleText); err != nil {
+			return err
+		}
 		m, err := b.Load(ctx, args[0])
 		if err != nil {
 			return err

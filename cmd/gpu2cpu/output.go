@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"os"
@@ -22,6 +23,20 @@ func writeJSON(path string, value any) error {
 		return err
 	}
 	return writeOutput(path, append(text, '\n'))
+}
+
+// planOutput tells plan of what writeOutput will be given, if anything.
+func planOutput(plan *outfile.Plan, path, use string, kind outfile.Kind) error {
+	if path == "" || path == "-" {
+		return nil
+	}
+	return plan.Writes(path, use, kind)
+}
+
+// planOneOutput returns the plan of a command that makes one file of another.
+func planOneOutput(input, output, use string, kind outfile.Kind) (*outfile.Plan, error) {
+	plan := &outfile.Plan{}
+	return plan, cmp.Or(plan.Reads(input, "the input"), planOutput(plan, output, use, kind))
 }
 
 // writeOutput writes a file, or standard output if path is "-".

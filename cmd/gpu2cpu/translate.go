@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"gpu2cpu/internal/driver/batch"
+	"gpu2cpu/internal/outfile"
 )
 
 func translateCommand() command {
@@ -87,11 +88,24 @@ type translateReport struct {
 	Files      []batch.Result `json:"files"`
 }
 
+var translateReportKind = outfile.Matching("a report of gpu2cpu's", `\A\{\s*"version": *\d+,\s*"target": *"[^"]*",\s*"cpu":`)
+
 func translate(ctx context.Context, job *batch.Batch, units []batch.Unit, jsonPath string, quiet bool) (err error) {
 	report := translateReport{Version: 1, Target: job.Build.Machine.Triple(), CPU: job.Build.Machine.CPU()}
 	quiet = quiet || jsonPath == "-"
+	var plan outfile.Plan
+	if err := planOutput(&plan, jsonPath, "the JSON report", translateReportKind); err != nil {
+		return err
+	}
 	progress := startProgress(len(units), quiet)
-	report.Files, err = job.Run(ctx, units, func(result batch.Result) {
+	report.Files, err = job.Run(ctx, units, &plan, func(result batch.Result) {
+		progress.step(fmt.Sprintf("%s %s", result.Status, result.Source), result.Messages)
+	})
+	progress.finish()
+	if report.Files == nil {
+		return err
+	}
+	for _, result := range report.Files {
 		switch result.Status {
 		case batch.Failed:
 			report.Failed++
@@ -101,16 +115,11 @@ func translate(ctx context.Context, job *batch.Batch, units []batch.Unit, jsonPa
 		case batch.Translated:
 			report.Translated++
 		}
-		progress.step(fmt.Sprintf("%s %s", result.Status, result.Source), result.Messages)
-	})
-	progress.finish()
-	if err != nil {
-		return err
 	}
 	if !quiet {
 		fmt.Printf("%d translated (%d unchanged), %d failed\n", report.Translated, report.Unchanged, report.Failed)
 	}
-	if err := writeJSON(jsonPath, report); err != nil {
+	if err := errors.Join(err, writeJSON(jsonPath, report)); err != nil {
 		return err
 	}
 	if report.Failed > 0 {

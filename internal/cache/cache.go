@@ -15,6 +15,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
 	"sync"
 	"syscall"
@@ -29,7 +31,7 @@ type Cache struct {
 	dir       string
 	limit     int64
 	temporary bool
-	digests   sync.Map // the digest of each input seen so far, by its path and stamp
+	digests   sync.Map // the digest of each input seen so far, by its stamp
 }
 
 // Location returns the folder of the user's cache.
@@ -87,6 +89,10 @@ func makePrivate(dir string) error {
 		return fmt.Errorf("%s is not a folder of this user", dir)
 	}
 	if info.Mode().Perm()&0o077 != 0 {
+		listing, _ := os.ReadDir(dir)
+		if slices.ContainsFunc(listing, func(entry fs.DirEntry) bool { return !ownName.MatchString(entry.Name()) }) {
+			return fmt.Errorf("%s holds other files", dir)
+		}
 		return os.Chmod(dir, 0o700)
 	}
 	return nil
@@ -109,31 +115,37 @@ func (c *Cache) Close() {
 	}
 }
 
+// format keeps apart the entries of releases whose manifests promise different things.
+const format = 2
+
+// ownName matches all that the cache puts in its folder. GPU2CPU_CACHE may name any folder, so nothing else is touched.
+var ownName = regexp.MustCompile(`^([a-z]+-[0-9a-f]{32}(\.lock)?|work-[0-9]+)$`)
+
 // Key names an entry.
 type Key string
 
-// NewKey returns the key for a kind of product and everything that decides its content, apart from the files that its
+// NewKey returns the key for a kind of product, a word in lower case, and everything that decides its content, apart from the files that its
 // Builder reports. The parts are plain data, with no pointers or functions.
 func NewKey(kind string, parts ...any) Key {
 	hash := sha256.New()
+	_, _ = fmt.Fprintln(hash, format)
 	for _, part := range parts {
 		_, _ = fmt.Fprintf(hash, "%#v\n", part)
 	}
 	return Key(kind + "-" + hex.EncodeToString(hash.Sum(nil)[:16]))
 }
 
-// Builder fills an empty folder. It returns the outside files whose content, or absence, decided the result.
+// Builder fills an empty folder. It returns the outside files whose content, or absence, decided the result. A path
+// that ends in a slash stands for the names in a folder; see also Unknown and Today.
 type Builder func(dir string) (inputs []string, err error)
-
-// Unknown, among the inputs, says that they are not all known. The entry is then used only once.
-const Unknown = ""
 
 // Entry is a folder of the cache, which stays until Release.
 type Entry struct {
 	Dir string
 	// Hit says that the entry was there already.
-	Hit  bool
-	hold *os.File
+	Hit      bool
+	hold     *os.File
+	manifest *manifest
 }
 
 // Path returns the path of a file in the entry.
@@ -165,13 +177,14 @@ func (c *Cache) lookUp(dir string) *Entry {
 	if err != nil {
 		return nil
 	}
-	if !c.sound(dir) {
+	m := c.soundManifest(dir)
+	if m == nil {
 		_ = hold.Close()
 		return nil
 	}
 	now := time.Now()
 	_ = os.Chtimes(dir, now, now) // only the order of eviction depends on it
-	return &Entry{Dir: dir, Hit: true, hold: hold}
+	return &Entry{Dir: dir, Hit: true, hold: hold, manifest: m}
 }
 
 func (c *Cache) build(dir string, build Builder) (entry *Entry, err error) {
@@ -195,7 +208,7 @@ func (c *Cache) build(dir string, build Builder) (entry *Entry, err error) {
 	if err != nil {
 		return nil, err
 	}
-	size, err := c.writeManifest(work, inputs, started)
+	m, size, err := c.writeManifest(work, inputs, started)
 	if err != nil {
 		return nil, err
 	}
@@ -203,7 +216,7 @@ func (c *Cache) build(dir string, build Builder) (entry *Entry, err error) {
 		return nil, err
 	}
 	c.added(size)
-	return &Entry{Dir: dir, hold: hold}, nil
+	return &Entry{Dir: dir, hold: hold, manifest: m}, nil
 }
 
 // install moves work to dir. Whatever was at dir ends up at work, in the same step where the file system can do that,

@@ -129,12 +129,12 @@ func TestWaitingEndsWithTheContext(t *testing.T) {
 func TestSizeIsBounded(t *testing.T) {
 	const limit, size = 100_000, 10_000
 	c := open(t, limit)
-	held, err := c.Get(t.Context(), "held", filling(size))
+	held, err := c.Get(t.Context(), NewKey("held"), filling(size))
 	must(t, err)
 	defer held.Release()
 	for i := range 50 {
 		get(t, c, NewKey("filler", i), filling(size))
-		if hit := get(t, c, "popular", filling(size)).Hit; !hit && i > 0 {
+		if hit := get(t, c, NewKey("popular"), filling(size)).Hit; !hit && i > 0 {
 			t.Fatal("an entry in constant use was evicted")
 		}
 	}
@@ -142,7 +142,7 @@ func TestSizeIsBounded(t *testing.T) {
 		t.Errorf("the cache has %d bytes", c.Size())
 	}
 	must(t, c.Clean())
-	if left, _ := os.ReadDir(c.dir); len(left) != 1 || left[0].Name() != "held" {
+	if left, _ := os.ReadDir(c.dir); len(left) != 1 || left[0].Name() != string(NewKey("held")) {
 		t.Errorf("cleaning left %v", left)
 	}
 }

@@ -34,7 +34,7 @@ func (c *Cache) trim(limit int64) error {
 	}
 	var files []fs.FileInfo
 	for _, file := range listing {
-		if info, err := file.Info(); err == nil {
+		if info, err := file.Info(); err == nil && ownName.MatchString(file.Name()) {
 			files = append(files, info)
 		}
 	}

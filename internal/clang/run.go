@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -39,8 +40,17 @@ func (c *Compiler) Run(ctx context.Context, stdin []byte, args ...string) (stdou
 
 // RunTool runs any compiler or linker as Run does. When ctx ends, so do the program and its children.
 func RunTool(ctx context.Context, path string, stdin []byte, args ...string) (stdout, stderr []byte, err error) {
+	return RunToolWithout(ctx, nil, path, stdin, args...)
+}
+
+// RunToolWithout is RunTool with some variables left out of the environment.
+func RunToolWithout(ctx context.Context, variables []string, path string, stdin []byte, args ...string) (stdout, stderr []byte, err error) {
 	var out, diagnostics bytes.Buffer
 	cmd := exec.CommandContext(ctx, path, args...)
+	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(setting string) bool {
+		name, _, _ := strings.Cut(setting, "=")
+		return slices.Contains(variables, name)
+	})
 	if stdin != nil {
 		cmd.Stdin = bytes.NewReader(stdin)
 	}

@@ -1,7 +1,28 @@
 // Package depfile reads and writes the dependency rules that compilers give to make and ninja.
 package depfile
 
-import "strings"
+import (
+	"bytes"
+	"regexp"
+	"strings"
+
+	"gpu2cpu/internal/outfile"
+)
+
+// Kind is a file of rules as a compiler writes it, which a makefile with recipes or variables is not.
+var Kind = outfile.Kind{Name: "a dependency file", Starts: startsRules}
+
+func startsRules(start []byte) bool {
+	if string(start) == "# dummy\n" { // automake makes these in advance
+		return true
+	}
+	// The first prerequisite is a source, or else stands on a line of its own.
+	if !regexp.MustCompile(`(?i)\A(?:.*\\\n)*.+:(?: \\\n +\S|[ \t]+(?:\\ |\S)+\.(?:cuh?|cc?|cp?p|cxx|c\+\+)\s)`).Match(start) {
+		return false
+	}
+	text := bytes.ReplaceAll(start[:bytes.LastIndexByte(start, '\n')+1], []byte("\\\n"), nil)
+	return regexp.MustCompile(`\A(?:(?:[^\t\n#].*?:(?:[ \t][^\n;]*)?)?(?:\n|\z))*\z`).Match(text) && !bytes.Contains(text, []byte(" = "))
+}
 
 // Parse returns the prerequisites of the one rule in text, whose target holds no colon.
 func Parse(text string) []string {

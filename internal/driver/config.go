@@ -2,17 +2,26 @@ package driver
 
 import (
 	"cmp"
-	"path/filepath"
+	"context"
 	"slices"
 	"strings"
 
 	"gpu2cpu/frontend"
 )
 
+// searchingConfig is config for a pass that looks for headers.
+func (b *Build) searchingConfig(ctx context.Context, preprocessor []string) (frontend.Config, error) {
+	includeDir, err := b.IncludeDir(ctx)
+	if err == nil {
+		preprocessor, err = b.withViews(ctx, preprocessor)
+	}
+	return b.config(includeDir, preprocessor), err
+}
+
 // config describes clang's passes, with the given preprocessor flags.
 func (b *Build) config(includeDir string, preprocessor []string) frontend.Config {
 	// Build systems identify the compiler by __NVCC__, and programs guard their use of __device__ with it.
-	args := slices.Concat([]string{"-D__NVCC__"}, b.Language, withoutToolkits(preprocessor))
+	args := slices.Concat([]string{"-D__NVCC__"}, b.Language, preprocessor)
 	std := cmp.Or(b.Std, defaultStd)
 	switch {
 	case std == "c++98" || std == "c++03":
@@ -41,21 +50,3 @@ func (b *Build) config(includeDir string, preprocessor []string) frontend.Config
 }
 
 func (o *Options) usesOpenMP() bool { return slices.Contains(o.Host.Flags, "-fopenmp") }
-
-// withoutToolkits drops the include folders of CUDA toolkits, NVIDIA's or a copy of ours, whose headers would be mixed
-// with the ones that every file has already included.
-func withoutToolkits(preprocessor []string) []string {
-	return slices.DeleteFunc(slices.Clone(preprocessor), func(flag string) bool {
-		dir, ok := includeFolder(flag)
-		return ok && exists(filepath.Join(dir, "cuda_runtime_api.h")) && exists(filepath.Join(dir, "driver_types.h"))
-	})
-}
-
-func includeFolder(flag string) (dir string, ok bool) {
-	for _, prefix := range []string{"-I", "-isystem", "-iquote", "-idirafter"} {
-		if dir, ok := strings.CutPrefix(flag, prefix); ok {
-			return dir, true
-		}
-	}
-	return "", false
-}

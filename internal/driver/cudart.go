@@ -3,8 +3,8 @@ package driver
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -18,7 +18,7 @@ import (
 
 	"gpu2cpu/cudart"
 	"gpu2cpu/internal/cache"
-	"gpu2cpu/internal/outfile"
+	"gpu2cpu/internal/clang"
 	"gpu2cpu/internal/target"
 )
 
@@ -72,53 +72,79 @@ var runtimeFlags = []string{"-std=c++17", "-O2", "-fPIC", "-ffunction-sections",
 
 // Runtime returns the path of the runtime's static archive for a machine, which lasts until Close.
 func (t *Toolchain) Runtime(ctx context.Context, machine target.Machine) (string, error) {
-	key := cache.NewKey("runtime", cudartKey(), t.Clang.Identity(), machine.Triple(), runtimeFlags)
-	entry, err := t.hold(ctx, key, func(dir string) ([]string, error) {
-		sources, err := fs.Glob(cudart.Files, "runtime/*.cpp")
-		if err != nil {
-			return nil, err
-		}
-		members := make([]string, len(sources))
-		jobs := pool.New().WithMaxGoroutines(runtime.GOMAXPROCS(0)).WithErrors().WithFirstError()
-		for i, source := range sources {
-			jobs.Go(func() (err error) {
-				members[i], err = t.runtimeMember(ctx, machine, source)
-				return err
-			})
-		}
-		if err := jobs.Wait(); err != nil {
-			return nil, err
-		}
-		return nil, t.Archive(ctx, machine, filepath.Join(dir, RuntimeName), members)
-	})
+	entry, err := t.runtimeEntry(ctx, machine)
 	if err != nil {
 		return "", err
 	}
 	return entry.Path(RuntimeName), nil
 }
 
+// runtimeEntry builds without the include folders of the environment, so that one runtime serves all, unless the
+// system's headers are found only through them.
+func (t *Toolchain) runtimeEntry(ctx context.Context, machine target.Machine) (*cache.Entry, error) {
+	entry, err := t.buildRuntime(ctx, machine, nil)
+	if _, refused := errors.AsType[*clang.Error](err); refused && len(foldersIn(includeVariables...)) > 0 {
+		return t.buildRuntime(ctx, machine, includeVariables)
+	}
+	return entry, err
+}
+
+// buildRuntime heeds only the given ones of includeVariables.
+func (t *Toolchain) buildRuntime(ctx context.Context, machine target.Machine, heeded []string) (*cache.Entry, error) {
+	key := cache.NewKey("runtime", cudartKey(), t.Clang.Identity(), machine.Triple(), runtimeFlags, settings(heeded, compilerVariables))
+	return t.hold(ctx, key, func(dir string) ([]string, error) {
+		sources, err := fs.Glob(cudart.Files, "runtime/*.cpp")
+		if err != nil {
+			return nil, err
+		}
+		members, read := make([]string, len(sources)), newInputs()
+		jobs := pool.New().WithMaxGoroutines(runtime.GOMAXPROCS(0)).WithErrors().WithFirstError()
+		for i, source := range sources {
+			jobs.Go(func() error {
+				member, err := t.runtimeMember(ctx, machine, source, heeded)
+				if err == nil {
+					members[i] = member.Path(memberName(source))
+					read.add(member.Inputs()...)
+				}
+				return err
+			})
+		}
+		if err := jobs.Wait(); err != nil {
+			return nil, err
+		}
+		return read.list(dir), t.Archive(ctx, machine, filepath.Join(dir, RuntimeName), members)
+	})
+}
+
+func memberName(source string) string { return strings.TrimSuffix(path.Base(source), ".cpp") + ".o" }
+
 // runtimeMember compiles one source of the runtime. Its key holds only the files that it may include, so that a change
 // to a device header does not rebuild the runtime.
-func (t *Toolchain) runtimeMember(ctx context.Context, machine target.Machine, source string) (string, error) {
+func (t *Toolchain) runtimeMember(ctx context.Context, machine target.Machine, source string, heeded []string) (*cache.Entry, error) {
 	files, err := t.unpacked(ctx)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	reached := map[string][sha256.Size]byte{}
 	followIncludes(source, reached)
-	name := strings.TrimSuffix(path.Base(source), ".cpp") + ".o"
-	key := cache.NewKey("member", source, reached, t.Clang.Identity(), machine.Triple(), runtimeFlags)
-	entry, err := t.hold(ctx, key, func(dir string) ([]string, error) {
-		_, _, err := t.runClang(ctx, nil, slices.Concat(runtimeFlags, []string{
-			"--target=" + machine.Triple(), "-I" + files.Path("include"), "-ffile-prefix-map=" + files.Dir + "=cudart",
-			"-c", files.Path(source), "-o", filepath.Join(dir, name),
-		})...)
-		return nil, err
+	key := cache.NewKey("member", source, reached, t.Clang.Identity(), machine.Triple(), runtimeFlags, settings(heeded, compilerVariables))
+	return t.hold(ctx, key, func(dir string) ([]string, error) {
+		compiler := []string{t.Clang.Path, "--driver-mode=g++", "--target=" + machine.Triple()}
+		ignored := slices.DeleteFunc(slices.Clone(includeVariables), func(name string) bool { return slices.Contains(heeded, name) })
+		read, err := t.listInputs(false, func(depend []string) error {
+			_, _, err := clang.RunToolWithout(ctx, ignored, compiler[0], nil, slices.Concat(compiler[1:], runtimeFlags, depend, []string{
+				"-fno-crash-diagnostics", "-I" + files.Path("include"), "-ffile-prefix-map=" + files.Dir + "=cudart",
+				"-c", files.Path(source), "-o", filepath.Join(dir, memberName(source)),
+			})...)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		in := newInputs()
+		err = in.addCompilation(ctx, t, compiler, nil, foldersIn(heeded...), read)
+		return in.list(dir), err
 	})
-	if err != nil {
-		return "", err
-	}
-	return entry.Path(name), nil
 }
 
 var includeLine = regexp.MustCompile(`(?m)^\s*#\s*include\s*["<]([^">]+)`)
@@ -133,26 +159,4 @@ func followIncludes(name string, reached map[string][sha256.Size]byte) {
 		followIncludes(path.Join(path.Dir(name), string(match[1])), reached)
 		followIncludes(path.Join("include", string(match[1])), reached)
 	}
-}
-
-// InstallHeaders writes our CUDA headers into dir.
-func InstallHeaders(dir string) error {
-	for _, name := range slices.Sorted(maps.Keys(cudartDigests())) {
-		relative, isHeader := strings.CutPrefix(name, "include/")
-		if !isHeader {
-			continue
-		}
-		content, err := cudart.Files.ReadFile(name)
-		if err != nil {
-			return err
-		}
-		destination := filepath.Join(dir, relative)
-		if err := os.MkdirAll(filepath.Dir(destination), 0o777); err != nil {
-			return err
-		}
-		if err := outfile.Update(destination, content); err != nil {
-			return err
-		}
-	}
-	return nil
 }

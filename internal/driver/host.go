@@ -74,7 +74,7 @@ func (b *Build) runHostPass(ctx context.Context, source string, extra ...string)
 		return nil, err
 	}
 	var host hostCode
-	host.inputs, err = b.parseCUDA(func(flags []string) error {
+	host.inputs, err = b.parseWithClang(ctx, source, func(flags []string) error {
 		text, warnings, err := b.runClang(ctx, nil, slices.Concat(args, flags, extra, []string{
 			"-Xclang", "-fcuda-include-gpubinary", "-Xclang", files.Path(placeholderFile),
 			"-S", "-emit-llvm", shell.Operand(source), "-o", "-",
@@ -137,45 +137,4 @@ func (b *Build) codeGen(ctx context.Context, text []byte, output string, args []
 		return err
 	}
 	return outfile.Write(output, object)
-}
-
-// plainCommand returns the command line, without action or output, that compiles a C or C++ source.
-func (b *Build) plainCommand(ctx context.Context, source Source) ([]string, error) {
-	line, err := b.HostCompiler()
-	if err != nil {
-		return nil, err
-	}
-	includeDir, err := b.IncludeDir(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if std := map[Language]string{CXX: b.Std, C: b.Host.CStd}[source.Language]; std != "" {
-		line = append(line, "-std="+std)
-	}
-	if b.Host.Debug {
-		line = append(line, "-g")
-	}
-	return slices.Concat(line, b.Language, withoutToolkits(b.Preprocessor), b.Host.Flags, []string{
-		"-O" + cmp.Or(b.Host.Optimise, "0"), "-isystem", includeDir, "-x", string(source.Language), shell.Operand(source.Path),
-	}), nil
-}
-
-// compilePlain compiles a C or C++ source with the host compiler.
-func (b *Build) compilePlain(ctx context.Context, source Source, output string) (*compiled, error) {
-	line, err := b.plainCommand(ctx, source)
-	if err != nil {
-		return nil, err
-	}
-	inputs, err := listInputs(b.OmitSystemHeaders, func(depend []string) error {
-		_, warnings, err := b.runTool(ctx, slices.Concat(line, depend, []string{"-c", "-o", output})...)
-		if err == nil {
-			b.log(string(warnings))
-		}
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	dependencies, err := b.dependencies(ctx, source.Path, inputs)
-	return &compiled{objects: []string{output}, dependencies: dependencies}, err
 }

@@ -33,17 +33,16 @@ func (b *Build) Import(ctx context.Context, source string) (*Imported, error) {
 }
 
 func (b *Build) importDevice(ctx context.Context, source string) (*Imported, error) {
-	includeDir, err := b.IncludeDir(ctx)
+	cfg, err := b.searchingConfig(ctx, b.Preprocessor)
 	if err != nil {
 		return nil, err
 	}
-	cfg := b.config(includeDir, b.Preprocessor)
 	if cfg.DevicePCH, err = b.precompiled(ctx, b.devicePass); err != nil {
 		return nil, err
 	}
 	var imported Imported
 	run := func(main string, extra ...string) error {
-		inputs, err := b.parseCUDA(func(flags []string) error {
+		inputs, err := b.parseWithClang(ctx, source, func(flags []string) error {
 			flags = slices.Concat(b.deviceMacros(), flags, extra)
 			return b.Guard("the frontend", source, func() (err error) {
 				imported.Module, imported.warnings, err = frontend.Device(ctx, cfg, main, flags...)

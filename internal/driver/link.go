@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"gpu2cpu/internal/driver/lookup"
 	"gpu2cpu/internal/target"
 )
 
@@ -67,11 +68,15 @@ func (b *Build) LinkWithDependencies(ctx context.Context, link Link) (dependenci
 			return err
 		}
 		return produce(link.Output, func(path string) error {
-			_, warnings, err := b.runTool(ctx, append(line, "-o", path)...)
-			if err == nil {
-				b.log(string(warnings))
+			if b.inputs != nil || b.Plan != nil && exists(link.Output) {
+				line = append(line, lookup.TraceFlag)
 			}
-			return err
+			trace, warnings, err := b.runTool(ctx, append(line, "-o", path)...)
+			if err != nil {
+				return err
+			}
+			b.log(string(warnings))
+			return b.readLibraries(ctx, line, string(trace))
 		})
 	})
 	return dependencies, err
@@ -136,11 +141,14 @@ func (b *Build) linkCommand(ctx context.Context, link Link) ([]string, error) {
 		line = append(slices.DeleteFunc(line, isOpenMP), libomp)
 	}
 	if !link.NoRuntime {
-		archive, err := b.Runtime(ctx, b.Machine)
+		runtime, err := b.runtimeEntry(ctx, b.Machine)
 		if err != nil {
 			return nil, err
 		}
-		line = append(line, archive)
+		if b.inputs != nil {
+			b.inputs.add(runtime.Inputs()...)
+		}
+		line = append(line, runtime.Path(RuntimeName))
 	}
 	return slices.Concat(line, []string{"-Wl,--as-needed"}, SystemLibraries(b.Machine)), nil
 }

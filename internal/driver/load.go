@@ -3,10 +3,10 @@ package driver
 import (
 	"context"
 	"errors"
-	"os"
 	"strings"
 
 	"gpu2cpu/internal/diag"
+	"gpu2cpu/internal/infile"
 	"gpu2cpu/parallel"
 )
 
@@ -35,11 +35,11 @@ func readIR(path string) (*parallel.Module, error) {
 	if err := CheckSource(path); err != nil {
 		return nil, err
 	}
-	text, err := os.ReadFile(path)
+	text, err := infile.ReadText(path, MaxSourceBytes)
 	if err != nil {
 		return nil, err
 	}
-	m, err := parallel.Parse(path, strings.TrimPrefix(string(text), "\ufeff"))
+	m, err := parallel.Parse(path, string(text))
 	if err == nil {
 		err = parallel.Verify(m)
 	}

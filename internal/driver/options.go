@@ -9,6 +9,7 @@ import (
 
 	"gpu2cpu/cpuify"
 	"gpu2cpu/internal/diag"
+	"gpu2cpu/internal/outfile"
 	"gpu2cpu/internal/target"
 	"gpu2cpu/parallel"
 )
@@ -23,6 +24,10 @@ type Build struct {
 	Remark func(diag.Remark)
 	// AfterPass, if set, sees each function after ImportStage and after each pass.
 	AfterPass func(pass string, f *parallel.Func)
+	// Plan, if set, is told of the headers and libraries that are read, which stops a build that would replace one.
+	Plan *outfile.Plan
+
+	inputs *inputs // of the cache entry that is being made, if any
 }
 
 // Options are plain data, so that they can be part of a cache key. Only Machine has to be set.
@@ -119,7 +124,11 @@ func exists(path string) bool {
 }
 
 func (b *Build) log(text string) {
-	if b.Log != nil && text != "" {
-		_, _ = io.WriteString(b.Log, text)
+	if b.Log == nil || text == "" {
+		return
 	}
+	if b.Toolchain != nil {
+		text = b.withoutViews(text)
+	}
+	_, _ = io.WriteString(b.Log, text)
 }

@@ -30,6 +30,13 @@ func (b *Build) instrument(m *parallel.Module) error {
 	if err := b.RunPasses(m, []string{"check-spaces", "rotate-while", "mark-polling"}); err != nil {
 		return err
 	}
+	for _, f := range m.Funcs { // reports quote the source
+		for op := range f.Body.Walk() {
+			if op.Pos.File != "" {
+				b.inputs.add(op.Pos.File)
+			}
+		}
+	}
 	return b.Guard("the sanitizer", moduleName(m), func() error {
 		sanitize.Instrument(m)
 		if Verifying() {

@@ -36,17 +36,31 @@ func (b *Build) precompiled(ctx context.Context, p pass) (string, error) {
 		return "", err
 	}
 	macros := slices.DeleteFunc(slices.Clone(b.Preprocessor), func(flag string) bool { return !configuresHeaders(flag) })
-	args := p(b.config(files.Path("include"), macros))
+	cfg, err := b.searchingConfig(ctx, macros)
+	if err != nil {
+		return "", err
+	}
+	args, folders := p(cfg), foldersIn(includeVariables...)
+	var directory string
+	if slices.ContainsFunc(folders, func(folder string) bool { return !filepath.IsAbs(folder) }) {
+		directory, _ = os.Getwd()
+	}
 	const name = "cuda_runtime.pch"
-	key := cache.NewKey("pch", b.Clang.Identity(), args, os.Getenv("CPATH"), os.Getenv("CPLUS_INCLUDE_PATH"))
+	key := cache.NewKey("pch", b.Clang.Identity(), args, directory, settings(includeVariables, compilerVariables))
 	entry, err := b.hold(ctx, key, func(dir string) ([]string, error) {
-		return listInputs(false, func(depend []string) error {
+		read, err := b.listInputs(false, func(depend []string) error {
 			_, _, err := b.runClang(ctx, nil, slices.Concat(args, depend, []string{
 				"-w", "-S", "-Xclang", "-emit-pch", "-Xclang", "-fno-pch-timestamp",
 				files.Path(emptySource), "-o", filepath.Join(dir, name),
 			})...)
 			return err
 		})
+		if err != nil {
+			return nil, err
+		}
+		in := newInputs()
+		err = in.addCompilation(ctx, b.Toolchain, b.clangCommand(), macros, append(folders, cfg.IncludeDir), read)
+		return in.list(dir), err
 	})
 	if err != nil {
 		return "", err
@@ -71,6 +85,6 @@ func (b *Build) passArgs(ctx context.Context, p pass) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	includeDir, err := b.IncludeDir(ctx)
-	return append(p(b.config(includeDir, b.Preprocessor)), "-include-pch", pch), err
+	cfg, err := b.searchingConfig(ctx, b.Preprocessor)
+	return append(p(cfg), "-include-pch", pch), err
 }

@@ -14,36 +14,38 @@ func (b *Build) Preprocess(ctx context.Context, source Source) (texts [][]byte, 
 	if err := CheckSource(source.Path); err != nil {
 		return nil, nil, err
 	}
-	lines, err := b.preprocessorCommands(ctx, source)
+	var inputs []string
+	if source.Language == CUDA {
+		texts, inputs, err = b.preprocessCUDA(ctx, source.Path)
+	} else {
+		texts = make([][]byte, 1)
+		texts[0], inputs, err = b.runPlain(ctx, source, "-E")
+	}
 	if err != nil {
 		return nil, nil, err
 	}
-	var inputs []string
-	for _, line := range lines {
-		read, err := listInputs(b.OmitSystemHeaders, func(depend []string) error {
-			text, _, err := b.runTool(ctx, slices.Concat(line, depend, []string{"-E"})...)
-			texts = append(texts, text)
-			return err
-		})
-		if err != nil {
-			return nil, nil, err
-		}
-		inputs = append(inputs, read...)
+	for i, text := range texts {
+		texts[i] = []byte(b.withoutViews(string(text)))
 	}
 	dependencies, err = b.dependencies(ctx, source.Path, inputs)
 	return texts, dependencies, err
 }
 
-func (b *Build) preprocessorCommands(ctx context.Context, source Source) ([][]string, error) {
-	if source.Language != CUDA {
-		line, err := b.plainCommand(ctx, source)
-		return [][]string{line}, err
+func (b *Build) preprocessCUDA(ctx context.Context, source string) (texts [][]byte, inputs []string, err error) {
+	cfg, err := b.searchingConfig(ctx, b.Preprocessor)
+	if err != nil {
+		return nil, nil, err
 	}
-	includeDir, err := b.IncludeDir(ctx)
-	var lines [][]string
 	for _, p := range []pass{b.hostPass, b.devicePass} {
-		args := p(b.config(includeDir, b.Preprocessor))
-		lines = append(lines, slices.Concat([]string{b.Clang.Path, "--driver-mode=g++"}, args, []string{shell.Operand(source.Path)}))
+		var text []byte
+		read, err := b.parseWithClang(ctx, source, func(flags []string) (err error) {
+			text, _, err = b.runClang(ctx, nil, slices.Concat(p(cfg), flags, []string{"-E", shell.Operand(source)})...)
+			return err
+		})
+		if err != nil {
+			return nil, nil, err
+		}
+		texts, inputs = append(texts, text), append(inputs, read...)
 	}
-	return lines, err
+	return texts, inputs, nil
 }

@@ -12,7 +12,6 @@ import (
 	"syscall"
 
 	"gpu2cpu/internal/cache"
-	"gpu2cpu/internal/driver/objfile"
 )
 
 // Program is an executable in the cache.
@@ -32,13 +31,8 @@ func (b *Build) Program(ctx context.Context, inputs ...string) (*Program, error)
 	}
 	name = strings.TrimSuffix(name, filepath.Ext(name)) + ".out"
 
-	entry, err := b.Cached(ctx, b.Key("program", b.Options, Verifying(), inputs), func(b *Build, dir string) ([]string, error) {
-		dependencies, err := b.LinkWithDependencies(ctx, Link{Output: filepath.Join(dir, name), Inputs: inputs})
-		read := objfile.Files(inputs)
-		for _, list := range dependencies {
-			read = append(read, b.CacheInputs(list)...)
-		}
-		return read, err
+	entry, err := b.Cached(ctx, b.Key("program", b.Options, Verifying(), LibOMP(b.Machine), inputs), func(b *Build, dir string) ([]string, error) {
+		return nil, b.Link(ctx, Link{Output: filepath.Join(dir, name), Inputs: inputs})
 	})
 	if err != nil {
 		return nil, err
@@ -66,18 +60,22 @@ func (b *Build) Exec(path string, args []string) error {
 }
 
 // Cached returns the cache entry for key, which build fills if need be. What the Build that it is given logs is kept
-// with the entry and shown on every use.
+// with the entry and shown on every use, and what that Build reads or looks for is an input of the entry. build returns
+// any others.
 func (b *Build) Cached(ctx context.Context, key cache.Key, build func(b *Build, dir string) (inputs []string, err error)) (*cache.Entry, error) {
 	const logName = ".log"
 	var log bytes.Buffer
 	recording := *b
-	recording.Log = &log
+	recording.Log, recording.inputs = &log, newInputs()
 	entry, err := b.Cache.Get(ctx, key, func(dir string) ([]string, error) {
-		inputs, err := build(&recording, dir)
-		if err != nil || log.Len() == 0 {
-			return inputs, err
+		others, err := build(&recording, dir)
+		if err == nil && log.Len() > 0 {
+			err = os.WriteFile(filepath.Join(dir, logName), log.Bytes(), 0o666)
 		}
-		return inputs, os.WriteFile(filepath.Join(dir, logName), log.Bytes(), 0o666)
+		if err != nil {
+			return nil, err
+		}
+		return append(recording.inputs.list(dir), others...), nil
 	})
 	if err == nil && entry.Hit {
 		recorded, _ := os.ReadFile(entry.Path(logName)) // there is none if nothing was logged

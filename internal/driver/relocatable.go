@@ -66,7 +66,7 @@ func (b *Build) compileRelocatable(ctx context.Context, source, output string) (
 			if err != nil {
 				return err
 			}
-			deviceInputs, err = b.parseCUDA(func(flags []string) (err error) {
+			deviceInputs, err = b.parseWithClang(ctx, source, func(flags []string) (err error) {
 				action := []string{"-c", "-emit-llvm", shell.Operand(source), "-o", "-"}
 				unit.Bitcode, deviceWarnings, err = b.runClang(ctx, nil, slices.Concat(args, flags, cuid, noLLVMPasses, action)...)
 				return err

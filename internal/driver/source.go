@@ -1,7 +1,6 @@
 package driver
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -53,7 +52,10 @@ func CheckSource(path string) error {
 		return diag.Errorf(pos, "the file has %d MiB, and the limit for a source is %d MiB", megabytes, MaxSourceBytes>>20)
 	}
 	start, err := infile.ReadStart(path, 4096)
-	if err = cmp.Or(err, infile.CheckText(start)); err != nil {
+	if err == nil {
+		_, err = infile.Decode(start)
+	}
+	if err != nil {
 		return diag.Errorf(pos, "%v", err)
 	}
 	return nil

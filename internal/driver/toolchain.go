@@ -13,12 +13,14 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"debug/elf"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"sync"
 
 	"gpu2cpu/internal/cache"
@@ -32,7 +34,9 @@ type Toolchain struct {
 	// Trace, if set, is told each command before it runs.
 	Trace func(program string, args []string)
 
-	held sync.Map // a *heldEntry for each cache.Key
+	held  sync.Map // a *heldEntry for each cache.Key
+	views sync.Map // the folder that each view stands for
+	tools sync.Map // the answers of hostTools
 }
 
 // Open finds clang and opens the user's cache. If the cache cannot be used it says so on log and takes a temporary one.
@@ -82,11 +86,23 @@ func (t *Toolchain) hold(ctx context.Context, key cache.Key, build cache.Builder
 	return held.entry, err
 }
 
-// Key returns the cache key of something that this gpu2cpu and this clang make in the working directory.
-func (t *Toolchain) Key(kind string, parts ...any) cache.Key {
+// Key returns the cache key of something that this gpu2cpu makes with these tools, in this working directory and
+// environment.
+func (b *Build) Key(kind string, parts ...any) cache.Key {
 	directory, _ := os.Getwd()
-	searchPaths := []string{os.Getenv("CPATH"), os.Getenv("CPLUS_INCLUDE_PATH"), os.Getenv("LIBRARY_PATH")}
-	return cache.NewKey(kind, ownIdentity(), t.Clang.Identity(), directory, searchPaths, parts)
+	variables := settings(includeVariables, compilerVariables, linkerVariables, []string{fixedTimeVariable})
+	return cache.NewKey(kind, ownIdentity(), b.Clang.Identity(), b.hostTools(), directory, variables, parts)
+}
+
+// hostTools returns the identities of the programs that compile C++ and link.
+func (b *Build) hostTools() any {
+	names := [...]string{cmp.Or(b.Host.Compiler, gnuName(b.Machine, "g++")), gnuName(b.Machine, "as"), gnuName(b.Machine, "ld")}
+	identities, known := b.tools.Load(names)
+	if !known {
+		identities = slices.Concat(toolIdentity(names[0]), toolIdentity(names[1]), toolIdentity(names[2]))
+		b.tools.Store(names, identities)
+	}
+	return identities
 }
 
 // ownIdentity returns a text that changes with gpu2cpu's code.

@@ -16,14 +16,19 @@ import (
 
 // GNUTool returns the path of gcc, g++, ld or ar for a machine.
 func GNUTool(machine target.Machine, name string) (string, error) {
-	if machine.Cross() {
-		name = machine.Triple() + "-" + name
-	}
+	name = gnuName(machine, name)
 	path, err := exec.LookPath(name)
 	if err != nil {
 		return "", fmt.Errorf("%s is not on PATH; `gpu2cpu doctor` says how to install it", name)
 	}
 	return path, nil
+}
+
+func gnuName(machine target.Machine, name string) string {
+	if machine.Cross() {
+		return machine.Triple() + "-" + name
+	}
+	return name
 }
 
 // HostCompiler returns the start of a command line that compiles C++ and links: the user's choice, or g++, as with
@@ -96,9 +101,11 @@ func produce(output string, write func(path string) error) error {
 	})
 }
 
+const scratchPrefix = "gpu2cpu-"
+
 // withScratch lends use an empty folder.
 func withScratch(use func(dir string) error) error {
-	dir, err := os.MkdirTemp("", "gpu2cpu-")
+	dir, err := os.MkdirTemp("", scratchPrefix)
 	if err != nil {
 		return fmt.Errorf("no room for temporary files: %w", err)
 	}

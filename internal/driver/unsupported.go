@@ -59,9 +59,18 @@ func explainUnsupported(output string) (string, bool) {
 			position, file = match[1], match[2]
 		}
 	}
+	feature, ok := unsupportedFeature(file)
+	if !ok {
+		return "", false
+	}
+	return unsupportedError(position, feature), true
+}
+
+// unsupportedFeature returns the feature that a header or library belongs to.
+func unsupportedFeature(file string) (string, bool) {
 	for _, library := range unsupportedLibraries {
 		if library.files.MatchString(file) {
-			return unsupportedError(position, library.feature), true
+			return library.feature, true
 		}
 	}
 	return "", false

@@ -1,10 +1,10 @@
 package explain
 
 import (
-	"os"
 	"strings"
 	"unicode"
 
+	"gpu2cpu/internal/infile"
 	"gpu2cpu/parallel"
 )
 
@@ -23,16 +23,13 @@ func (s sources) line(pos parallel.Pos) string {
 	if pos.Line < 1 || pos.Line > len(lines) {
 		return ""
 	}
-	return printable(strings.TrimRight(lines[pos.Line-1], "\r\t "))
+	return printable(strings.TrimRight(lines[pos.Line-1], "\t "))
 }
 
 // readLines takes any name, since #line can give one that is no file, or is a device.
 func readLines(path string) []string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxSourceBytes {
-		return nil
-	}
-	text, _ := os.ReadFile(path)
-	return strings.Split(strings.TrimPrefix(string(text), "\ufeff"), "\n")
+	text, _ := infile.ReadText(path, maxSourceBytes)
+	return strings.Split(string(text), "\n")
 }
 
 // printable replaces the characters that a terminal would obey, and bytes that are not UTF-8.

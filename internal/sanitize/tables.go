@@ -2,11 +2,11 @@ package sanitize
 
 import (
 	"encoding/binary"
-	"os"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
 
+	"gpu2cpu/internal/infile"
 	"gpu2cpu/parallel"
 )
 
@@ -178,17 +178,13 @@ type sources map[string][]string
 
 // line returns the text at pos, or nothing if there is none that would fit in a report.
 func (s sources) line(pos parallel.Pos) string {
-	const longest = 400
+	const longest, largestFile = 400, 64 << 20
 	if _, read := s[pos.File]; !read {
-		s[pos.File] = nil
-		// A #line directive may name any file, such as a pipe.
-		if info, err := os.Stat(pos.File); err == nil && info.Mode().IsRegular() {
-			text, _ := os.ReadFile(pos.File)
-			s[pos.File] = strings.Split(string(text), "\n")
-		}
+		text, _ := infile.ReadText(pos.File, largestFile) // a #line directive may name any file, such as a pipe
+		s[pos.File] = strings.Split(string(text), "\n")
 	}
 	if lines := s[pos.File]; 0 < pos.Line && pos.Line <= len(lines) && len(lines[pos.Line-1]) <= longest {
-		return strings.TrimRight(lines[pos.Line-1], "\r")
+		return lines[pos.Line-1]
 	}
 	return ""
 }

@@ -2,10 +2,9 @@
 package batch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -14,8 +13,8 @@ import (
 
 	"gpu2cpu/internal/ctype"
 	"gpu2cpu/internal/driver"
+	"gpu2cpu/internal/infile"
 	"gpu2cpu/internal/outfile"
-	"gpu2cpu/internal/shell"
 )
 
 // Format is the kind of file that a module is written as.
@@ -27,8 +26,6 @@ const (
 	Object Format = "obj"
 	Shared Format = "shared"
 )
-
-var extensions = map[Format]string{LLVM: ".ll", Object: ".o", Shared: ".so"}
 
 // Batch is the translation of a list of files.
 type Batch struct {
@@ -76,11 +73,24 @@ type Kernel struct {
 
 // Run translates the units and returns their results in the same order. A file that fails does not stop the others.
 // done hears of each file as it ends, one at a time.
-func (b *Batch) Run(ctx context.Context, units []Unit, done func(Result)) ([]Result, error) {
-	if err := b.writeLinkFlags(ctx); err != nil {
+//
+// The outputs are added to plan, and are written last: only then is it known that no file includes one of them.
+func (b *Batch) Run(ctx context.Context, units []Unit, plan *outfile.Plan, done func(Result)) ([]Result, error) {
+	if err := b.plan(plan, units); err != nil {
 		return nil, err
 	}
-	results := make([]Result, len(units))
+	runtime, err := b.Build.Runtime(ctx, b.Build.Machine)
+	if err != nil {
+		return nil, err
+	}
+	translations := make([]*translation, len(units))
+	defer func() {
+		for _, t := range translations {
+			if t != nil && t.entry != nil {
+				t.entry.Release()
+			}
+		}
+	}()
 	var reporting sync.Mutex
 	jobs := pool.New().WithMaxGoroutines(max(b.Jobs, 1))
 	for i, unit := range units {
@@ -88,45 +98,19 @@ func (b *Batch) Run(ctx context.Context, units []Unit, done func(Result)) ([]Res
 			break
 		}
 		jobs.Go(func() {
-			results[i] = b.translate(ctx, unit)
+			translations[i] = b.translate(ctx, unit)
 			reporting.Lock()
 			defer reporting.Unlock()
 			if ctx.Err() == nil {
-				done(results[i])
+				done(translations[i].Result)
 			}
 		})
 	}
 	jobs.Wait()
-	return results, ctx.Err()
-}
-
-// writeLinkFlags copies the runtime into the output folder, which so outlives the cache, and says how to link it.
-func (b *Batch) writeLinkFlags(ctx context.Context) error {
-	dir, err := filepath.Abs(b.Output)
-	if err != nil {
-		return err
+	if err := cmp.Or(ctx.Err(), planIncludes(plan, translations)); err != nil {
+		return nil, err
 	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return fmt.Errorf("cannot create the output folder: %w", err)
-	}
-	runtime, err := b.Build.Runtime(ctx, b.Build.Machine)
-	if err != nil {
-		return err
-	}
-	if err := update(filepath.Join(dir, driver.RuntimeName), runtime); err != nil {
-		return err
-	}
-	library := "-l" + strings.TrimSuffix(strings.TrimPrefix(driver.RuntimeName, "lib"), ".a")
-	flags := append([]string{"-L" + dir, library, "-Wl,--as-needed"}, driver.SystemLibraries(b.Build.Machine)...)
-	return outfile.Update(filepath.Join(dir, "link.flags"), []byte(shell.Join(flags...)+"\n"))
-}
-
-func update(path, from string) error {
-	content, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	return outfile.Update(path, content)
+	return b.write(runtime, units, translations)
 }
 
 // AssignInstances returns the template instances to make in each source: all of them if there is one source, and
@@ -145,10 +129,7 @@ func AssignInstances(instances []string, units []Unit) (map[string][]string, err
 		}
 		found := false
 		for _, unit := range units {
-			if driver.CheckSource(unit.Source) != nil {
-				continue
-			}
-			if text, _ := os.ReadFile(unit.Source); declaration.Match(text) {
+			if text, _ := infile.ReadText(unit.Source, driver.MaxSourceBytes); declaration.Match(text) {
 				assigned[unit.Source], found = append(assigned[unit.Source], instance), true
 			}
 		}

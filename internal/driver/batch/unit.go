@@ -4,21 +4,17 @@ import (
 	"bytes"
 	"context"
 	"encoding/gob"
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/ianlancetaylor/demangle"
 
 	"gpu2cpu/emit"
+	"gpu2cpu/internal/cache"
 	"gpu2cpu/internal/ctype"
-	"gpu2cpu/internal/depfile"
 	"gpu2cpu/internal/driver"
-	"gpu2cpu/internal/outfile"
 	"gpu2cpu/parallel"
 )
 
@@ -34,84 +30,63 @@ type summary struct {
 	Dependencies []string
 }
 
-func (b *Batch) translate(ctx context.Context, unit Unit) Result {
+// translation is a unit whose files wait in the cache.
+type translation struct {
+	Result
+	summary
+	entry *cache.Entry // nil if it failed
+}
+
+func (b *Batch) translate(ctx context.Context, unit Unit) *translation {
 	var messages strings.Builder
 	build := *b.Build
 	build.Log, build.Instantiate = &messages, b.Instances[unit.Source]
-	result := Result{Source: unit.Source}
+	t := &translation{Result: Result{Source: unit.Source, Status: Failed}}
 	err := unit.Problem
 	if err == nil {
-		err = build.Guard("translate", unit.Source, func() error { return b.deliver(ctx, &build, unit, &result) })
+		err = build.Guard("translate", unit.Source, func() error { return b.fetch(ctx, &build, unit, t) })
 	}
 	if err != nil {
-		result = Result{Source: unit.Source, Status: Failed}
 		messages.WriteString(driver.Describe(err) + "\n")
 	}
-	result.Messages = messages.String()
-	return result
+	t.Messages = messages.String()
+	return t
 }
 
-// deliver copies a unit's files from the cache to the output folder.
-func (b *Batch) deliver(ctx context.Context, build *driver.Build, unit Unit, result *Result) error {
+// fetch gives t the unit's entry in the cache.
+func (b *Batch) fetch(ctx context.Context, build *driver.Build, unit Unit, t *translation) error {
 	key := build.Key("module", build.Options, driver.Verifying(), unit.Source, unit.Stem, b.Format, b.Qualify)
 	entry, err := build.Cached(ctx, key, func(build *driver.Build, dir string) ([]string, error) {
-		return b.fill(ctx, build, unit, dir)
+		return nil, b.fill(ctx, build, unit, dir)
 	})
 	if err != nil {
 		return err
 	}
-	defer entry.Release()
-	var made summary
 	encoded, err := os.ReadFile(entry.Path(summaryFile))
+	if err == nil {
+		err = gob.NewDecoder(bytes.NewReader(encoded)).Decode(&t.summary)
+	}
 	if err != nil {
+		entry.Release()
 		return err
 	}
-	if err := gob.NewDecoder(bytes.NewReader(encoded)).Decode(&made); err != nil {
-		return err
-	}
-
-	stem := filepath.Join(b.Output, unit.Stem)
-	module, header := stem+extensions[b.Format], stem+".h"
-	namesakes := slices.DeleteFunc(slices.Clone(made.Dependencies), func(path string) bool {
-		return filepath.Base(path) != filepath.Base(header)
-	})
-	if outfile.Replaces(header, namesakes) {
-		return fmt.Errorf("%s includes %s, which its generated header would replace; choose another output folder", unit.Source, header)
-	}
-	if err := os.MkdirAll(filepath.Dir(stem), 0o777); err != nil {
-		return err
-	}
-	if err := outfile.Update(header, made.Header); err != nil {
-		return err
-	}
-	if err := update(module, entry.Path(moduleFile)); err != nil {
-		return err
-	}
-	result.Status, result.Kernels, result.Outputs = Translated, made.Kernels, []string{module, header}
+	t.entry, t.Status, t.Result.Kernels = entry, Translated, t.summary.Kernels
 	if entry.Hit {
-		result.Status = Unchanged
+		t.Status = Unchanged
 	}
-	if !b.Depfiles {
-		return nil
-	}
-	result.Outputs = append(result.Outputs, stem+".d")
-	if err := outfile.Update(stem+".d", depfile.Format(depfile.Target(module), made.Dependencies, true)); err != nil {
-		return err
-	}
-	now := time.Now() // make has to see a module that came out the same as newer than its source
-	return os.Chtimes(module, now, now)
+	return nil
 }
 
 // fill translates a unit into its cache entry.
-func (b *Batch) fill(ctx context.Context, build *driver.Build, unit Unit, dir string) (inputs []string, err error) {
+func (b *Batch) fill(ctx context.Context, build *driver.Build, unit Unit, dir string) error {
 	imported, err := build.Import(ctx, unit.Source)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	m := imported.Module
 	id := driver.ModuleID([]byte(unit.Stem), []byte(m.String()))
 	if err := build.Cpuify(m, nil); err != nil {
-		return nil, err
+		return err
 	}
 	entries := emit.DefaultEntries(m)
 	if b.Qualify {
@@ -121,18 +96,18 @@ func (b *Batch) fill(ctx context.Context, build *driver.Build, unit Unit, dir st
 	}
 	text, err := build.Emit(m, id, entries)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if err := b.writeModule(ctx, build, text, filepath.Join(dir, moduleFile)); err != nil {
-		return nil, err
+		return err
 	}
 	guard := unit.Stem + "_" + driver.ModuleID([]byte(unit.Stem))[:8] // a/b and a_b need different ones
 	var encoded bytes.Buffer
 	err = gob.NewEncoder(&encoded).Encode(summary{emit.Header(m, entries, guard), describeKernels(m, entries), imported.Dependencies})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return build.CacheInputs(imported.Dependencies), os.WriteFile(filepath.Join(dir, summaryFile), encoded.Bytes(), 0o666)
+	return os.WriteFile(filepath.Join(dir, summaryFile), encoded.Bytes(), 0o666)
 }
 
 func (b *Batch) writeModule(ctx context.Context, build *driver.Build, text []byte, path string) error {

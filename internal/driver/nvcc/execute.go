@@ -51,6 +51,9 @@ func (c *Command) Execute(ctx context.Context, b *driver.Build, stdout io.Writer
 			return driver.CheckSource(input)
 		}
 	}
+	if err := c.plan(b); err != nil {
+		return err
+	}
 	switch c.Phase {
 	case Preprocess, Dependencies:
 		return c.preprocess(ctx, b, stdout)
@@ -67,9 +70,7 @@ func (c *Command) Execute(ctx context.Context, b *driver.Build, stdout io.Writer
 func (c *Command) combine(ctx context.Context, b *driver.Build) error {
 	link := c.link()
 	link.Output = c.LinkOutput()
-	switch err := c.checkOutput(link.Output); {
-	case err != nil:
-		return err
+	switch {
 	case c.Phase == Library:
 		return b.Library(ctx, link)
 	case c.Phase == DeviceLink:
@@ -82,12 +83,6 @@ func (c *Command) combine(ctx context.Context, b *driver.Build) error {
 		return err
 	}
 	return c.writeDepfile(link.Output, slices.Concat(dependencies...))
-}
-
-// LinkOutput returns the file that a link writes.
-func (c *Command) LinkOutput() string {
-	defaults := map[Phase]string{Link: "a.out", Run: "a.out", Library: "a.a", DeviceLink: "a_dlink.o"}
-	return cmp.Or(c.Output, filepath.Join(c.OutputDir, defaults[c.Phase]))
 }
 
 func (c *Command) libraryFlag() string { return "-L" + filepath.Join(c.Toolkit, "lib64") }
@@ -111,20 +106,9 @@ func (c *Command) narrate(b *driver.Build) {
 	b.Trace = func(program string, args []string) { say(shell.Join(append([]string{program}, args...)...)) }
 }
 
-func (c *Command) objectOf(source driver.Source) string {
-	return filepath.Join(c.OutputDir, withExtension(filepath.Base(source.Path), ".o"))
-}
-
-func withExtension(path, extension string) string {
-	return strings.TrimSuffix(path, filepath.Ext(path)) + extension
-}
-
 func (c *Command) compile(ctx context.Context, b *driver.Build) error {
 	for _, source := range c.sources() {
-		output := cmp.Or(c.Output, c.objectOf(source))
-		if err := c.checkOutput(output); err != nil {
-			return err
-		}
+		output := c.outputOf(source)
 		dependencies, err := b.Compile(ctx, source, output)
 		if err != nil {
 			return err
@@ -137,7 +121,6 @@ func (c *Command) compile(ctx context.Context, b *driver.Build) error {
 }
 
 func (c *Command) preprocess(ctx context.Context, b *driver.Build, stdout io.Writer) error {
-	output := c.Output
 	var all []byte
 	for _, source := range c.sources() {
 		texts, dependencies, err := b.Preprocess(ctx, source)
@@ -146,26 +129,20 @@ func (c *Command) preprocess(ctx context.Context, b *driver.Build, stdout io.Wri
 		}
 		text := texts[len(texts)-1]
 		if c.Phase == Dependencies {
-			text, output = c.rule(c.objectOf(source), dependencies), cmp.Or(c.Depfile.Path, c.Output)
+			text = c.rule(c.objectOf(source), dependencies)
 		}
 		all = append(all, text...)
 	}
-	if output == "" || output == "-" {
-		_, err := stdout.Write(all)
-		return err
+	if output := c.listing(); output != "" {
+		return outfile.Write(output, all)
 	}
-	if err := c.checkOutput(output); err != nil {
-		return err
-	}
-	return outfile.Write(output, all)
+	_, err := stdout.Write(all)
+	return err
 }
 
 func (c *Command) preprocessHost(ctx context.Context, b *driver.Build) error {
 	for _, source := range c.sources() {
-		output := cmp.Or(c.Output, filepath.Join(c.OutputDir, filepath.Base(source.Path)+".cpp.ii"))
-		if err := c.checkOutput(output); err != nil {
-			return err
-		}
+		output := c.outputOf(source)
 		texts, _, err := b.Preprocess(ctx, source)
 		if err != nil {
 			return err
@@ -186,20 +163,5 @@ func (c *Command) writeDepfile(output string, dependencies []string) error {
 	if !c.Depfile.Write {
 		return nil
 	}
-	path := cmp.Or(c.Depfile.Path, withExtension(output, ".d"))
-	if err := c.checkOutput(path); err != nil {
-		return err
-	}
-	return outfile.Write(path, c.rule(output, dependencies))
-}
-
-// checkOutput keeps a slip of the hand from destroying a source.
-func (c *Command) checkOutput(output string) error {
-	if output != os.DevNull && outfile.Replaces(output, c.Inputs) {
-		return fmt.Errorf("the output %s is also an input", output)
-	}
-	if _, err := os.Stat(output); err == nil && driver.IsSourceOrHeader(output) && c.Phase != Preprocess && c.Phase != PreprocessHost {
-		return fmt.Errorf("the output %s would overwrite a source", output)
-	}
-	return nil
+	return outfile.Write(c.depfileOf(output), c.rule(output, dependencies))
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"gpu2cpu/internal/driver"
+	"gpu2cpu/internal/infile"
 	"gpu2cpu/internal/shell"
 )
 
@@ -52,6 +53,8 @@ type Command struct {
 	Verbose   bool
 	DryRun    bool
 	Depfile   Depfile
+	// OptionsFiles lists the files that flags were read from.
+	OptionsFiles []string
 	// Toolkit is the folder of the toolkit that the command came through, if any.
 	Toolkit string
 }
@@ -186,7 +189,11 @@ func (p *parser) readOptions(path string) error {
 	if p.optionsBytes += len(text); p.optionsBytes > maxOptionsBytes {
 		return fmt.Errorf("options files hold more than %d MB", maxOptionsBytes>>20)
 	}
-	args, err := shlex.Split(strings.TrimPrefix(string(text), "\ufeff"))
+	p.OptionsFiles = append(p.OptionsFiles, path)
+	if text, err = infile.Decode(text); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	args, err := shlex.Split(string(text))
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}

@@ -4,13 +4,18 @@
 package toolkit
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"gpu2cpu/cudart"
 	"gpu2cpu/internal/driver"
+	"gpu2cpu/internal/infile"
 	"gpu2cpu/internal/outfile"
 	"gpu2cpu/internal/shell"
 	"gpu2cpu/internal/target"
@@ -43,23 +48,20 @@ func Write(ctx context.Context, tools *driver.Toolchain, machine target.Machine,
 	if err != nil {
 		return err
 	}
-	// CMake takes nvvm/libdevice as the sign of a toolkit.
-	for _, name := range []string{ownFolder, "bin", "lib64/stubs", "nvvm/libdevice"} {
-		if err := os.MkdirAll(path(name), 0o777); err != nil {
+	script, _ := infile.ReadStart(path("bin/nvcc"), outfile.StartBytes)
+	outputs, err := contents(machine, self, runtime, flags, scriptKind.Starts(script))
+	if err != nil {
+		return err
+	}
+	var plan outfile.Plan
+	for _, out := range outputs {
+		if err := plan.Writes(path(out.name), "the toolkit's "+out.name, out.kind); err != nil {
 			return err
 		}
 	}
-	if err := outfile.Copy(path("bin/gpu2cpu"), self); err != nil {
-		return err
-	}
-	if err := driver.InstallHeaders(path("include")); err != nil {
-		return err
-	}
-	if err := outfile.Copy(path("lib64/"+driver.RuntimeName), runtime); err != nil {
-		return err
-	}
-	for name, content := range files(machine) {
-		if err := outfile.Update(path(name), []byte(content)); err != nil {
+	// CMake takes nvvm/libdevice as the sign of a toolkit.
+	for _, name := range []string{ownFolder, "nvvm/libdevice"} {
+		if err := os.MkdirAll(path(name), 0o777); err != nil {
 			return err
 		}
 	}
@@ -68,7 +70,52 @@ func Write(ctx context.Context, tools *driver.Toolchain, machine target.Machine,
 			return err
 		}
 	}
-	return outfile.WriteExecutable(path("bin/nvcc"), fmt.Appendf(nil, nvccScript, shell.Join(flags...)))
+	for _, out := range outputs {
+		write := outfile.Update
+		if strings.HasPrefix(out.name, "bin/") {
+			write = outfile.WriteExecutable
+		}
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(path(out.name)), 0o777), write(path(out.name), out.content)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type output struct {
+	name    string
+	content []byte
+	kind    outfile.Kind // of what it may replace
+}
+
+var (
+	scriptKind = outfile.Prefixed("a script that gpu2cpu wrote", nvccScript[:strings.Index(nvccScript, "%")])
+	smallKind  = outfile.Matching("a file that gpu2cpu wrote", `\A(?:INPUT\(\S*gpu2cpu_rt.*|!<arch>|CUDA Version [\d.]+)\n\z`)
+)
+
+// contents returns the files of a toolkit. nvcc comes last, so that a toolkit that has it is whole;
+// whole says that the folder holds such a one already.
+func contents(machine target.Machine, self, runtime string, flags []string, whole bool) ([]output, error) {
+	program, errProgram := os.ReadFile(self)
+	archive, errArchive := os.ReadFile(runtime)
+	outputs := []output{{"bin/gpu2cpu", program, outfile.Code}, {"lib64/" + driver.RuntimeName, archive, outfile.Archive}}
+	errHeaders := fs.WalkDir(cudart.Files, "include", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			var content []byte
+			content, err = cudart.Files.ReadFile(name)
+			// Headers have no mark, so they are known by the toolkit that they are in, or by being up to date.
+			kind := outfile.Kind{Name: "a header that gpu2cpu wrote", Starts: func(start []byte) bool {
+				return whole || bytes.Equal(start, content[:min(len(content), outfile.StartBytes)])
+			}}
+			outputs = append(outputs, output{name, content, kind})
+		}
+		return err
+	})
+	for name, content := range files(machine) {
+		outputs = append(outputs, output{name, []byte(content), smallKind})
+	}
+	outputs = append(outputs, output{"bin/nvcc", fmt.Appendf(nil, nvccScript, shell.Join(flags...)), scriptKind})
+	return outputs, cmp.Or(errProgram, errArchive, errHeaders)
 }
 
 // files returns the small files of a toolkit. Its libraries are linker scripts, which bring in the static runtime and

@@ -1,0 +1,70 @@
+package driver
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"gpu2cpu/internal/clang"
+	"gpu2cpu/internal/shell"
+)
+
+// compilePlain compiles a C or C++ source with the host compiler.
+func (b *Build) compilePlain(ctx context.Context, source Source, output string) (*compiled, error) {
+	_, inputs, err := b.runPlain(ctx, source, "-c", "-o", output)
+	if err != nil {
+		return nil, err
+	}
+	dependencies, err := b.dependencies(ctx, source.Path, inputs)
+	return &compiled{objects: []string{output}, dependencies: dependencies}, err
+}
+
+// runPlain runs the host compiler on a C or C++ source. Clang stands in if a file is UTF-16, since gcc cannot be given
+// a repaired copy.
+func (b *Build) runPlain(ctx context.Context, source Source, action ...string) (stdout []byte, inputs []string, err error) {
+	args, err := b.plainArgs(ctx, source)
+	if err != nil {
+		return nil, nil, err
+	}
+	compiler, err := b.HostCompiler()
+	if err != nil {
+		return nil, nil, err
+	}
+	hostFlags := b.Host.Flags
+	run := func(flags []string) (err error) {
+		var warnings []byte
+		if stdout, warnings, err = b.runTool(ctx, slices.Concat(compiler, args, hostFlags, flags, action)...); err == nil {
+			b.log(string(warnings))
+		}
+		return err
+	}
+	if !inUTF16(source.Path) {
+		inputs, err = b.readSource(ctx, slices.Concat(compiler, hostFlags), source.Path, run)
+		failure, refused := errors.AsType[*clang.Error](err)
+		if !refused || !slices.ContainsFunc(slices.Compact(captures(fileWithError, failure.Output)), inUTF16) {
+			return stdout, inputs, err
+		}
+	}
+	compiler, hostFlags = b.clangCommand(), nil
+	inputs, err = b.parseWithClang(ctx, source.Path, run)
+	return stdout, inputs, err
+}
+
+// plainArgs returns the arguments for a C or C++ source, but for the host compiler's own flags and the action.
+func (b *Build) plainArgs(ctx context.Context, source Source) (args []string, err error) {
+	includeDir, err := b.IncludeDir(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if std := map[Language]string{CXX: b.Std, C: b.Host.CStd}[source.Language]; std != "" {
+		args = append(args, "-std="+std)
+	}
+	if b.Host.Debug {
+		args = append(args, "-g")
+	}
+	preprocessor, err := b.withViews(ctx, b.Preprocessor)
+	return slices.Concat(args, b.Language, preprocessor, []string{
+		"-O" + cmp.Or(b.Host.Optimise, "0"), "-isystem", includeDir, "-x", string(source.Language), shell.Operand(source.Path),
+	}), err
+}
