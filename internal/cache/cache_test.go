@@ -161,3 +161,49 @@ func TestOnlyAPrivateFolderIsUsed(t *testing.T) {
 		t.Errorf("the mode is %v", info.Mode())
 	}
 }
+
+func TestAbsentInputs(t *testing.T) {
+	create := func(path string) error {
+		return errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, nil, 0o666))
+	}
+	for name, test := range map[string]struct {
+		input, created string
+		hit            bool
+	}{
+		"a neighbour":          {"real/x.h", "real/y.h", true},
+		"a folder with others": {"a/b/x.h", "a/b/y.h", true},
+		"in a new folder":      {"a/b/x.h", "a/b/x.h", false},
+		"behind a dead link":   {"dead", "real/target", false},
+		"below a dead link":    {"dead/x.h", "real/target/x.h", false},
+		"above a link":         {"deep/../x.h", "real/x.h", false},
+		"in a listed folder":   {"real/", "real/y.h", false},
+		"today":                {Today, "y.h", true},
+		"unknown":              {Unknown, "y.h", false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := open(t, DefaultLimit)
+			t.Chdir(t.TempDir())
+			must(t, errors.Join(os.MkdirAll("real/sub", 0o777), os.Symlink("real/target", "dead"), os.Symlink("real/sub", "deep")))
+			get(t, c, "key", func(dir string) ([]string, error) {
+				time.Sleep(20 * time.Millisecond) // the clock of files is coarse
+				return filling(1, test.input)(dir)
+			})
+			must(t, create(test.created))
+			if hit := get(t, c, "key", filling(1)).Hit; hit != test.hit {
+				t.Errorf("hit is %v", hit)
+			}
+		})
+	}
+}
+
+func TestOtherFilesStay(t *testing.T) {
+	c := open(t, DefaultLimit)
+	mine := filepath.Join(c.dir, "work-notes")
+	must(t, errors.Join(os.WriteFile(mine, []byte("mine"), 0o666), c.Clean(), os.Chmod(c.dir, 0o755)))
+	if _, err := os.Stat(mine); err != nil {
+		t.Error(err)
+	}
+	if _, err := Open(filepath.Dir(c.dir), DefaultLimit); err == nil {
+		t.Error("a user's folder was taken over")
+	}
+}

@@ -26,3 +26,20 @@ func TestMakeAndParseReadWhatFormatWrites(t *testing.T) {
 		t.Errorf("make gave %v, %s for\n%s", err, got, rule)
 	}
 }
+
+func TestKind(t *testing.T) {
+	for text, want := range map[string]bool{
+		string(Format("a\\ b.o", []string{"no extension", "x=1/c.h"}, true)): true,
+		"a.o: a.cu b.h \\\n c.h\nb.h:\n":                                     true,
+		"a.o : src/a.cu \\\n    b.h":                                         true,
+		"# dummy\n":                                                          true,
+		"a: a.cu\n\tnvcc a.cu -o a\n":                                        false,
+		"a.o: a.cu\nCC = gcc\n":                                              false,
+		"// see: a.cu\nint x;\n":                                             false,
+		"name: test\n":                                                       false,
+	} {
+		if Kind.Starts([]byte(text)) != want {
+			t.Errorf("%q: want %v", text, want)
+		}
+	}
+}
