@@ -6,7 +6,7 @@ CXX_SOURCES = $(shell find cudart -name '*.h' -o -name '*.cpp')
 GOLANGCI_LINT = github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 export PATH := $(PATH):$(CURDIR)/bin
 
-.PHONY: build demo test conformance fuzz bench growth lint install dist clean
+.PHONY: build demo test conformance fuzz hunt bench growth lint install dist clean
 
 build:
 	CGO_ENABLED=0 go build -ldflags '-X main.version=$(VERSION)' -o bin/gpu2cpu ./cmd/gpu2cpu
@@ -25,7 +25,8 @@ conformance:
 	@scripts/setup.sh run test
 	go test -count=1 -timeout 2h ./kernels/conformance -full
 
-# Random kernels from a fresh SEED, interpreted after each pass and as machine code; then each parser for FUZZTIME.
+# Random kernels from a fresh SEED, interpreted after each pass and as machine code with any flags; then each parser
+# for FUZZTIME.
 SEED ?= $(shell date +%s)
 KERNELS ?= 10000
 NATIVE ?= 1000
@@ -34,6 +35,11 @@ fuzz:
 	@scripts/setup.sh run test
 	go test -v -timeout 0 ./validate/internal/difftest -run 'AfterEach|MachineCode' -seed $(SEED) -kernels $(KERNELS) -native $(NATIVE)
 	@scripts/fuzz.sh $(FUZZTIME)
+
+# KERNELS random kernels from SEED as machine code with default flags, over CLANGS and this machine's CPU levels.
+CLANGS ?= clang-19,clang-22
+hunt:
+	go run ./validate/internal/cmd/hunt -seed $(SEED) -kernels $(KERNELS) -clangs $(CLANGS)
 
 # BENCH holds the runner's flags, such as BENCH='--quick --only sgemm'. See bench/README.md.
 bench: build

@@ -1,6 +1,7 @@
 package difftest
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -21,6 +22,9 @@ type Config struct {
 	Without string // an optimisation to leave out, or empty
 	Order   interp.Order
 	Native  bool // whether to run machine code and not the interpreter
+	// These are for machine code only.
+	FastMath bool `json:",omitempty"`
+	Workers  int  `json:",omitempty"`
 }
 
 // Shapes says what the compiler is told about the block's shape.
@@ -34,25 +38,64 @@ const (
 	OtherShape  Shapes = "other"  // one that is not used, among others
 )
 
-func (c Config) String() string {
-	method := string(c.Method)
-	if method == "" {
-		method = "auto"
+// program keeps only what the kernels that are compiled together must share.
+func (c Config) program() Config {
+	if !c.Native {
+		return Config{}
 	}
-	runner := "interpreted " + string(c.Order)
-	if c.Native {
-		runner = "native"
+	c.Shapes, c.Order, c.Workers = "", "", 0
+	return c
+}
+
+// Build describes the compiler's flags.
+func (c Config) Build() string {
+	text := fmt.Sprintf("method=%s cpu=%s lanes=%d", cmp.Or(c.Method, "auto"), c.Machine.CPU(), c.Lanes)
+	if c.FastMath {
+		text += " with fast math"
 	}
 	if c.Without != "" {
-		runner = "without " + c.Without + ", " + runner
+		text += " without " + c.Without
 	}
-	return fmt.Sprintf("method=%s cpu=%s lanes=%d shapes=%s, %s", method, c.Machine.CPU(), c.Lanes, c.Shapes, runner)
+	return text
+}
+
+func (c Config) String() string {
+	if c.Native {
+		return fmt.Sprintf("%s, shapes=%s, native on %d workers", c.Build(), c.Shapes, max(c.Workers, 1))
+	}
+	return fmt.Sprintf("%s, shapes=%s, interpreted %s", c.Build(), c.Shapes, c.Order)
 }
 
 func oneOf[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
 
-// ConfigFor returns the configuration that a seed stands for.
-func ConfigFor(seed uint64, native bool) Config {
+// Interpreted returns any configuration for the interpreter, which each seed picks for itself.
+func Interpreted(seed, _ uint64) Config { return anyConfig(seed, false) }
+
+// AnyNative returns any configuration for machine code. A batch shares the compiler's flags.
+func AnyNative(seed, batch uint64) Config { return anyConfig(batch, true).launchedAs(seed) }
+
+// AsUsersRun returns default flags, for machine code. The rounds go through the CPU levels that this machine has, and
+// every third asks for fast math.
+func AsUsersRun(seed, round uint64) Config {
+	host := target.Host()
+	machines := []target.Machine{host}
+	for _, level := range []int{3, 4, 2, 3, 4, 3, 1} {
+		if level <= host.Level {
+			machines = append(machines, target.Machine{Arch: host.Arch, Level: level, SLEEF: host.SLEEF})
+		}
+	}
+	return Config{Machine: machines[round%uint64(len(machines))], FastMath: round%3 == 2, Order: interp.Random, Native: true}.launchedAs(seed)
+}
+
+// launchedAs picks what may differ between the kernels of one program.
+func (c Config) launchedAs(seed uint64) Config {
+	r := rand.New(rand.NewPCG(seed, 3))
+	c.Shapes = oneOf(r, NoShape, NoShape, NoShape, OnlyShape, OnlyShape, OnlyShape, OnlyShape, OnlyShape, LikelyShape, OtherShape)
+	c.Workers = oneOf(r, 1, 1, 2, 2, 8)
+	return c
+}
+
+func anyConfig(seed uint64, native bool) Config {
 	r := rand.New(rand.NewPCG(seed, 2))
 	c := Config{
 		Method:  oneOf(r, "", "", "", "", "", "", "", parallel.Distribute, parallel.Distribute, parallel.Distribute),
@@ -71,6 +114,8 @@ func ConfigFor(seed uint64, native bool) Config {
 		c.Machine = target.Machine{Arch: target.ARM64}
 	case 5, 6, 7:
 		c.Without = oneOf(r, cpuify.Optimisations()...).Name
+	case 8, 9:
+		c.FastMath = native
 	}
 	if host := target.Host(); native && !c.Machine.Cross() {
 		c.Machine.Level = min(c.Machine.Level, host.Level)
@@ -80,12 +125,14 @@ func ConfigFor(seed uint64, native bool) Config {
 	return c
 }
 
+func otherShape(block [3]int) [3]int { return [3]int{block[0], block[1] + 1, block[2]} }
+
 func (c Config) launches(kernel *random.Case) parallel.Launches {
 	switch c.Shapes {
 	case OnlyShape, LikelyShape:
 		return parallel.Launches{Shapes: [][3]int{kernel.Block}, Others: c.Shapes == LikelyShape}
 	case OtherShape:
-		return parallel.Launches{Shapes: [][3]int{{kernel.Block[0], kernel.Block[1] + 1, kernel.Block[2]}}, Others: true}
+		return parallel.Launches{Shapes: [][3]int{otherShape(kernel.Block)}, Others: true}
 	}
 	return parallel.Launches{}
 }

@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"gpu2cpu/internal/driver"
 	"gpu2cpu/internal/target"
@@ -36,7 +35,7 @@ type Failure struct {
 const (
 	importStage   = "import"
 	pipelineStage = "the whole pipeline"
-	codegenStage  = "code generation"
+	buildStage    = "the build"
 	nativeStage   = "native code"
 )
 
@@ -51,20 +50,41 @@ type Tester struct {
 	terse bool // whether failures may come without their IR
 }
 
-// Run returns the failure of each trial, or nil where it passed. Native trials that are run together must have one
-// configuration.
+// Run returns the failure of each trial, or nil where it passed. It compiles together those that it can.
 func (t *Tester) Run(ctx context.Context, trials []Trial) ([]*Failure, error) {
+	failures, done := make([]*Failure, len(trials)), map[Config]bool{}
+	for _, first := range trials {
+		program := first.Config.program()
+		if done[program] {
+			continue
+		}
+		done[program] = true
+		run := t.runInterpreted
+		if program.Native {
+			run = t.runNative
+		}
+		results, err := run(ctx, slices.DeleteFunc(slices.Clone(trials), func(trial Trial) bool { return trial.Config.program() != program }))
+		if err != nil {
+			return nil, err
+		}
+		for i, trial := range trials {
+			if trial.Config.program() == program {
+				failures[i], results = results[0], results[1:]
+			}
+		}
+	}
+	return failures, nil
+}
+
+func (t *Tester) runInterpreted(ctx context.Context, trials []Trial) ([]*Failure, error) {
 	m, err := t.importAll(ctx, trials)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 	if err != nil {
 		return blame(trials, &Failure{Stage: importStage, Cause: err.Error()}, func(part []Trial) ([]*Failure, error) {
-			return t.Run(ctx, part)
+			return t.runInterpreted(ctx, part)
 		})
-	}
-	if trials[0].Config.Native {
-		return t.runNative(ctx, m, trials)
 	}
 	failures := make([]*Failure, len(trials))
 	for i, trial := range trials {
@@ -88,22 +108,13 @@ func blame(trials []Trial, failure *Failure, run func([]Trial) ([]*Failure, erro
 }
 
 func (t *Tester) importAll(ctx context.Context, trials []Trial) (*parallel.Module, error) {
-	var source strings.Builder
-	source.WriteString(random.Prelude)
-	if trials[0].Config.Native {
-		// The harness makes no cooperative launch. These kernels have one block, so a block's barrier does as well.
-		source.WriteString("#define __gpu2cpu_rt_grid_sync __syncthreads\n")
-	}
-	for _, trial := range trials {
-		source.WriteString(trial.Source)
-	}
 	dir, err := os.MkdirTemp("", "gpu2cpu-random-")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
 	path := filepath.Join(dir, "random.cu")
-	if err := os.WriteFile(path, []byte(source.String()), 0o666); err != nil {
+	if err := os.WriteFile(path, []byte(deviceSource(trials)), 0o666); err != nil {
 		return nil, err
 	}
 	options := driver.Options{Machine: target.Host(), Language: []string{"-w"}}
@@ -114,24 +125,26 @@ func (t *Tester) importAll(ctx context.Context, trials []Trial) (*parallel.Modul
 	return imported.Module, nil
 }
 
-// extract returns a copy of the named kernels, with the device functions and the variables that they use.
-func extract(m *parallel.Module, kernels ...string) *parallel.Module {
+// extract returns a copy of a kernel, with the device functions and the variables that it uses.
+func extract(m *parallel.Module, kernel string) *parallel.Module {
 	used := map[string]bool{}
-	var use func(*parallel.Func)
-	use = func(f *parallel.Func) {
-		used[f.Name] = true
-		for op := range f.Body.Walk() {
-			if op.Code == parallel.OpCall && !used[op.Symbol] {
-				use(m.Func(op.Symbol))
+	var use func(symbol string)
+	use = func(symbol string) {
+		if used[symbol] {
+			return
+		}
+		used[symbol] = true
+		if g := m.Global(symbol); g != nil {
+			for _, r := range g.Relocs {
+				use(r.Symbol)
 			}
-			used[op.Symbol] = true
+		} else if f := m.Func(symbol); f != nil {
+			for op := range f.Body.Walk() {
+				use(op.Symbol)
+			}
 		}
 	}
-	for _, f := range m.Funcs {
-		if f.Kernel != nil && slices.Contains(kernels, f.Kernel.Symbol) {
-			use(f)
-		}
-	}
+	use(kernel)
 	part := &parallel.Module{Globals: slices.DeleteFunc(slices.Clone(m.Globals), func(g *parallel.Global) bool { return !used[g.Name] })}
 	for _, f := range m.Funcs {
 		if used[f.Name] {

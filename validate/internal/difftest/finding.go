@@ -34,7 +34,7 @@ func (f *Finding) Save(dir string) (string, error) {
 	stem := filepath.Join(dir, f.Name)
 	err = os.MkdirAll(dir, 0o777)
 	for extension, text := range map[string]string{
-		".cu":         fmt.Sprintf("// Wrong after %s: %s\n%s%s", f.Stage, cause, random.Prelude, f.Source),
+		".cu":         fmt.Sprintf("// Wrong after %s: %s\n%s", f.Stage, cause, deviceSource([]Trial{f.Trial})),
 		".json":       string(launch) + "\n",
 		".before.pir": f.Before,
 		".after.pir":  f.After,

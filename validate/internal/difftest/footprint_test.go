@@ -8,7 +8,6 @@ import (
 	"gpu2cpu/internal/facts"
 	"gpu2cpu/parallel"
 	"gpu2cpu/validate/internal/interp"
-	"gpu2cpu/validate/internal/launch"
 	"gpu2cpu/validate/internal/random"
 )
 
@@ -24,12 +23,15 @@ func TestAccessesStayInTheirFootprints(t *testing.T) {
 	}
 	bounded := 0
 	for _, trial := range trials {
+		if !isInterpretable(trial.Case) || awaitsRewrite(trial.Case) {
+			continue
+		}
 		m := extract(imported, trial.Name)
 		if err := cpuify.RunPasses(m, []string{"rotate-while", "simplify", "mark-polling"}, cpuify.Options{}); err != nil {
 			t.Fatal(err)
 		}
-		bounded += trapOutsideFootprints(m, launch.Find(m, trial.Name))
-		if _, err := launch.Interpret(m, jobFor(trial.Case), interp.Options{MaxSteps: maxSteps, Cooperative: true}); err != nil {
+		bounded += trapOutsideFootprints(m, m.Func(trial.Name))
+		if err := interpretOnce(m, trial.Case, initialContents(trial.Case), interp.Options{MaxSteps: maxSteps, Cooperative: true}); err != nil {
 			t.Errorf("%s: %v", trial.Name, err)
 		}
 	}

@@ -2,69 +2,83 @@ package difftest
 
 import (
 	"context"
+	"encoding/binary"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"gpu2cpu/internal/driver"
-	"gpu2cpu/parallel"
 	"gpu2cpu/validate/internal/launch"
 )
 
-// nativeLimit leaves room for an OpenMP team under emulation on a busy machine.
-const nativeLimit = 30 * time.Second
+// A kernel takes milliseconds. One that takes longer than these limits is taken to hang.
+const (
+	nativeLimit   = 10 * time.Second
+	emulatedLimit = 60 * time.Second // leaves room for an OpenMP team on a busy machine
+)
 
-// runNative builds one program for the trials and runs each in a process of its own.
-func (t *Tester) runNative(ctx context.Context, imported *parallel.Module, trials []Trial) ([]*Failure, error) {
+// runNative builds one CUDA program for the trials, as `gpu2cpu cc` does, and runs each in a process of its own.
+func (t *Tester) runNative(ctx context.Context, trials []Trial) ([]*Failure, error) {
 	dir, err := os.MkdirTemp("", "gpu2cpu-random-")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-
-	config := trials[0].Config
-	var names []string
-	launches := map[string]parallel.Launches{}
-	for _, trial := range trials {
-		names, launches[trial.Name] = append(names, trial.Name), config.launches(trial.Case)
+	config, source := trials[0].Config, filepath.Join(dir, "random.cu")
+	if err := os.WriteFile(source, []byte(programSource(trials)), 0o666); err != nil {
+		return nil, err
 	}
 	b := &driver.Build{Toolchain: t.Tools, Remark: t.countFallback, Options: driver.Options{
-		Machine: config.Machine,
+		Machine: config.Machine, FastMath: config.FastMath, Language: []string{"-w"},
 		Kernels: driver.KernelOptions{Method: config.Method, Lanes: config.Lanes, Disabled: strings.Fields(config.Without)},
 	}}
-	m, program := extract(imported, names...), launch.Program{Path: filepath.Join(dir, "random"), Machine: config.Machine}
-	separately := func(part []Trial) ([]*Failure, error) { return t.runNative(ctx, imported, part) }
-	if err := b.Cpuify(m, launches); mayRefuse(config, err) {
+	program := launch.Program{Path: filepath.Join(dir, "random"), Machine: config.Machine}
+	switch err := b.Link(ctx, driver.Link{Output: program.Path, Inputs: []string{source}}); {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case mayRefuse(config, err):
 		trials = slices.Clone(trials)
 		for i := range trials {
 			trials[i].Config.Method = ""
 		}
-		return separately(trials)
-	} else if err != nil {
-		return blame(trials, pipelineFailure(err, ""), separately)
+		return t.runNative(ctx, trials)
+	case err != nil:
+		return blame(trials, buildFailure(err), func(part []Trial) ([]*Failure, error) { return t.runNative(ctx, part) })
 	}
-	if err := launch.Build(ctx, b, m, program.Path); ctx.Err() != nil {
-		return nil, ctx.Err()
-	} else if err != nil {
-		return blame(trials, &Failure{Stage: codegenStage, Cause: err.Error(), Before: m.String()}, separately)
-	}
-
 	failures := make([]*Failure, len(trials))
 	for i, trial := range trials {
-		job := jobFor(trial.Case)
-		results, err := program.Run(ctx, job, nativeLimit)
-		if err == nil {
-			err = compare(trial.Case, job, results)
-		}
-		if err == nil {
-			continue
-		}
-		// The interpreter can say whether a pass is to blame, and which.
-		if failures[i] = t.interpret(extract(imported, trial.Name), trial); failures[i] == nil {
-			failures[i] = &Failure{Stage: nativeStage, Cause: err.Error(), Before: extract(m, trial.Name).String()}
+		if err := execute(ctx, program, i, trial); err != nil {
+			failures[i] = &Failure{Stage: nativeStage, Cause: err.Error()}
 		}
 	}
 	return failures, ctx.Err()
+}
+
+// execute runs one kernel of a program, as host.cuh describes, and checks its results.
+func execute(ctx context.Context, program launch.Program, number int, trial Trial) error {
+	var input []byte
+	contents := initialContents(trial.Case)
+	for _, data := range contents {
+		input = append(binary.LittleEndian.AppendUint64(input, uint64(len(data))), data...)
+	}
+	limit, path := nativeLimit, program.Path+".result"
+	if program.Machine.Cross() {
+		limit = emulatedLimit
+	}
+	output, err := program.Execute(ctx, limit, "", input, strconv.Itoa(number), strconv.Itoa(max(trial.Config.Workers, 1)), path)
+	if err != nil {
+		return errors.Join(err, errors.New(output))
+	}
+	result, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	for _, data := range contents {
+		result = result[copy(data, result):]
+	}
+	return compare(trial.Case, contents)
 }

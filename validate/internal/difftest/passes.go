@@ -11,7 +11,6 @@ import (
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/parallel"
 	"gpu2cpu/validate/internal/interp"
-	"gpu2cpu/validate/internal/launch"
 )
 
 // maxSteps is far above what any generated kernel needs, however it is compiled.
@@ -33,7 +32,7 @@ func (t *Tester) interpret(m *parallel.Module, trial Trial) *Failure {
 // follower checks a kernel at each stage.
 type follower struct {
 	Trial
-	job      *launch.Job
+	initial  [][]byte
 	runs     uint64
 	checked  map[uint64]bool // by fingerprint
 	keepText bool
@@ -44,12 +43,12 @@ type follower struct {
 func (t *Tester) followPasses(imported *parallel.Module, trial Trial, keepText bool) (failure *Failure) {
 	m := imported.Clone()
 	f := &follower{
-		Trial: trial, job: jobFor(trial.Case), checked: map[uint64]bool{}, keepText: keepText, texts: map[string]string{},
+		Trial: trial, initial: initialContents(trial.Case), checked: map[uint64]bool{}, keepText: keepText, texts: map[string]string{},
 	}
 	if err := parallel.Verify(m); err != nil {
 		return &Failure{Stage: importStage, Cause: err.Error(), After: m.String()}
 	}
-	if failure := f.check(importStage, m, launch.Find(m, trial.Name)); failure != nil {
+	if failure := f.check(importStage, m, m.Func(trial.Name)); failure != nil {
 		return failure
 	}
 	defer func() {
@@ -93,6 +92,12 @@ func pipelineFailure(err error, latest string) *Failure {
 		return &Failure{Stage: fault.Stage, Cause: err.Error(), Before: cmp.Or(fault.Input, latest)}
 	}
 	return &Failure{Stage: pipelineStage, Cause: err.Error(), Before: latest}
+}
+
+func buildFailure(err error) *Failure {
+	failure := pipelineFailure(err, "")
+	failure.Stage = buildStage
+	return failure
 }
 
 func (t *Tester) countFallback(r diag.Remark) {
@@ -142,12 +147,8 @@ func (f *follower) checkWhole(m *parallel.Module) *Failure {
 
 func (f *follower) run(m *parallel.Module, stage string) error {
 	f.runs++
-	results, err := launch.Interpret(m, f.job, interp.Options{
+	return interpretOnce(m, f.Case, f.initial, interp.Options{
 		Order: f.Config.Order, Seed: f.runs, MaxSteps: maxSteps, Fuse: f.Config.Machine.HasFMA(),
 		IdleLanes: stage != importStage, SeparateScratch: stage != pipelineStage, Cooperative: true,
 	})
-	if err != nil {
-		return err
-	}
-	return compare(f.Case, f.job, results)
 }

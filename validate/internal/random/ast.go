@@ -8,7 +8,10 @@
 // A kernel is a mix of random statements, or a few motifs alone. To set off a new optimisation, add a motif.
 package random
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // scalar is a C type. A value of any of them is held in a uint64: an integer extended as its sign says, a float as
 // the bits of a float64, and a pointer as an array's number and a byte offset.
@@ -49,13 +52,18 @@ func (s scalar) promoted() scalar { return max(s, i32) }
 
 // Kernel is a random kernel and its launch.
 type Kernel struct {
-	Seed        uint64
-	grid, block [3]int
-	arrays      []*array
-	variables   []*variable
-	body        []*stmt
-	results     [][]byte // the final contents of each array
-	exactSums   bool     // whether every sum of floats is of small whole numbers
+	Seed         uint64
+	grid, block  [3]int
+	arrays       []*array
+	variables    []*variable
+	body         []*stmt
+	boxedScalars bool // whether the scalar parameters come in one struct
+
+	// The evaluator sets the rest.
+	results    [][]byte // the final contents of each array
+	exactSums  bool     // whether every sum of floats is of small whole numbers
+	exactMath  bool     // whether there is no division, root or subnormal number, which fast math may change
+	blocksMeet bool     // whether a block waits for another
 }
 
 func volume(shape [3]int) int { return shape[0] * shape[1] * shape[2] }
@@ -80,6 +88,10 @@ type array struct {
 	repeat int    // how many consecutive elements of a global array start equal
 	punned bool   // whether it is also accessed as other types
 	alias  *array // for a parameter that points to the same memory as an earlier one
+	offset int    // how many elements into that it points
+	route  Route
+	zero   bool // whether a global array starts as zeros
+	inStep bool // whether its accesses count on a warp's running in step, with no volatile
 
 	restrict, volatile bool
 }
@@ -156,9 +168,14 @@ const (
 	continueStmt
 	returnStmt
 	barrierStmt
-	gridSyncStmt // in a grid of one block
+	gridSyncStmt
 	fenceStmt
 	syncWarpStmt // __syncwarp(value)
+	lockedStmt   // target += value, holding the lock at sync; count is 1 if that hands out tickets
+	sendStmt     // target = value, and then raise the flag at sync
+	receiveStmt  // wait for the flag at sync, and then variable = target
+	inTurnStmt   // arms[0], which the evaluator runs for threads in rising order of value
+	meetStmt     // two paths, chosen by value, that meet halfway; count says how to print them
 )
 
 type stmt struct {
@@ -166,12 +183,28 @@ type stmt struct {
 	name          string
 	variable      *variable
 	target, value *expr
+	sync          *expr  // an element
+	voters        level  // the threads that agree on when a receive has ended
+	text          string // how to spell it, if not in the usual way
 	count         int
 	arms          [][]*stmt
 	fenced        bool // whether a repair has put a barrier before it already
 }
 
 func (s *stmt) isLoop() bool { return s.kind == loopStmt || s.kind == doStmt }
+
+// walkOperands visits the expressions of s itself, and all their parts.
+func (s *stmt) walkOperands(visit func(*expr)) {
+	s.target.walk(visit)
+	s.value.walk(visit)
+	s.sync.walk(visit)
+}
+
+// has reports whether any statement is of one of the kinds.
+func (k *Kernel) has(kinds ...stmtKind) (found bool) {
+	walk(k.body, func(s *stmt) { found = found || slices.Contains(kinds, s.kind) })
+	return found
+}
 
 // walk visits each statement before those nested in it.
 func walk(body []*stmt, visit func(*stmt)) {

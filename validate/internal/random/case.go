@@ -19,6 +19,16 @@ type Case struct {
 	Scalars     []int32  // the rest
 	// ExactSums says that the results stay the same in whatever order floats are added.
 	ExactSums bool `json:",omitempty"`
+	// ExactMath says that they stay the same under all that fast math allows.
+	ExactMath bool `json:",omitempty"`
+	// BoxedScalars says that the scalars are one parameter, a Fields<i32, N>.
+	BoxedScalars bool `json:",omitempty"`
+	// Cooperative says that it has a grid-wide barrier, and BlocksMeet that its blocks must run side by side.
+	Cooperative, BlocksMeet bool `json:",omitempty"`
+	// Waits says that threads spin, or meet at different warp operations.
+	Waits bool `json:",omitempty"`
+	// InStep says that it races, unless each warp runs in step as on a GPU.
+	InStep bool `json:",omitempty"`
 }
 
 // Buffer is a pointer parameter.
@@ -29,6 +39,9 @@ type Buffer struct {
 	Repeat int    // how many consecutive elements start equal
 	Seed   uint64 // of the initial contents
 	Alias  string `json:",omitempty"` // the earlier buffer that it is the same memory as
+	Offset int    `json:",omitempty"` // how many elements into that it points
+	Route  Route  `json:",omitempty"`
+	Zero   bool   `json:",omitempty"` // whether it starts as zeros
 	Want   []byte `json:",omitempty"` // the final contents, unless they are the initial ones
 }
 
@@ -40,13 +53,16 @@ func (b Buffer) elem() scalar {
 	return typ
 }
 
+// ElemSize returns the bytes in an element.
+func (b Buffer) ElemSize() int { return b.elem().size() }
+
 // Initial returns the contents before the launch: whole numbers, small ones for floats.
 func (b Buffer) Initial() []byte {
 	typ, source := b.elem(), rand.NewPCG(b.Seed, 0)
 	data := make([]byte, b.Count*typ.size())
 	var x uint64
 	for i := range b.Count {
-		if i%b.Repeat == 0 {
+		if i%b.Repeat == 0 && !b.Zero {
 			if x = source.Uint64(); typ.isFloat() {
 				x = convert(x%101-50, i64, typ)
 			}
@@ -77,6 +93,7 @@ func (b Buffer) Check(got []byte) error {
 
 func (k *Kernel) buffer(a *array) Buffer {
 	b := Buffer{Name: a.name, Type: a.elem.String(), Count: a.count, Repeat: a.repeat, Seed: k.Seed<<8 + uint64(a.id)}
+	b.Offset, b.Route, b.Zero = a.offset, a.route, a.zero
 	if a.alias != nil {
 		b.Alias = a.alias.name
 	}
@@ -85,9 +102,13 @@ func (k *Kernel) buffer(a *array) Buffer {
 
 // Case returns the kernel under the given name.
 func (k *Kernel) Case(name string) *Case {
-	c := &Case{Name: name, Grid: k.grid, Block: k.block, ExactSums: k.exactSums}
+	c := &Case{
+		Name: name, Grid: k.grid, Block: k.block, ExactSums: k.exactSums, ExactMath: k.exactSums && k.exactMath,
+		Cooperative: k.has(gridSyncStmt), BlocksMeet: k.blocksMeet, Waits: k.has(lockedStmt, receiveStmt, meetStmt),
+	}
 	arrays, variables := k.used()
 	for _, a := range arrays {
+		c.InStep = c.InStep || a.inStep
 		if a.space == dynamicSpace {
 			c.SharedBytes = a.size()
 		}
@@ -104,6 +125,7 @@ func (k *Kernel) Case(name string) *Case {
 			c.Scalars = append(c.Scalars, int32(*v.argument))
 		}
 	}
+	c.BoxedScalars = k.boxedScalars && len(c.Scalars) > 0
 	c.Source = k.source(name, arrays, variables)
 	return c
 }
@@ -119,8 +141,7 @@ func (k *Kernel) used() ([]*array, []*variable) {
 	}
 	walk(k.body, func(s *stmt) {
 		variables[s.variable] = true
-		s.target.walk(note)
-		s.value.walk(note)
+		s.walkOperands(note)
 	})
 	return slices.DeleteFunc(slices.Clone(k.arrays), func(a *array) bool { return !arrays[a] }),
 		slices.DeleteFunc(slices.Clone(k.variables), func(v *variable) bool { return !variables[v] })

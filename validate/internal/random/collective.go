@@ -8,7 +8,7 @@ const (
 )
 
 func (e *evaluator) barrier(active threads) {
-	if len(active) != e.live {
+	if len(active) != e.live || e.apart > 0 {
 		e.object("%d of %d threads reach a barrier", len(active), e.live)
 	}
 	e.epoch++
@@ -66,6 +66,7 @@ func (e *evaluator) syncWarp(mask *expr, active threads) {
 
 // stepWarps counts a statement for each warp whose every lane is about to run it.
 func (e *evaluator) stepWarps(active threads) {
+	e.steps++
 	var present [maxThreads / warpSize]int
 	for _, t := range active {
 		w := t / warpSize

@@ -42,7 +42,7 @@ func (e editor) block(body []*stmt) []*stmt {
 			continue
 		}
 		clone := *s
-		clone.target, clone.value, clone.arms = e.expr(s.target), e.expr(s.value), nil
+		clone.target, clone.value, clone.sync, clone.arms = e.expr(s.target), e.expr(s.value), e.expr(s.sync), nil
 		for _, arm := range s.arms {
 			clone.arms = append(clone.arms, e.block(arm))
 		}

@@ -1,6 +1,7 @@
 package random
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -23,7 +24,9 @@ type objection struct {
 // evaluator runs the threads of a block in lockstep, one statement at a time. That is one of the orders that CUDA
 // allows, and if it shows no race then every order gives the same result.
 type evaluator struct {
-	*Kernel
+	*gridState
+	yield func(*stmt) bool // lets the other blocks run
+
 	stores  []*storage // by array
 	blockID int
 	values  [][]uint64 // by thread and variable
@@ -33,37 +36,15 @@ type evaluator struct {
 	epoch      int   // the barriers passed
 	warpEpochs []int // the __syncwarps passed by each warp
 	warpSteps  []int // the statements that each whole warp has begun together, which order its volatile accesses
+	steps      int   // the statements that any threads have begun, which order the accesses of code that runs in step
+	apart      int   // how many statements around the current one keep the threads from being at one place
 
 	current, converged *stmt
 	broken, continued  threads
-	work               int
 }
 
 // threads is a set of linear thread ids.
 type threads []int
-
-// evaluate sets the results and the guards, if the kernel is valid.
-func (k *Kernel) evaluate() (o *objection) {
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case *objection:
-			o = cause
-		default:
-			panic(cause)
-		}
-	}()
-	k.exactSums = true
-	e := &evaluator{Kernel: k, stores: make([]*storage, len(k.arrays))}
-	for e.blockID = range volume(k.grid) {
-		e.run(k.body, e.startBlock())
-	}
-	k.results = make([][]byte, len(e.stores))
-	for i, s := range e.stores {
-		k.results[i] = s.data
-	}
-	return nil
-}
 
 func (e *evaluator) startBlock() threads {
 	n := volume(e.block)
@@ -92,10 +73,12 @@ func (e *evaluator) run(body []*stmt, active threads) threads {
 		if len(active) == 0 {
 			break
 		}
-		if e.current = s; len(active) == e.live {
-			e.converged = s
+		if e.current = s; e.apart == 0 {
+			if len(active) == e.live {
+				e.converged = s
+			}
+			e.stepWarps(active)
 		}
-		e.stepWarps(active)
 		active = e.statement(s, active)
 	}
 	return active
@@ -145,12 +128,23 @@ func (e *evaluator) statement(s *stmt, active threads) threads {
 	case barrierStmt:
 		e.barrier(active)
 	case gridSyncStmt:
-		if volume(e.grid) > 1 {
-			e.object("blocks wait for each other")
-		}
-		e.barrier(active)
+		e.syncGrid(s, active)
 	case syncWarpStmt:
 		e.syncWarp(s.value, active)
+	case lockedStmt:
+		for _, t := range active {
+			e.locked(s, t)
+		}
+	case sendStmt:
+		for _, t := range active {
+			e.send(s, t)
+		}
+	case receiveStmt:
+		e.receive(s, active)
+	case inTurnStmt:
+		return e.runInTurn(s, active)
+	case meetStmt:
+		return e.runMeeting(s, active)
 	}
 	return active
 }
@@ -231,7 +225,7 @@ func (e *evaluator) value(x *expr, t int) uint64 {
 	case opBuiltin:
 		return uint64(e.builtin(int(x.bits), t))
 	case opArray:
-		return uint64(x.array.id+1) << 32
+		return uint64(cmp.Or(x.array.alias, x.array).id+1)<<32 + uint64(x.array.offset*x.array.elem.size())
 	case opElement:
 		return e.load(e.locate(x, t), t)
 	}
@@ -258,6 +252,7 @@ func (e *evaluator) value(x *expr, t int) uint64 {
 	if x.typ.isFloat() && x.name == "+" && (!isWholeBelow(a, 1<<16) || !isWholeBelow(b, 1<<16)) {
 		e.exactSums = false
 	}
+	e.exactMath = e.exactMath && (!x.typ.isFloat() || x.name != "/")
 	result, plain := arithmetic(x.name, a, b, x.typ)
 	x.guarded = x.guarded || !plain
 	return e.finite(result, x.typ)
@@ -267,6 +262,9 @@ func (e *evaluator) value(x *expr, t int) uint64 {
 func (e *evaluator) finite(x uint64, typ scalar) uint64 {
 	if typ.isFloat() && (math.IsNaN(float(x)) || math.IsInf(float(x), 0)) {
 		e.object("a float is not finite")
+	}
+	if typ.isFloat() && float(x) != 0 && math.Abs(float(x)) < 0x1p-126 {
+		e.exactMath = false
 	}
 	return x
 }

@@ -146,6 +146,8 @@ func (g *generator) value(s scope, typ scalar, depth int) *expr {
 		return choose(g.condition(s, pick(g, blockLevel, threadLevel, threadLevel)), operand(), operand())
 	case n < 8:
 		return g.value(s, g.anyType(), depth-1).as(typ)
+	case typ.isFloat() && n > 14 && g.halves:
+		return g.halfCall(operand(), operand()).as(typ)
 	case typ.isFloat() && n < 9:
 		return operand().apply("/", constant(typ, pick(g, 2, 3, -7)))
 	case typ.isFloat() && n < 10:
@@ -154,6 +156,8 @@ func (g *generator) value(s scope, typ scalar, depth int) *expr {
 		return operand().apply(pick(g, "+", "+", "-", "*"), operand())
 	case n < 9:
 		return g.integerCall(operand()).as(typ)
+	case n < 10 && g.calls:
+		return call(pick(g, "via_record", "via_pointer", "via_virtual"), u32, operand().as(u32), g.leaf(s, u32)).as(typ)
 	case n < 11 && g.calls:
 		return call("branch_out", u32, operand().as(u32), g.count(s, g.anyLevel()).and(3).as(u32)).as(typ)
 	case n < 12:

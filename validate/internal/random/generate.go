@@ -13,19 +13,26 @@ func Generate(seed uint64) *Kernel {
 	prologue := slices.Concat(g.declareScalars(), g.declareArrays(), g.declarePointers())
 	if g.plain {
 		g.body = append(prologue, g.motifs()...)
-		return g.repaired()
+	} else {
+		g.body = slices.Concat(prologue, g.mixture(), g.epilogue())
 	}
-	var body []*stmt
+	g.chooseRoutes()
+	return g.repaired()
+}
+
+// mixture makes the body of a kernel that is not plain.
+func (g *generator) mixture() (body []*stmt) {
 	for g.budget = g.between(3, 24); g.budget > 0; {
 		body = append(body, g.statement(scope{})...)
 	}
-	g.body = slices.Concat(prologue, body, g.epilogue())
-	return g.repaired()
+	return body
 }
 
 // features says what a kernel may use. Leaving things out makes the rest meet more often.
 type features struct {
-	barriers, returns, warps, atomics, floats, widths, pointers, private, wrapping, calls, gridSyncs bool
+	barriers, returns, warps, atomics, floats, widths, pointers, private, wrapping, calls, gridSyncs, halves bool
+	// waits allows flags and locks, and meetings lanes that meet at different warp operations.
+	waits, meetings bool
 	// plain makes a kernel of a few motifs and nothing else. Many optimisations fire only in so clean a thread loop.
 	plain bool
 }
@@ -58,15 +65,15 @@ func (g *generator) threads() int     { return volume(g.block) }
 func (g *generator) gridThreads() int { return volume(g.grid) * volume(g.block) }
 
 func (g *generator) chooseFeatures() {
-	if g.chance(40) {
+	if g.chance(45) {
 		g.features = features{plain: true, returns: g.chance(30), floats: g.chance(60), widths: g.chance(60), calls: g.chance(10)}
-		return
+	} else {
+		g.features = features{
+			barriers: g.chance(80), returns: g.chance(40), warps: g.chance(25), atomics: g.chance(30), floats: g.chance(30),
+			widths: g.chance(40), pointers: g.chance(20), private: g.chance(30), wrapping: g.chance(20), calls: g.chance(12),
+		}
 	}
-	g.features = features{
-		barriers: g.chance(80), returns: g.chance(40), warps: g.chance(25), atomics: g.chance(30), floats: g.chance(30),
-		widths: g.chance(40), pointers: g.chance(20), private: g.chance(30), wrapping: g.chance(20),
-		calls: g.chance(12), gridSyncs: g.chance(6),
-	}
+	g.gridSyncs, g.halves, g.waits, g.meetings = g.chance(6), g.chance(30), g.chance(16), g.chance(8)
 }
 
 func (g *generator) chooseShape() {
@@ -91,7 +98,7 @@ func (g *generator) chooseShape() {
 	enough := 134 // threads in all; checking takes time in proportion
 	if g.plain {
 		enough = 260
-	} else if g.gridSyncs {
+	} else if g.gridSyncs && g.chance(40) {
 		enough = 1
 	}
 	if g.gridThreads() > enough {

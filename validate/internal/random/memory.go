@@ -23,18 +23,15 @@ type place struct {
 
 // allocate makes the memory for a new block.
 func (e *evaluator) allocate() {
+	e.stores = slices.Clone(e.globals)
 	for _, a := range e.arrays {
-		if a.alias != nil {
-			e.stores[a.id] = e.stores[a.alias.id]
-			continue
-		}
-		if a.space <= constantSpace && e.blockID > 0 {
+		if a.alias != nil || e.stores[a.id] != nil {
 			continue
 		}
 		s, size := &storage{array: a, grain: a.elem.size()}, a.size()
 		switch a.space {
 		case inputSpace, globalSpace, constantSpace:
-			s.data = e.buffer(a).Initial()
+			s.data, e.globals[a.id] = e.buffer(a).Initial(), s
 		case privateSpace:
 			size *= volume(e.block)
 			fallthrough
@@ -114,6 +111,10 @@ func (e *evaluator) store(p place, t int, x uint64) {
 	if p.isReadOnly() {
 		e.object("%s is read-only", p.name)
 	}
+	p.write(x)
+}
+
+func (p place) write(x uint64) {
 	encode(p.bytes(), x, p.typ)
 	for i := 0; p.defined != nil && i < p.typ.size(); i++ {
 		p.defined[p.offset+i] = true

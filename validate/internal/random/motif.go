@@ -16,6 +16,8 @@ func (g *generator) motif(s scope) []*stmt {
 		{weight(2*rows, flat, together), g.transpose},
 		{weight(rows, flat, together), g.matrixProduct},
 		{8, g.records},
+		{3, g.wholeStructs},
+		{3, g.halfArrays},
 		{3, g.unflatten},
 		{3, g.gridStride},
 		{weight(8, g.plain), g.onlyGridStride},
@@ -44,6 +46,25 @@ func (g *generator) motif(s scope) []*stmt {
 		{weight(8, together), g.firstThreadSums},
 		{weight(4, together, g.threads() >= warpSize), g.lockstepReduction},
 		{weight(3, together), g.shuffleReduction},
+		{weight(12, together, g.threads()%warpSize == 0), g.inStep},
+		{weight(150, g.plain, g.mayWait(s)), g.waitingMotif},
+	})
+}
+
+func (g *generator) mayWait(s scope) bool {
+	return s.depth < 2 && (g.waits || g.meetings && s.level <= warpLevel || g.gridSyncs && s.level == blockLevel)
+}
+
+// waitingMotif makes a motif in which threads wait for others at something besides a block's barrier.
+func (g *generator) waitingMotif(s scope) []*stmt {
+	once := g.waits && s.level == blockLevel && !s.inLoop // a flag can be raised only once
+	return g.produce(s, []production{
+		{weight(3, g.waits), g.lockedSums},
+		{weight(3, once), g.producers},
+		{weight(2, once), g.relay},
+		{weight(3, once, volume(g.grid) > 1), g.lookBack},
+		{weight(10, g.meetings, s.level <= warpLevel), g.meetApart},
+		{weight(10, g.gridSyncs, s.level == blockLevel), g.gridExchange},
 	})
 }
 

@@ -85,7 +85,7 @@ func (g *generator) lockstepReduction(scope) []*stmt {
 	for distance := pick(g, 32, 16, 4); distance > 0; distance /= 2 {
 		steps = append(steps, theirs.set(a.at(tid.plus(number(distance)))), store(a.at(tid), a.at(tid).plus(theirs.read())))
 	}
-	return append(body, when(tid.below(number(warpSize)), steps...), g.answer(a.at(tid)))
+	return slices.Concat(body, []*stmt{when(tid.below(number(warpSize)), steps...), g.answer(a.at(tid))}, g.endOfStep())
 }
 
 // shuffleReduction sums within each warp, whose first lane then adds to the grid's total.

@@ -4,14 +4,22 @@ import "slices"
 
 // This file holds the motifs whose accesses may be put off or brought forward: long loops, and sums.
 
-// operands returns an array to write and one to read. They are apart, or one, or one that is passed twice.
+// operands returns an array to write and one to read. They are apart, or one, or one that is passed twice, or
+// they overlap.
 func (g *generator) operands(count int) (dst, src *array) {
 	elem := pick(g, g.anyType(), g.anyType(), u8, i16, u64, f64)
-	if g.chance(55) {
+	if g.chance(45) {
 		return g.newOutput(pick(g, elem, g.anyType()), count), g.newInput(elem, count)
 	}
-	dst = g.newOutput(elem, count)
-	return dst, pick(g, dst, g.aliasOf(dst))
+	shift := pick(g, 0, 0, 1, 2, count)
+	dst = g.newOutput(elem, count+shift)
+	if src = g.aliasOf(dst); shift == 0 {
+		return dst, pick(g, dst, src)
+	}
+	if src.offset, src.count = shift, count; g.chance(50) {
+		return src, dst
+	}
+	return dst, src
 }
 
 func (g *generator) aliasOf(a *array) *array {

@@ -1,33 +1,18 @@
 package random
 
 import (
+	_ "embed"
 	"math"
 	"math/bits"
+	"slices"
+
+	"gpu2cpu/validate/internal/half"
 )
 
 // Prelude goes once before the Source of any number of cases.
-const Prelude = `typedef signed char i8; typedef short i16; typedef int i32; typedef long long i64;
-typedef unsigned char u8; typedef unsigned short u16; typedef unsigned u32; typedef unsigned long long u64;
-typedef float f32; typedef double f64;
-extern __shared__ u64 dynamic_shared[];
-template <class T> __device__ T quotient(T a, T b) { return b == 0 ? a : T(-1) < 0 && b == T(-1) ? T(0 - u64(a)) : a / b; }
-template <class T> __device__ T modulo(T a, T b) { return b == 0 || (T(-1) < 0 && b == T(-1)) ? 0 : a % b; }
-template <class T> __device__ i32 to_int(T x) { return x > -0x1p30 && x < 0x1p30 ? i32(x) : 0; }
-template <class T> __device__ T unfused_product(T a, T b) { _Pragma("clang fp contract(off)") return a * b; }
-template <class T> __device__ T add_by_cas(T* p, T x) {
-  T old = atomicAdd(p, T(0)), seen;
-  while ((seen = atomicCAS(p, old, T(u64(old) + x))) != old) old = seen;
-  return old;
-}
-inline __device__ u32 branch_out(u32 x, u32 depth) {
-  if (depth == 0) return x + threadIdx.x + 3 * threadIdx.y + 5 * threadIdx.z + 7 * blockIdx.x;
-  return 3 * branch_out(x + 1, depth - 1) ^ branch_out(x >> 1, depth / 2) >> 1;
-}
-template <class T> __device__ u32 drain(T* p, u32 n) {
-  if (n == 1) { T x = *p; *p = T(x >> 1); return u32(x); }
-  return 3 * drain(p, n / 2) ^ drain(p + n / 2, n - n / 2) >> 1;
-}
-`
+//
+//go:embed prelude.cuh
+var Prelude string
 
 // call gives the meaning of CUDA's functions and the prelude's. The first argument is a.
 func (e *evaluator) call(x *expr, a uint64, t int) uint64 {
@@ -48,9 +33,62 @@ func (e *evaluator) call(x *expr, a uint64, t int) uint64 {
 	case "floor":
 		return rounded(math.Floor(float(a)), x.typ)
 	case "sqrt":
+		e.exactMath = false
 		return rounded(math.Sqrt(float(a)), x.typ)
+	case "branch_out":
+		return uint64(e.branchOut(uint32(a), e.value(x.args[1], t), t))
+	case "via_record":
+		return uint64(viaRecord(uint32(a), uint32(e.value(x.args[1], t))))
+	case "via_pointer", "via_virtual":
+		if e.value(x.args[1], t)&1 != 0 {
+			return wrap(a+uint64(e.builtin(threadIdx, t)), u32)
+		}
+		return wrap(3*a+uint64(e.builtin(blockIdx, t)), u32)
+	case "from_half_bits":
+		return rounded(half.ToFloat(uint16(a)&0xbfff), f32)
+	case "half_bits":
+		return uint64(half.FromFloat(float(a)))
 	}
-	return uint64(e.branchOut(uint32(a), e.value(x.args[1], t), t))
+	return rounded(e.inSixteenBits(x.name, float(a), float(e.value(x.args[1], t))), f32)
+}
+
+// inSixteenBits relies on a float64 having so many more digits that rounding twice does no harm.
+func (e *evaluator) inSixteenBits(name string, x, y float64) float64 {
+	h := func(x float64) float64 { return half.ToFloat(half.FromFloat(x)) }
+	b := func(x float64) float64 {
+		const digits = 8
+		fraction, exponent := math.Frexp(x)
+		if exponent < -100 {
+			e.object("a bfloat16 is nearly subnormal")
+		}
+		return math.Ldexp(math.RoundToEven(math.Ldexp(fraction, digits)), exponent-digits)
+	}
+	switch name {
+	case "half_add":
+		return h(h(x) + h(y))
+	case "half_mul":
+		return h(h(x) * h(y))
+	case "half_fma":
+		return h(h(x)*h(y) + h(x))
+	case "half2_mix":
+		return h(h(h(x)-h(y)) + h(h(y)-1))
+	case "bfloat_add":
+		return b(b(x) + b(y))
+	}
+	return b(b(x) * b(y))
+}
+
+func viaRecord(x, y uint32) uint32 {
+	tag, parts, whole := uint8(x), [3]uint16{1, 2, uint16(y)}, x
+	var middles []uint16
+	for range y % 3 {
+		parts[tag%3] += uint16(x)
+		tag, middles = tag+1, append(middles, parts[1])
+	}
+	for _, middle := range slices.Backward(middles) {
+		whole = 3*whole + uint32(middle)
+	}
+	return whole + uint32(tag) + uint32(parts[0]) + uint32(parts[2])
 }
 
 func (e *evaluator) branchOut(x uint32, depth uint64, t int) uint32 {
@@ -71,7 +109,7 @@ func (e *evaluator) drain(element *expr, t, beyond, n int) uint64 {
 	}
 	p := e.locateAfter(element, t, beyond)
 	x := e.load(p, t)
-	half, _ := arithmetic(">>", x, 1, p.typ.promoted())
-	e.store(p, t, half)
+	halved, _ := arithmetic(">>", x, 1, p.typ.promoted())
+	e.store(p, t, halved)
 	return wrap(x, u32)
 }

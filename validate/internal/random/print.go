@@ -22,7 +22,10 @@ func (k *Kernel) source(name string, arrays []*array, variables []*variable) str
 	for _, a := range arrays {
 		switch a.space {
 		case inputSpace, globalSpace:
-			params = append(params, fmt.Sprintf("%s* %s%s", a.elem, keyword("__restrict__", a.restrict), a.name))
+			parameter, local := a.parameter()
+			if params = append(params, parameter); local != "" {
+				locals = append(locals, local)
+			}
 		case constantSpace:
 			locals = append(locals, fmt.Sprintf("static __constant__ %s %s[] = {%s};", a.elem, a.name, k.initialiser(a)))
 		case sharedSpace:
@@ -34,8 +37,12 @@ func (k *Kernel) source(name string, arrays []*array, variables []*variable) str
 		}
 	}
 	var scalars []string
+	boxed := 0
 	for _, v := range variables {
 		switch {
+		case v.argument != nil && k.boxedScalars:
+			scalars = append(scalars, fmt.Sprintf("%s %s = scalars.at[%d];", v.typ, v.name, boxed))
+			boxed++
 		case v.argument != nil:
 			params = append(params, fmt.Sprintf("%s %s", v.typ, v.name))
 		case v.typ == pointer:
@@ -43,6 +50,9 @@ func (k *Kernel) source(name string, arrays []*array, variables []*variable) str
 		default:
 			scalars = append(scalars, fmt.Sprintf("%s %s = 0;", v.typ, v.name))
 		}
+	}
+	if boxed > 0 {
+		params = append(params, fmt.Sprintf("Fields<i32, %d> scalars", boxed))
 	}
 	p := &printer{}
 	p.line(`extern "C" __global__ void %s(%s) {`, name, strings.Join(params, ", "))
@@ -110,18 +120,57 @@ func (p *printer) statement(s *stmt) {
 			p.block(arm)
 		}
 		p.line("}")
+	case inTurnStmt:
+		for _, inner := range s.arms[0] {
+			p.statement(inner)
+		}
+	case meetStmt:
+		p.meeting(s)
 	default:
 		p.line("%s;", s.simple())
 	}
 }
 
+// The ways to print a meetStmt.
+const (
+	asTwoArms = iota
+	asTwoIfs
+	asTwoTrips
+)
+
+func (p *printer) meeting(s *stmt) {
+	yes := slices.Concat(s.arms[yesBefore], s.arms[meeting], s.arms[yesAfter])
+	no := slices.Concat(s.arms[noBefore], s.arms[meeting], s.arms[noAfter])
+	switch s.count {
+	case asTwoArms:
+		p.statement(branch(s.value, yes, no))
+	case asTwoIfs:
+		p.statement(when(s.value, yes...))
+		p.statement(branch(s.value, nil, no))
+	case asTwoTrips:
+		p.line("for (u32 trip = 0; trip < 2 + %s; trip++) if (trip == %s) {", unknownZero, s.value.operand())
+		p.block(slices.Concat([]*stmt{branch(s.value, s.arms[yesBefore], s.arms[noBefore])}, s.arms[meeting],
+			[]*stmt{branch(s.value, s.arms[yesAfter], s.arms[noAfter])}))
+		p.line("}")
+	}
+}
+
 var fixedText = map[stmtKind]string{
 	breakStmt: "break", continueStmt: "continue", returnStmt: "return", barrierStmt: "__syncthreads()",
-	fenceStmt: "__threadfence()", gridSyncStmt: "__gpu2cpu_rt_grid_sync()",
+	fenceStmt: "__threadfence()", gridSyncStmt: "cooperative_groups::this_grid().sync()",
 }
 
 // simple spells a statement that holds no others.
 func (s *stmt) simple() string {
+	if s.text != "" {
+		words := []string{"COUNT", strconv.Itoa(s.count)}
+		for word, operand := range map[string]*expr{"TARGET": s.target, "VALUE": s.value, "SYNC": s.sync} {
+			if operand != nil {
+				words = append(words, word, operand.String())
+			}
+		}
+		return strings.NewReplacer(words...).Replace(s.text)
+	}
 	switch s.kind {
 	case assignStmt:
 		return fmt.Sprintf("%s = %s", s.variable.name, s.value)

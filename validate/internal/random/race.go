@@ -17,15 +17,15 @@ type history struct {
 
 // stamp says when and by whom some accesses were made. A field is `several` if they differ in it.
 type stamp struct {
-	made                bool
-	block, warp, thread int16
-	epoch, warpEpoch    int32
+	made                    bool
+	block, warp, thread     int16
+	phase, epoch, warpEpoch int32
 }
 
 const several = -1
 
 func (s stamp) precedes(now stamp) bool {
-	return !s.made || s.block == now.block &&
+	return !s.made || s.phase < now.phase || s.block == now.block &&
 		(s.epoch < now.epoch || s.thread == now.thread || s.warp == now.warp && s.warpEpoch < now.warpEpoch)
 }
 
@@ -47,9 +47,12 @@ func (e *evaluator) record(p place, t int, kind access) {
 	if p.history == nil {
 		return
 	}
-	now := stamp{true, int16(e.blockID), int16(t / warpSize), int16(t), int32(e.epoch), int32(e.warpEpochs[t/warpSize])}
+	now := stamp{true, int16(e.blockID), int16(t / warpSize), int16(t), int32(e.phase), int32(e.epoch), int32(e.warpEpochs[t/warpSize])}
 	if p.volatile {
 		now.warpEpoch = int32(e.warpSteps[t/warpSize])
+	}
+	if p.inStep {
+		now.warpEpoch = int32(e.steps)
 	}
 	for i := p.offset / p.grain; i < (p.offset+p.typ.size())/p.grain; i++ {
 		h := &p.history[i]

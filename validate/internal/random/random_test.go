@@ -23,7 +23,9 @@ func TestRepairLeavesEveryConstruct(t *testing.T) {
 		"\n      __syncthreads();", "__syncthreads_count", "while (__syncthreads_or", "__syncwarp", "__shfl_xor_sync(mask",
 		"__ballot_sync", "atomicMax", "= atomic", "switch", "continue;", "break;", "\n      return;", "do {",
 		"dynamic_shared", "((u8*)p", "alias", "unfused_product", "quotient<", "threadIdx.z", "__builtin_memcpy", " sum",
-		"__constant__", "volatile", "branch_out(", "drain(&p", "add_by_cas", "grid_sync", "__restrict__", "sqrt(",
+		"__constant__", "volatile", "branch_out(", "drain(&p", "add_by_cas", "this_grid", "__restrict__", "sqrt(",
+		"u32* lock", "ticket", "load_in_ptx", "__all_sync(~0u", "= mail", "trip ==", "_box.pointer", "_by;", "_list[", "scalars.at",
+		"assign_struct", "via_record", "via_pointer", "via_virtual", "sync_in_call", "half_fma", "bfloat_add",
 	} {
 		if !strings.Contains(all.String(), construct) {
 			t.Errorf("no kernel has %q", construct)
@@ -40,6 +42,16 @@ func TestEvaluatorObjects(t *testing.T) {
 	v.volatile = true
 	swap := func(flip int) []*stmt {
 		return []*stmt{store(v.at(tid), tid), old.set(v.at(tid.apply("^", number(flip)))), store(v.at(tid), old.read())}
+	}
+	raised, mail := k.addArray("raised", globalSpace, u32, 64), k.addArray("mail", globalSpace, u32, 64)
+	raised.zero = true
+	send := &stmt{kind: sendStmt, sync: raised.at(tid), target: mail.at(tid), value: tid}
+	await := &stmt{kind: receiveStmt, variable: old, sync: raised.at(number(63)), target: mail.at(number(63)), voters: threadLevel}
+	add := func(lock *expr) *stmt {
+		return &stmt{kind: lockedStmt, sync: raised.at(lock), target: out.at(number(0)), value: tid}
+	}
+	meet := func(body ...*stmt) *stmt {
+		return &stmt{kind: meetStmt, value: tid.and(1).is("==", number(0)), arms: [][]*stmt{meeting: body, noAfter: nil}}
 	}
 	low, flag := tid.is("<", number(5)), s.at(number(0))
 	for _, c := range []struct {
@@ -61,6 +73,15 @@ func TestEvaluatorObjects(t *testing.T) {
 		{"reach a barrier", []*stmt{when(low, barrier())}},
 		{"", []*stmt{when(low, &stmt{kind: returnStmt}), barrier()}},
 		{"does not arrive", []*stmt{when(low, sync)}},
+		{"", []*stmt{send, await}},
+		{"never ends", []*stmt{await, send}},
+		{"", []*stmt{inTurn(low, when(low, await), send)}},
+		{"raised twice", []*stmt{send, send}},
+		{"race", []*stmt{send, store(out.at(tid), mail.at(number(63)))}},
+		{"", []*stmt{add(number(0))}},
+		{"race", []*stmt{add(tid.and(2))}},
+		{"", []*stmt{meet(write, sync, read(1))}},
+		{"reach a barrier", []*stmt{meet(barrier())}},
 	} {
 		k.body = c.body
 		if o := k.evaluate(); (o == nil) != (c.want == "") || o != nil && !strings.Contains(o.reason, c.want) {

@@ -86,8 +86,7 @@ func (k *Kernel) size() int {
 	count := func(e *expr) { size += 2 - int(truth(e.op == opConstant)) }
 	walk(k.body, func(s *stmt) {
 		size += 4
-		s.target.walk(count)
-		s.value.walk(count)
+		s.walkOperands(count)
 	})
 	return size
 }

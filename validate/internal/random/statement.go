@@ -53,7 +53,9 @@ func (g *generator) statement(s scope) []*stmt {
 		{weight(3, warps, g.barriers), g.warpExchange},
 		{weight(6, g.calls), g.callWithPointer},
 		{weight(20, syncs, g.gridSyncs), func(scope) []*stmt { return []*stmt{{kind: gridSyncStmt}} }},
+		{weight(1, syncs, g.calls), g.barrierInCall},
 		{weight(6, s.depth < 2), g.motif},
+		{weight(25, g.mayWait(s)), g.waitingMotif},
 	})
 }
 
@@ -146,6 +148,10 @@ func (g *generator) bulkCopy(s scope) []*stmt {
 		bulk.target, bulk.value = other.at(g.slice(other, g.tid.read().times(number(count)))), bulk.target
 	}
 	return []*stmt{bulk}
+}
+
+func (g *generator) barrierInCall(scope) []*stmt {
+	return []*stmt{{kind: barrierStmt, text: "sync_in_call(1 + " + unknownZero + ")"}}
 }
 
 // callWithPointer lets the address of an element escape to a function that reads and writes through it.
