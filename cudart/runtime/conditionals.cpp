@@ -1,5 +1,5 @@
 // Graph nodes that run their bodies as a kernel decides, and the call that adds any kind of node.
-#include "graphs.h"
+#include "graph_branches.h"
 #include "watcher.h"
 
 using namespace gpu2cpu;
@@ -39,7 +39,8 @@ class ConditionalTask final : public TaskOf<ConditionalTask, cudaGraphNodeTypeCo
 
   cudaGraph_t* bodies() { return bodies_.data(); }
   bool is_runnable() const override { return runnable_; }
-  bool may_block() const override { return may_block_; }
+  // A loop may go on until the host or another stream stops it.
+  bool may_block() const override { return bodies_block_ || kind_ == cudaGraphCondTypeWhile; }
 
   void run() override {
     const unsigned& value = *static_cast<unsigned*>(word_.base());
@@ -54,27 +55,33 @@ class ConditionalTask final : public TaskOf<ConditionalTask, cudaGraphNodeTypeCo
   void adopt(cudaGraph_t body) {
     body->borrowers++;
     bodies_.push_back(body);
-    Nodes& order = orders_.emplace_back();
-    runnable_ &= body->flatten(order);
-    for (cudaGraphNode_t node : order) {
+    Schedule& schedule = schedules_.emplace_back();
+    runnable_ &= body->flatten(schedule);
+    for (cudaGraphNode_t node : schedule.nodes) {
       cudaGraphNodeType type = node->task->type();
       runnable_ &= node->task->is_runnable() && type != cudaGraphNodeTypeEventRecord &&
                    type != cudaGraphNodeTypeWaitEvent;
-      may_block_ |= node->task->may_block();
+      bodies_block_ |= node->task->may_block();
     }
   }
 
   void run_body(size_t index) {
-    if (index >= orders_.size()) return;
-    for (cudaGraphNode_t node : orders_[index])
+    if (index >= schedules_.size()) return;
+    const Schedule& schedule = schedules_[index];
+    if (bodies_block_) {
+      std::vector<Task*> tasks;
+      for (cudaGraphNode_t node : schedule.nodes) tasks.push_back(node->task);
+      return wait_for_node(start_branches(tasks, schedule.follows, 0));
+    }
+    for (cudaGraphNode_t node : schedule.nodes)
       if (!sticky_error) node->task->run();
   }
 
   HeldMemory word_;
   cudaGraphConditionalNodeType kind_;
   std::vector<cudaGraph_t> bodies_;
-  std::vector<Nodes> orders_;
-  bool runnable_ = true, may_block_ = false;
+  std::vector<Schedule> schedules_;
+  bool runnable_ = true, bodies_block_ = false;
 };
 
 cudaError_t add_conditional(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* dependencies,

@@ -1,7 +1,7 @@
 // Executable graphs: a graph's tasks in an order that respects its edges. A launch submits them to one
-// stream.
+// stream, unless one of them may block.
 #include "copies.h"
-#include "graphs.h"
+#include "graph_branches.h"
 #include "launch.h"
 #include "modules.h"
 
@@ -23,7 +23,10 @@ struct CUgraphExec_st {
 
   // Copies the graph's tasks, and lists the node that each came from. Returns false if the graph cannot run.
   bool load(const CUgraph_st& graph, Nodes& sources) {
-    if (!graph.flatten(sources)) return false;
+    Schedule schedule;
+    if (!graph.flatten(schedule)) return false;
+    sources.swap(schedule.nodes);
+    follows.swap(schedule.follows);
     for (cudaGraphNode_t node : sources) {
       steps.push_back({node->id, node->dependencies.size(), node->task->clone(), true});
       if (!steps.back().task->is_runnable()) return false;
@@ -38,7 +41,14 @@ struct CUgraphExec_st {
     return nullptr;
   }
 
+  bool may_block() const {
+    for (const Step& step : steps)
+      if (step.enabled && step.task->may_block()) return true;
+    return false;
+  }
+
   std::vector<Step> steps;
+  std::vector<Positions> follows;
 };
 
 namespace {
@@ -72,6 +82,21 @@ cudaGraphExecUpdateResultInfo compare(const CUgraphExec_st& old, const CUgraphEx
       return {cudaGraphExecUpdateErrorNodeTypeChanged, sources[i], nullptr};
   }
   return {cudaGraphExecUpdateSuccess, nullptr, nullptr};
+}
+
+bool is_capturing(cudaStream_t stream) {
+  Lock lock(tables);
+  return find_stream(stream)->capture.active();
+}
+
+cudaError_t launch_branches(const CUgraphExec_st& exec, cudaStream_t stream) {
+  std::vector<Task*> tasks;
+  for (const CUgraphExec_st::Step& step : exec.steps) tasks.push_back(step.enabled ? step.task : nullptr);
+  Ticket ticket = 0;
+  LinkTask fork(0, ticket);
+  TRY(submit(stream, fork));
+  LinkTask join(start_branches(tasks, exec.follows, ticket), ticket);
+  return submit(stream, join);
 }
 
 }  // namespace
@@ -108,6 +133,7 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t exec, cudaStream_t stream) {
   TRY(cudaGraphUpload(exec, stream));
   TRY(sticky_error);
   if (auto refresh = refresh_texture_references.load()) TRY(refresh());
+  if (exec->may_block() && !is_capturing(stream)) return launch_branches(*exec, stream);
   for (CUgraphExec_st::Step& step : exec->steps)
     if (step.enabled) TRY(submit(stream, *step.task));
   return cudaSuccess;

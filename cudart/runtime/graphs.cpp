@@ -152,16 +152,40 @@ void CUgraph_st::add_prelude(const Task& task) {
   preludes.push_back(new CUgraphNode_st{this, 0, task.clone(), {}});
 }
 
-bool CUgraph_st::flatten(Nodes& order) const {
-  Nodes sorted = preludes;
-  if (!sort(nodes, sorted)) return false;
-  for (cudaGraphNode_t node : sorted) {
+// Appends a graph whose roots follow `last`, and replaces that with its leaves.
+static bool append(const CUgraph_st& graph, Schedule& schedule, Positions& last) {
+  auto add = [&](cudaGraphNode_t node, Positions& before) {
+    schedule.nodes.push_back(node);
+    schedule.follows.push_back(before);
+    before = {schedule.nodes.size() - 1};
+  };
+  for (cudaGraphNode_t prelude : graph.preludes) add(prelude, last);
+  Nodes sorted;
+  if (!sort(graph.nodes, sorted)) return false;
+  std::vector<Positions> ends(sorted.size());
+  std::vector<char> followed(sorted.size());
+  for (size_t i = 0; i < sorted.size(); i++) {
+    cudaGraphNode_t node = sorted[i];
+    node->mark = i;
+    if (node->dependencies.empty()) ends[i] = last;
+    for (cudaGraphNode_t dependency : node->dependencies) {
+      followed[dependency->mark] = true;
+      for (size_t end : ends[dependency->mark]) ends[i].push_back(end);
+    }
     if (node->task->type() != cudaGraphNodeTypeGraph)
-      order.push_back(node);
-    else if (!static_cast<ChildGraphTask*>(node->task)->graph().flatten(order))
+      add(node, ends[i]);
+    else if (!append(static_cast<ChildGraphTask*>(node->task)->graph(), schedule, ends[i]))
       return false;
   }
+  if (!sorted.empty()) last.clear();
+  for (size_t i = 0; i < sorted.size(); i++)
+    if (!followed[i]) last.insert(last.end(), ends[i].begin(), ends[i].end());
   return true;
+}
+
+bool CUgraph_st::flatten(Schedule& schedule) const {
+  Positions last;
+  return append(*this, schedule, last);
 }
 
 // Locks the tables for the rest of the scope, or leaves the API function if the handle is stale.

@@ -6,8 +6,17 @@
 #include "streams.h"
 
 namespace gpu2cpu {
+
 using Nodes = std::vector<cudaGraphNode_t>;
-}
+using Positions = std::vector<size_t>;
+
+// A graph's nodes in an order that respects its edges, with each child graph's in its place.
+struct Schedule {
+  Nodes nodes;
+  std::vector<Positions> follows;  // for each, the earlier ones that it depends on
+};
+
+}  // namespace gpu2cpu
 
 struct CUgraphNode_st {
   cudaGraph_t graph;
@@ -27,9 +36,8 @@ struct CUgraph_st {
   bool owns(const cudaGraphNode_t* some, size_t count) const;
   // Adds a hidden node that runs before all others.
   void add_prelude(const gpu2cpu::Task&);
-  // Appends the nodes in an order that respects their edges, with each child graph's in its place. Returns
-  // false if there is a cycle.
-  bool flatten(gpu2cpu::Nodes& order) const;
+  // Returns false if there is a cycle.
+  bool flatten(gpu2cpu::Schedule&) const;
 
   gpu2cpu::Nodes nodes, preludes;
   unsigned borrowers = 0;  // the captures and parents that keep the program from destroying it

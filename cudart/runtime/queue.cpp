@@ -1,5 +1,6 @@
 #include "queue.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -59,9 +60,9 @@ class Queue {
   }
 
   // Takes ownership of the task, unless there is no thread to run it.
-  bool leave_to_helper(Sequence sequence, Task* task) {
+  bool leave_to_helper(Sequence sequence, Task* task, unsigned max_queued) {
     if (!idle_helpers_ && !add_helper()) return false;
-    wait_until([&] { return queued_ < kMaxQueued; });
+    wait_until([&] { return queued_ < max_queued; });
     Entry* entry = new Entry(make_entry(sequence, *task));
     entry->slow = entry->unclaimed = true;
     queued_++;
@@ -220,11 +221,11 @@ cudaError_t drain(Test test) {
   return sticky_error;
 }
 
-bool leave_to_helper(Sequence sequence, const Task& task) {
+bool leave_to_helper(Sequence sequence, const Task& task, unsigned max_queued) {
   Task* copy = task.clone();
   {
     Lock lock(mutex);
-    if (queue.leave_to_helper(sequence, copy)) return true;
+    if (queue.leave_to_helper(sequence, copy, max_queued)) return true;
   }
   delete copy;
   return false;
@@ -237,9 +238,20 @@ cudaError_t enqueue(Sequence sequence, Task& task) {
   if (sticky_error && !task.survives_failure()) return sticky_error;
   watch_for_exit();
   if (run_here(sequence, task, false)) return cudaSuccess;
-  if (!task.holds_caller() && leave_to_helper(sequence, task)) return cudaSuccess;
+  if (!task.holds_caller() && leave_to_helper(sequence, task, kMaxQueued)) return cudaSuccess;
   run_here(sequence, task, true);
   return sticky_error;
+}
+
+// The queue has no limit here, since what is in it may be waiting for this node.
+void enqueue_node(Sequence sequence, Task& task) {
+  if (!run_here(sequence, task, false) && !leave_to_helper(sequence, task, UINT_MAX))
+    run_here(sequence, task, true);
+}
+
+void wait_for_node(Ticket ticket) {
+  Lock lock(mutex);
+  queue.drain([&](Entry& entry) { return entry.ticket == ticket; });
 }
 
 bool is_done(Ticket ticket) {

@@ -51,6 +51,11 @@ struct Sequence {
 // Returns the sticky error if the task was dropped because of it, or if the caller was held until it had run.
 cudaError_t enqueue(Sequence, Task&);
 
+// As enqueue, for a node of a graph. It never holds the caller for long, and a running task may call it.
+void enqueue_node(Sequence, Task&);
+// Waits for such a node, even in a running task.
+void wait_for_node(Ticket);
+
 bool is_done(Ticket);
 bool is_idle(Sequence);
 
