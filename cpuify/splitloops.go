@@ -15,7 +15,7 @@ import (
 //	for 0, %n (%i, %sum) { yield %sum + f(%i) }
 //
 // becomes a parallel loop over parts, for the vectoriser, then the combine, then the original loop over what the
-// ratio does not divide. Floats are split only under fast math, since their order shows.
+// ratio does not divide. Floats are split only under fast math, since their order shows, and doubles never.
 func splitLoops(u *unit) {
 	for _, loop := range rewrite.Collect(u.f.Body, rewrite.Is(parallel.OpFor)) {
 		reductions := reductionsOf(loop, u.opts.FastMath)
@@ -57,7 +57,7 @@ func reductionsOf(loop *parallel.Op, reorderFloats bool) []reduction {
 		if kind := next.Def().Kind; (kind == parallel.MulAdd || kind == parallel.FMA) && carried.Uses()[0].Slot == 2 {
 			r.kind = parallel.FAdd
 		}
-		if r.kind == "" || !r.typ.Storable() || r.typ.Bits > 64 || r.typ.Class == parallel.Float && !reorderFloats {
+		if r.kind == "" || !r.typ.Storable() || r.typ.Bits > 64 || r.typ == parallel.F64 || r.typ == parallel.F32 && !reorderFloats {
 			return nil
 		}
 		reductions = append(reductions, r)

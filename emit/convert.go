@@ -97,6 +97,7 @@ const (
 	halfRebias      = (127 - 15) << 23
 	halfDroppedBits = 13
 	halfSign        = 0x8000
+	halfExponentOne = 0x0400
 	halfInfinity    = 0x7c00
 	halfNaN         = 0x7e00
 )
@@ -111,8 +112,9 @@ func (f *function) halfToFloat(half ll.Value) ll.Value {
 	bits := f.Unsigned(half, 32)
 	magnitude := f.NewAnd(bits, c(halfSign-1))
 	shifted := f.NewShl(magnitude, c(halfDroppedBits))
-	// Scaling moves the exponent's bias, and normalises a subnormal.
-	finite := f.Reinterpret(f.NewFMul(f.Reinterpret(shifted, float), ll.Float(float, 0x1p112)), word)
+	// No float here is subnormal, since the CPU may be flushing those.
+	subnormal := f.Reinterpret(f.NewFMul(f.NewSIToFP(magnitude, ll.Type(float)), ll.Float(float, 0x1p-24)), word)
+	finite := f.NewSelect(f.ICmp(enum.IPredSLT, magnitude, c(halfExponentOne)), subnormal, f.NewAdd(shifted, c(halfRebias)))
 	result := f.NewSelect(f.ICmp(enum.IPredSLT, magnitude, c(halfInfinity)), finite, f.NewOr(shifted, c(floatInfinity)))
 	return f.Reinterpret(f.NewOr(result, f.NewShl(f.NewAnd(bits, c(halfSign)), c(16))), float)
 }

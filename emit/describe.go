@@ -36,7 +36,8 @@ func (e *emitter) describe() error {
 		k.descriptor = ll.Displaced(kernelTable, int64(i)*kernelDescriptorSize)
 	}
 	e.descriptor = e.out.ReadOnly("gpu2cpu.module", ll.Struct(
-		ll.I32(abiVersion), ll.I32(len(kernels)), ll.I32(len(variables)), ll.I32(e.Machine.Level),
+		ll.I32(abiVersion), ll.I32(len(kernels)), ll.I32(len(variables)),
+		ll.Int(parallel.I16, int64(e.Machine.Level)), ll.Int(parallel.I16, int64(e.CUDAArch)),
 		e.out.CString(e.ID), kernelTable, e.out.Table("gpu2cpu.variables", variables)))
 	e.runWithProgram("llvm.global_ctors", "register")
 	e.runWithProgram("llvm.global_dtors", "unregister")
@@ -61,11 +62,15 @@ func (e *emitter) describeKernel(k *kernel) ll.Constant {
 			ll.I32(methodNumbers[v.Method]), ll.I32(v.Fuses),
 			ll.I64(e.summaries[f.Name].scratchBytes), ll.Address(e.functions[f.Name])))
 	}
+	flags := k.reach.flags
+	if first.Kernel.FTZ {
+		flags |= flagFTZ
+	}
 	return ll.Struct(
 		e.out.CString(k.symbol), e.out.CString(displayName(k.symbol)),
 		e.out.Table(k.symbol+".parameters", parameters), e.out.Table(k.symbol+".versions", versions),
 		ll.I32(len(parameters)), ll.I32(len(versions)), ll.I32(k.shared.counted), ll.I32(k.shared.dynamic),
-		ll.I32(first.Kernel.MaxThreads), ll.I32(k.reach.flags), ll.I64(k.reach.stackBytes))
+		ll.I32(first.Kernel.MaxThreads), ll.I32(flags), ll.I64(k.reach.stackBytes))
 }
 
 func (e *emitter) describeVariable(g *parallel.Global) ll.Constant {

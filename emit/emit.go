@@ -28,6 +28,8 @@ import (
 // Options say what to emit.
 type Options struct {
 	Machine target.Machine
+	// CUDAArch is the architecture that the source saw, such as 89, or 0 for the default.
+	CUDAArch int
 	// ID is the text that the host object embeds as its GPU binary, by which the runtime pairs the two.
 	ID string
 	// DebugInfo adds line tables.
@@ -179,6 +181,9 @@ func (e *emitter) declareFunctions() error {
 		}
 		out := e.out.NewFunc(f.Name+"."+suffix, ll.Results(f.Results), params...)
 		out.Linkage, out.FuncAttrs = enum.LinkageInternal, []ir.FuncAttribute{e.deviceAttributes}
+		if f.Kernel != nil && f.Kernel.FTZ {
+			out.FuncAttrs = append(out.FuncAttrs, ir.AttrPair{Key: "denormal-fp-math", Value: "preserve-sign,preserve-sign"})
+		}
 		e.functions[f.Name] = out
 		if f.Kernel == nil {
 			e.addresses[f.Name] = ll.Address(out)

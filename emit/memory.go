@@ -50,8 +50,10 @@ func (f *function) load(op *parallel.Op) ll.Value {
 	if f.observable(op) {
 		f.NewFence(enum.AtomicOrderingAcquire)
 	}
-	if f.roots.of(op.Addr()).mayBe(inPrivate) {
-		return f.Freeze(v) // LLVM reads undef from a fresh alloca
+	// LLVM reads undef from a fresh alloca. And LLVM 22 joins a masked load to a select on its mask, where the select
+	// stands, whatever is stored in between.
+	if f.roots.of(op.Addr()).mayBe(inPrivate) || op.Mask() != nil && !op.Addr().Type.IsVector() {
+		return f.Freeze(v)
 	}
 	return v
 }

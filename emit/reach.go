@@ -8,6 +8,7 @@ const (
 	flagGridSync
 	flagCalls
 	flagChecked
+	flagFTZ
 )
 
 // summary is what one function does itself, leaving out its callees.

@@ -21,7 +21,7 @@ func (f *funcImporter) orderedAccess(in *llvm.Instr) (results scalars) {
 	case "fence":
 		return nil
 	case "load":
-		results = f.loadAll(f.accessed(in, in.Type), in.Type)
+		results = f.asBool(in, f.loadAll(f.accessed(in, in.Type), in.Type))
 	case "store":
 		f.storeAll(f.accessed(in, in.Args[0].Type), in.Args[0])
 	case "atomicrmw":

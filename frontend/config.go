@@ -16,8 +16,10 @@ type Config struct {
 	Machine    target.Machine
 	IncludeDir string // where gpu2cpu's CUDA headers are
 	Std        string // such as c++17, the default
-	CUDAArch   int    // such as 80, the default; it only sets __CUDA_ARCH__
+	CUDAArch   int    // such as 80, the default; it only sets __CUDA_ARCH__ and __CUDA_ARCH_LIST__
 	FastMath   bool
+	PreciseDiv bool     // divide floats exactly in spite of FastMath
+	FTZ        bool     // flush subnormal floats to zero
 	NoFMA      bool     // never fuse a multiplication with an addition
 	Args       []string // the user's -I, -D, -U, -include and the like
 	Sanitize   bool     // keep the accesses as written, for the checks of --sanitize
@@ -39,14 +41,18 @@ func (c Config) DeviceArgs() []string {
 		"-Xclang", "-debug-info-kind=standalone", // for types; the driver allows optimised device code only positions
 		// What C++ leaves undefined but CUDA programs rely on.
 		"-fno-strict-aliasing", "-fno-strict-float-cast-overflow", "-fno-strict-return", "-fno-finite-loops",
+		"-ftrivial-auto-var-init=zero", "-ftrivial-auto-var-init-max-size=16", // an unset variable holds some one value
 		"-Xclang", "-no-enable-noundef-analysis", // a lane may pass a shuffle a variable that it never set
 		"-fno-jump-tables", "-ffp-contract=fast",
 	}
 	if c.NoFMA {
 		args = append(args, "-ffp-contract=off")
 	}
-	if c.FastMath {
+	if c.FastMath && !c.PreciseDiv {
 		args = append(args, "-freciprocal-math")
+	}
+	if c.FTZ {
+		args = append(args, "-fgpu-flush-denormals-to-zero")
 	}
 	if c.CUDAArch != 0 && c.CUDAArch != nominalArch {
 		args = append(args, "-U__CUDA_ARCH__", fmt.Sprintf("-D__CUDA_ARCH__=%d0", c.CUDAArch))
@@ -72,6 +78,7 @@ func (c Config) withCommonArgs(pass []string) []string {
 		// What nvcc accepts.
 		"-Wno-c++11-narrowing", "-Wno-register", "-Wno-reserved-user-defined-literal", "-Wno-vla-cxx-extension",
 		"-Wno-missing-template-arg-list-after-template-kw", "-Wno-unknown-warning-option",
+		fmt.Sprintf("-D__CUDA_ARCH_LIST__=%d0", cmp.Or(c.CUDAArch, nominalArch)),
 		"-isystem", c.IncludeDir, "-include", filepath.Join(c.IncludeDir, "cuda_runtime.h"),
 	}
 	if c.Machine.Arch != "" {

@@ -53,6 +53,7 @@ func importFunc(m *moduleImporter, source *llvm.Func) {
 	}
 	if source.Kernel {
 		m.types.describeParams(source, result.Params)
+		m.types.checkSharedLayouts(source, result.Pos)
 		result.Kernel = &parallel.Kernel{Symbol: source.Name, MaxThreads: source.MaxThreads}
 		f.enterParallel(parallel.Blocks)
 		f.enterParallel(parallel.Threads)

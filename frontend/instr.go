@@ -37,6 +37,9 @@ func (f *funcImporter) instr(in *llvm.Instr) scalars {
 	if shift := f.unguardShift(in); shift != nil {
 		return shift
 	}
+	if slices.Contains([]string{"sdiv", "udiv", "srem", "urem"}, in.Op) && in.Type.Kind == llvm.Int {
+		return scalars{f.integerOp(integerOps[in.Op], in, slices.Concat(f.operand(in.Args[0]), f.unguardedDivisor(in.Args[1])))}
+	}
 	if in.Args == nil {
 		f.unsupported("the LLVM instruction " + in.Op)
 	}

@@ -47,7 +47,14 @@ func importModule(source *llvm.Module, cfg Config) *parallel.Module {
 	for i := 0; i < len(m.waiting); i++ {
 		importFunc(m, m.waiting[i])
 	}
-	return m.inSourceOrder(source)
+	result := m.inSourceOrder(source)
+	for _, f := range result.Funcs {
+		wrapNarrowAddresses(result, f)
+		if original := m.funcs[f.Name]; original != nil && original.FTZ {
+			flushSubnormals(f)
+		}
+	}
+	return result
 }
 
 // refer makes sure that a variable or function is imported, and returns the name that it has then.

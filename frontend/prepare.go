@@ -15,7 +15,10 @@ import (
 //   - Parameters lose noalias, with which LLVM would move accesses through a __restrict__ pointer across barriers.
 //   - Every function is inlined wherever that is possible, __noinline__ or not.
 //   - Pure primitives stop being convergent, as clang makes every device function, so that calls of them can merge.
-//   - Shifts by the width or more are defined.
+//   - What C++ leaves undefined and a GPU does not, such as a large shift or a division by zero, is defined.
+//   - Only floats are divided by way of a reciprocal.
+//   - threadIdx and its kin are read from their registers.
+//   - Virtual tables get the thunks that clang left out.
 //   - #pragma unroll unrolls a loop fully or not at all.
 //   - Large structs are returned through memory.
 func prepare(text []byte, cfg Config) (prepared []byte, err error) {
@@ -35,13 +38,13 @@ func prepare(text []byte, cfg Config) (prepared []byte, err error) {
 	checkInlinedSize(source, positions)
 
 	shared := newSharedMerger(source)
-	definitions := slices.DeleteFunc(slices.Clone(source.Funcs), func(f *llvm.Func) bool { return f.Blocks == nil })
+	bodies := slices.DeleteFunc(slices.Clone(source.Funcs), func(f *llvm.Func) bool { return f.Blocks == nil })
 	var out bytes.Buffer
 	out.Grow(len(text))
 	for line := range strings.Lines(string(text)) {
 		switch {
 		case strings.HasPrefix(line, "define "):
-			line, definitions = prepareDefinition(line, definitions[0]), definitions[1:]
+			line, bodies = prepareDefinition(line, bodies[0]), bodies[1:]
 		case strings.HasPrefix(line, "declare "):
 			line = threadIDFacts.Replace(line)
 		case strings.HasPrefix(line, "attributes "):
@@ -49,14 +52,23 @@ func prepare(text []byte, cfg Config) (prepared []byte, err error) {
 		case strings.HasPrefix(line, "!"):
 			line = unrollHints.Replace(line)
 		default:
-			line = guardShift(shared.rewrite(line), out.Len())
+			line = defineUndefined(divideDoublesExactly(shared.rewrite(line)), out.Len())
 		}
 		out.WriteString(line)
 	}
-	if cfg.Sanitize {
-		return pinAccesses(out.String(), positions), nil
+	prepared = readIndexRegisters(out.Bytes(), cfg)
+	if prepared, err = RestoreThunks(prepared); err != nil || !cfg.Sanitize {
+		return prepared, err
 	}
-	return out.Bytes(), nil
+	return pinAccesses(string(prepared), positions), nil
+}
+
+// divideDoublesExactly takes back what clang's -freciprocal-math says of doubles, which fast math leaves alone.
+func divideDoublesExactly(line string) string {
+	if strings.Contains(line, " arcp ") && strings.Contains(line, " double ") {
+		return strings.Replace(line, " arcp ", " ", 1)
+	}
+	return line
 }
 
 var (

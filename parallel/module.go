@@ -123,6 +123,8 @@ type Kernel struct {
 	// and so many times the threads along x. The blocks that are left over go to the next version.
 	Fuses  int
 	Method Method
+	// FTZ has the kernel's arithmetic take subnormal numbers for zero, and give zero in their place.
+	FTZ bool
 }
 
 // The limits of CUDA's execution model.

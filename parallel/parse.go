@@ -114,6 +114,7 @@ func (p *parser) kernel(name string) *Kernel {
 		k.Symbol = p.symbol()
 	}
 	k.MaxThreads = p.threadCount(p.setting("max_threads"))
+	k.FTZ = p.accept("ftz")
 	if p.acceptKey("block") {
 		shape := p.integers()
 		if len(shape) != 3 || slices.Min(shape) < 1 || slices.Max(shape) > MaxBlockThreads {

@@ -101,6 +101,7 @@ func (p *printer) function(f *Func) {
 	if k := f.Kernel; k != nil {
 		p.word(k.Symbol != f.Name, "symbol="+symbol(k.Symbol))
 		p.setting("max_threads", int64(k.MaxThreads))
+		p.word(k.FTZ, "ftz")
 		p.word(k.Block != [3]int{}, fmt.Sprintf("block=%v", k.Block))
 		p.setting("x_multiple", int64(k.XMultiple))
 		p.setting("fuses", int64(k.Fuses))

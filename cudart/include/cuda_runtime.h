@@ -16,6 +16,16 @@
 #define __CUDACC_VER_BUILD__ 0
 #endif
 
+#define __NVCC_DIAG_PRAGMA_SUPPORT__ 1
+
+// Clang's own max_align_t holds a long double, which on the device is only a double.
+#ifndef __CLANG_MAX_ALIGN_T_DEFINED
+#define __CLANG_MAX_ALIGN_T_DEFINED
+typedef struct __attribute__((aligned(16))) {
+  long long __words[4];
+} max_align_t;
+#endif
+
 // These come before the C++ library, whose using-declarations and templates must see the device overloads.
 #include "gpu2cpu/libc.h"
 #include "gpu2cpu/math/standard.h"

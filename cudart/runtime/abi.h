@@ -51,6 +51,7 @@ enum gpu2cpu_kernel_flags : uint32_t {
   GPU2CPU_KERNEL_GRID_SYNC = 2,  // it has a grid-wide barrier, so all of its blocks must be resident
   GPU2CPU_KERNEL_CALLS = 4,      // it makes recursive or indirect calls, so stack_bytes is a lower bound
   GPU2CPU_KERNEL_CHECKED = 8,    // it has the checks of sanitize.h
+  GPU2CPU_KERNEL_FTZ = 16,       // it runs with the CPU flushing subnormal numbers to zero
 };
 
 struct gpu2cpu_kernel {
@@ -81,7 +82,8 @@ struct gpu2cpu_module {
   uint32_t abi_version;
   uint32_t kernel_count;
   uint32_t variable_count;
-  uint32_t x86_level;  // the x86-64 level that its kernels need (1 to 4, or 5 for 4 with VBMI), or 0
+  uint16_t x86_level;  // the x86-64 level that its kernels need (1 to 4, or 5 for 4 with VBMI), or 0
+  uint16_t cuda_arch;  // a tenth of the __CUDA_ARCH__ that they saw, or 0 for the default
   const char* id;      // equal to the NUL-terminated text that the host object embeds as its GPU binary
   const gpu2cpu_kernel* kernels;
   const gpu2cpu_variable* variables;

@@ -1,4 +1,5 @@
-// The one device: an sm_80 with a multiprocessor for each worker.
+// The one device: a GPU of the architecture that the program was built for, with a multiprocessor for each
+// worker.
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -49,7 +50,6 @@ cudaDeviceProp describe_device() {
   snprintf(p.name, sizeof p.name, "gpu2cpu (%u CPU thread%s)", worker_count(),
            worker_count() == 1 ? "" : "s");
   memcpy(p.uuid.bytes, "gpu2cpu-device-0", sizeof p.uuid.bytes);
-  p.major = 8;
   p.multiProcessorCount = worker_count();
   p.clockRate = p.memoryClockRate = 1'000'000;
   p.memoryBusWidth = 128;
@@ -83,8 +83,11 @@ cudaDeviceProp describe_device() {
   return p;
 }
 
-const cudaDeviceProp& properties() {
-  static const cudaDeviceProp p = describe_device();
+cudaDeviceProp properties() {
+  static const cudaDeviceProp fixed = describe_device();
+  cudaDeviceProp p = fixed;
+  p.major = device_arch() / 10;
+  p.minor = device_arch() % 10;
   return p;
 }
 
@@ -148,7 +151,7 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* out, int device) {
 cudaError_t cudaDeviceGetAttribute(int* out, cudaDeviceAttr attribute, int device) {
   REQUIRE(device == 0, cudaErrorInvalidDevice);
   REQUIRE(out, cudaErrorInvalidValue);
-  const cudaDeviceProp& p = properties();
+  const cudaDeviceProp p = properties();
   switch (attribute) {
 #define GPU2CPU_ATTRIBUTE(name, driver_name, number, value) \
   case number:                                              \
@@ -236,7 +239,8 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* st
   result.localSizeBytes = kernel.stack_bytes;
   result.maxThreadsPerBlock = max_threads(kernel);
   result.numRegs = 32;  // the most that never limits occupancy
-  result.ptxVersion = result.binaryVersion = 80;
+  result.ptxVersion = arch_of(*function->module);
+  result.binaryVersion = device_arch();
   result.maxDynamicSharedSizeBytes = function->max_dynamic_shared_bytes;
   result.preferredShmemCarveout = function->carveout;
   return answer(attributes, result);

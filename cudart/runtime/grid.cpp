@@ -1,5 +1,6 @@
 #include "grid.h"
 
+#include "float_modes.h"
 #include "worker.h"
 
 namespace gpu2cpu {
@@ -94,6 +95,8 @@ void run_independent_blocks(Grid& grid) {
 }  // namespace
 
 cudaError_t run_grid(const Launch& launch) {
+  // This covers the merging of partial sums, and the threads that the launch starts, which inherit the modes.
+  DeviceFloatModes modes;
   Grid grid(launch);
   bool checked = grid.kernel->flags & GPU2CPU_KERNEL_CHECKED;
   if (watcher && !checked) watcher->ran_unchecked();

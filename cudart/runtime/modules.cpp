@@ -35,6 +35,7 @@ struct LoadedVariable : Variable {
 };
 
 AddressMap modules, claimed_modules, functions, variables;
+std::atomic<int> newest_arch{kDefaultArch};
 
 // The same source may be in a process twice, so a module goes to one host object only.
 const gpu2cpu_module* claim_module(const char* id) {
@@ -124,6 +125,8 @@ void reset_variables() {
   }
 }
 
+int device_arch() { return newest_arch; }
+
 cudaError_t check_module(const gpu2cpu_module& module) {
   static const unsigned level = x86_level();
   if (module.abi_version == GPU2CPU_ABI_VERSION && module.x86_level <= level) return cudaSuccess;
@@ -147,6 +150,7 @@ void __gpu2cpu_register_module(const gpu2cpu_module* module) {
   if (module->abi_version != GPU2CPU_ABI_VERSION && check_module(*module)) return;
   Lock lock(tables);
   modules.set(module, const_cast<gpu2cpu_module*>(module));
+  if (arch_of(*module) > newest_arch) newest_arch = arch_of(*module);
 }
 
 void __gpu2cpu_unregister_module(const gpu2cpu_module* module) {

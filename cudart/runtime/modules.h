@@ -27,6 +27,13 @@ bool find_variable(const void* symbol, Variable&);
 // Gives each variable its initial value again.
 void reset_variables();
 
+constexpr int kDefaultArch = 80;
+inline int arch_of(const gpu2cpu_module& module) {
+  return module.cuda_arch ? module.cuda_arch : kDefaultArch;
+}
+// The device's compute capability, such as 89: the default, or the newest that a loaded module was built for.
+int device_arch();
+
 // Fails, with a message, if the module cannot run here.
 cudaError_t check_module(const gpu2cpu_module&);
 

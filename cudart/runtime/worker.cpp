@@ -3,6 +3,8 @@
 #include <signal.h>
 #include <stdlib.h>
 
+#include "float_modes.h"
+
 namespace gpu2cpu {
 namespace {
 
@@ -11,34 +13,6 @@ constexpr size_t kSignalStackBytes = 128 * KiB;
 thread_local Worker* own_worker;
 pthread_key_t worker_key;
 pthread_once_t set_up = PTHREAD_ONCE_INIT;
-
-// Device code rounds to nearest and keeps denormals, whatever modes the host has chosen.
-class DefaultFloatModes {
- public:
-  DefaultFloatModes() : saved_(read()) {
-    if (differs()) write(kDefault);
-  }
-  ~DefaultFloatModes() {
-    if (differs()) write(saved_);
-  }
-
- private:
-  bool differs() const { return (saved_ & ~kStatusBits) != kDefault; }
-#ifdef __x86_64__
-  static constexpr uint64_t kDefault = 0x1f80, kStatusBits = 0x3f;
-  static uint64_t read() { return __builtin_ia32_stmxcsr(); }
-  static void write(uint64_t modes) { __builtin_ia32_ldmxcsr(modes); }
-#else
-  static constexpr uint64_t kDefault = 0, kStatusBits = 0;
-  static uint64_t read() {
-    uint64_t modes;
-    asm volatile("mrs %0, fpcr" : "=r"(modes));
-    return modes;
-  }
-  static void write(uint64_t modes) { asm volatile("msr fpcr, %0" : : "r"(modes)); }
-#endif
-  uint64_t saved_;
-};
 
 // Gives the thread somewhere to handle a stack overflow, unless it has such a place.
 void* install_signal_stack() {
@@ -90,7 +64,7 @@ Worker& Worker::current() {
 Worker* Worker::existing() { return static_cast<Worker*>(pthread_getspecific(worker_key)); }
 
 void Worker::enter(Fiber& fiber, Thread& thread) {
-  DefaultFloatModes modes;
+  DeviceFloatModes modes(thread.grid->kernel->flags & GPU2CPU_KERNEL_FTZ);
   running_fiber = &fiber;
   running_thread = &thread;
   home.switch_to(fiber);

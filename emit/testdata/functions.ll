@@ -14,7 +14,7 @@ target triple = "x86_64-unknown-linux-gnu"
 @gpu2cpu.kernels = private constant [2 x { ptr, ptr, ptr, ptr, i32, i32, i32, i32, i32, i32, i64 }] [{ ptr, ptr, ptr, ptr, i32, i32, i32, i32, i32, i32, i64 } { ptr @text.0, ptr @text.0, ptr null, ptr @direct.versions, i32 0, i32 1, i32 12, i32 192, i32 0, i32 4, i64 64 }, { ptr, ptr, ptr, ptr, i32, i32, i32, i32, i32, i32, i64 } { ptr @text.1, ptr @text.1, ptr @indirect.parameters, ptr @indirect.versions, i32 1, i32 1, i32 112, i32 192, i32 0, i32 4, i64 64 }]
 @text.4 = private constant [5 x i8] c"test\00"
 @gpu2cpu.variables = private constant [2 x { ptr, ptr, i64, ptr }] [{ ptr, ptr, i64, ptr } { ptr @text.2, ptr @weights.var, i64 1024, ptr null }, { ptr, ptr, i64, ptr } { ptr @text.3, ptr @counter.var, i64 4, ptr @counter.cell }]
-@gpu2cpu.module = private constant { i32, i32, i32, i32, ptr, ptr, ptr } { i32 1, i32 2, i32 2, i32 3, ptr @text.4, ptr @gpu2cpu.kernels, ptr @gpu2cpu.variables }
+@gpu2cpu.module = private constant { i32, i32, i32, i16, i16, ptr, ptr, ptr } { i32 1, i32 2, i32 2, i16 3, i16 0, ptr @text.4, ptr @gpu2cpu.kernels, ptr @gpu2cpu.variables }
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 101, ptr @gpu2cpu.register, ptr null }]
 @llvm.global_dtors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 101, ptr @gpu2cpu.unregister, ptr null }]
 

@@ -43,6 +43,8 @@ func (b *Build) config(includeDir string, preprocessor []string) frontend.Config
 		Std:        std,
 		CUDAArch:   cmp.Or(b.CUDAArch, DefaultCUDAArch),
 		FastMath:   b.FastMath,
+		PreciseDiv: b.PreciseDiv,
+		FTZ:        b.FTZ || b.FastMath && !b.NoFTZ,
 		NoFMA:      b.NoFMA,
 		Sanitize:   b.Kernels.Sanitize,
 		Args:       args,

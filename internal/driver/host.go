@@ -75,10 +75,14 @@ func (b *Build) runHostPass(ctx context.Context, source string, extra ...string)
 	}
 	var host hostCode
 	host.inputs, err = b.parseWithClang(ctx, source, func(flags []string) error {
-		text, warnings, err := b.runClang(ctx, nil, slices.Concat(args, flags, extra, []string{
+		args := slices.Concat(args, flags, extra, []string{
 			"-Xclang", "-fcuda-include-gpubinary", "-Xclang", files.Path(placeholderFile),
 			"-S", "-emit-llvm", shell.Operand(source), "-o", "-",
-		})...)
+		})
+		text, warnings, err := b.runClang(ctx, nil, args...)
+		if err == nil && frontend.MayLackThunks(text) {
+			text, err = b.withThunks(ctx, args)
+		}
 		host.text, host.warnings = text, string(warnings)
 		return err
 	})
@@ -101,6 +105,20 @@ func (b *Build) runHostPass(ctx context.Context, source string, extra ...string)
 		host.Host, err = frontend.ScanHost(readable)
 		return err
 	})
+}
+
+// withThunks runs the host pass again in two steps, to mend its virtual tables before the optimiser reads them.
+func (b *Build) withThunks(ctx context.Context, args []string) ([]byte, error) {
+	text, _, err := b.runClang(ctx, nil, slices.Concat(args, noLLVMPasses)...)
+	if err != nil {
+		return nil, err
+	}
+	if text, err = frontend.RestoreThunks(text); err != nil || !b.Host.optimised() {
+		return text, err
+	}
+	text, _, err = b.runClang(ctx, text, append(b.clangHostFlags(),
+		"--target="+b.Machine.Triple(), "-w", "-O"+b.Host.Optimise, "-S", "-emit-llvm", "-x", "ir", "-", "-o", "-")...)
+	return text, err
 }
 
 // assembleHost writes the object of host code, which registers with the module that has the given id.

@@ -31,7 +31,9 @@ func (b *Build) lower(ctx context.Context, m *parallel.Module, launches map[stri
 // program (see ModuleID), and entries lists the C functions that it exports.
 func (b *Build) Emit(m *parallel.Module, id string, entries []emit.Entry) (text []byte, err error) {
 	err = b.guard(emitStage, moduleName(m), m, func() (err error) {
-		text, err = emit.Module(m, emit.Options{Machine: b.Machine, ID: id, DebugInfo: b.Kernels.LineInfo, Entries: entries})
+		text, err = emit.Module(m, emit.Options{
+			Machine: b.Machine, CUDAArch: b.CUDAArch, ID: id, DebugInfo: b.Kernels.LineInfo, Entries: entries,
+		})
 		return err
 	})
 	return text, err

@@ -38,6 +38,9 @@ type Options struct {
 	CUDAArch int    // 80 for sm_80
 	FastMath bool
 	NoFMA    bool
+	// FTZ flushes subnormal floats to zero. FastMath does that too unless NoFTZ is set, and may divide floats
+	// approximately unless PreciseDiv is.
+	FTZ, NoFTZ, PreciseDiv bool
 	// Preprocessor holds one word a flag: -Dname=value, -Uname, -Idir, -isystemdir or --include=file.
 	Preprocessor []string
 	// Language holds further flags for both of clang's passes, such as -w or -funsigned-char.

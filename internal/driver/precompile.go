@@ -18,12 +18,27 @@ func (b *Build) devicePass(cfg frontend.Config) []string {
 	return append(cfg.DeviceArgs(), b.deviceMacros()...)
 }
 
-// deviceMacros holds what host flags define for both of nvcc's passes.
+// deviceMacros holds the host flags that nvcc's device pass sees too, through their macros or the layout of types.
 func (b *Build) deviceMacros() []string {
-	if b.usesOpenMP() {
-		return []string{"-D_OPENMP=201511"} // a later version makes omp.h depend on pragmas that this pass ignores
+	var args []string
+	for _, flag := range b.Host.Flags {
+		switch name, _, _ := strings.Cut(flag, "="); {
+		case slices.Contains(languageFlags, name):
+			args = append(args, flag)
+		case strings.HasPrefix(flag, "-m"):
+			args = append(args, "-Xarch_host", flag, "-Qunused-arguments")
+		case flag == "-ffast-math":
+			args = append(args, "-D__FAST_MATH__")
+		case flag == "-fopenmp":
+			args = append(args, "-D_OPENMP=201511") // a later version makes omp.h depend on pragmas that this pass ignores
+		}
 	}
-	return nil
+	return args
+}
+
+var languageFlags = []string{
+	"-pthread", "-fexceptions", "-fno-exceptions", "-frtti", "-fno-rtti", "-fpack-struct", "-mms-bitfields",
+	"-fchar8_t", "-fno-char8_t", "-fno-signed-char", "-fno-unsigned-char",
 }
 
 // precompiled returns the path of cuda_runtime.h precompiled for a pass. It takes most of the time of a small file.

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -39,6 +40,7 @@ type deviceUnit struct {
 	Host       frontend.Host
 
 	Machine         target.Machine
+	CUDAArch        int
 	FastMath, NoFMA bool
 	Kernels         KernelOptions
 }
@@ -56,7 +58,10 @@ func (b *Build) compileRelocatable(ctx context.Context, source, output string) (
 	// driver hands the flag on only to the device pass.
 	flag := "-cuid=" + ModuleID([]byte(path), fmt.Append(nil, b.Preprocessor))
 	cuid := []string{flag, "-Xclang", flag}
-	unit := deviceUnit{Source: source, Clang: b.Clang.Major, Machine: b.Machine, FastMath: b.FastMath, NoFMA: b.NoFMA, Kernels: b.Kernels}
+	unit := deviceUnit{
+		Source: source, Clang: b.Clang.Major, Machine: b.Machine, CUDAArch: cmp.Or(b.CUDAArch, DefaultCUDAArch),
+		FastMath: b.FastMath, NoFMA: b.NoFMA, Kernels: b.Kernels,
+	}
 	var host *hostCode
 	var deviceInputs []string
 	var deviceWarnings []byte
@@ -188,8 +193,9 @@ func (b *Build) pendingUnits(inputs []string) ([]deviceUnit, error) {
 // forUnits returns a build that honours the flags the units were compiled with, which a link line seldom repeats.
 func (b *Build) forUnits(units []deviceUnit) *Build {
 	merged := *b
-	merged.FastMath = true
+	merged.FastMath, merged.CUDAArch = true, 0
 	for _, unit := range units {
+		merged.CUDAArch = max(merged.CUDAArch, unit.CUDAArch)
 		merged.FastMath = merged.FastMath && unit.FastMath
 		merged.NoFMA = merged.NoFMA || unit.NoFMA
 		merged.Machine.SLEEF = merged.Machine.SLEEF && unit.Machine.SLEEF

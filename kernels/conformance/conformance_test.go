@@ -80,11 +80,15 @@ func readProgram(t *testing.T, source string) program {
 	return program{source, command.Options, append(always, configurations[0].name, others[turn].name)}
 }
 
-// directive returns the words after "// name:" at the start of a line.
+// directive returns the words of the lines that start with "// name:".
 func directive(text []byte, name string) []string {
-	_, rest, _ := strings.Cut("\n"+string(text), "\n// "+name+":")
-	line, _, _ := strings.Cut(rest, "\n")
-	return strings.Fields(line)
+	var words []string
+	for line := range strings.Lines(string(text)) {
+		if rest, ok := strings.CutPrefix(line, "// "+name+":"); ok {
+			words = append(words, strings.Fields(rest)...)
+		}
+	}
+	return words
 }
 
 func TestConformance(t *testing.T) {

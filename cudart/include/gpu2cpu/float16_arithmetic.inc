@@ -134,16 +134,26 @@ __GPU2CPU_FUNCTION(floor)
 __GPU2CPU_FUNCTION(rint)
 __GPU2CPU_FUNCTION(trunc)
 __GPU2CPU_FUNCTION(sqrt)
-__GPU2CPU_FUNCTION(rsqrt)
-__GPU2CPU_FUNCTION(exp)
-__GPU2CPU_FUNCTION(exp2)
-__GPU2CPU_FUNCTION(exp10)
-__GPU2CPU_FUNCTION(log)
-__GPU2CPU_FUNCTION(log2)
-__GPU2CPU_FUNCTION(log10)
-__GPU2CPU_FUNCTION(sin)
-__GPU2CPU_FUNCTION(cos)
-__GPU2CPU_FUNCTION(tanh)
+// These are correctly rounded: the few results that a float cannot decide are computed again in doubles.
+#define __GPU2CPU_ROUNDED(name, of_float)                                              \
+  __GPU2CPU_MATH(name, f64, double, double);                                           \
+  __GPU2CPU_DEVICE __GPU2CPU_ONE h##name(__GPU2CPU_ONE a) {                            \
+    float x = a.__widened(), y = of_float(x);                                          \
+    if (__builtin_expect(__gpu2cpu::float16::is_near_tie<__GPU2CPU_FORMAT>(y), false)) \
+      y = __gpu2cpu::float16::stand_in(__gpu2cpu_math_##name##_f64(x));                \
+    return __GPU2CPU_ONE::__nearest(y);                                                \
+  }                                                                                    \
+  __GPU2CPU_DEVICE __GPU2CPU_TWO h2##name(__GPU2CPU_TWO a) { return {h##name(a.x), h##name(a.y)}; }
+__GPU2CPU_ROUNDED(rsqrt, rsqrtf)
+__GPU2CPU_ROUNDED(exp, __gpu2cpu::exp)
+__GPU2CPU_ROUNDED(exp2, __gpu2cpu::exp2)
+__GPU2CPU_ROUNDED(exp10, __gpu2cpu::exp10)
+__GPU2CPU_ROUNDED(log, __gpu2cpu::log)
+__GPU2CPU_ROUNDED(log2, __gpu2cpu::log2)
+__GPU2CPU_ROUNDED(log10, __gpu2cpu::log10)
+__GPU2CPU_ROUNDED(sin, __gpu2cpu::sin)
+__GPU2CPU_ROUNDED(cos, __gpu2cpu::cos)
+__GPU2CPU_ROUNDED(tanh, __gpu2cpu::tanh)
 __GPU2CPU_UNARY(hrcp, h2rcp, 1 / x)
 
 __GPU2CPU_SHUFFLES(__GPU2CPU_ONE)
@@ -159,6 +169,7 @@ __GPU2CPU_DEVICE __GPU2CPU_TWO atomicAdd(__GPU2CPU_TWO* address, __GPU2CPU_TWO a
 }
 #endif
 
+#undef __GPU2CPU_ROUNDED
 #undef __GPU2CPU_FUNCTION
 #undef __GPU2CPU_OPERATORS
 #undef __GPU2CPU_RELATION

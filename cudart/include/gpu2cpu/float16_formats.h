@@ -43,15 +43,15 @@ struct Half {
 
   __GPU2CPU_ANYWHERE Bits nearest(float x) {
 #ifdef __CUDA_ARCH__
-    return __gpu2cpu_math_float_to_half_f32(x);
+    Bits bits = __gpu2cpu_math_float_to_half_f32(x);
+    return x != x ? canonical_nan : bits;
 #else
     unsigned bits = reinterpret<unsigned>(fabsf(x));
     Bits normal = (bits - (112u << 23) + 0xfff + (bits >> 13 & 1)) >> 13;
-    Bits magnitude = x != x              ? 0x7e00
-                     : fabsf(x) >= 65520 ? +infinity
+    Bits magnitude = fabsf(x) >= 65520   ? +infinity
                      : bits < 113u << 23 ? (Bits)rintf(fabsf(x) * 16777216.f)
                                          : normal;
-    return magnitude | (reinterpret<unsigned>(x) >> 16 & sign_bit);
+    return x != x ? canonical_nan : magnitude | (reinterpret<unsigned>(x) >> 16 & sign_bit);
 #endif
   }
 };
@@ -111,20 +111,19 @@ __GPU2CPU_ANYWHERE float fused(float x, float y, float z) {
   return to_odd((float)sum, (sum - (float)sum) + lost);
 }
 
-// Saturates on the host as a cast does on the device.
+// Saturates at any width, which a cast does only on the device, and from 32 bits.
 template <class Integer>
 __GPU2CPU_ANYWHERE Integer to_integer(Rounding mode, float x) {
   x = mode == rn ? rintf(x) : mode == ru ? ceilf(x) : mode == rd ? floorf(x) : x;
 #ifdef __CUDA_ARCH__
-  return (Integer)x;
-#else
+  if (sizeof(Integer) >= 4) return (Integer)x;
+#endif
   constexpr Integer top_bit = Integer(1ull << (8 * sizeof(Integer) - 1));
   constexpr Integer low = top_bit < 0 ? top_bit : 0, high = ~low;
   return x != x             ? (sizeof(Integer) == 8 ? top_bit : 0)
          : x <= (float)low  ? low
          : x >= (float)high ? high
                             : (Integer)x;
-#endif
 }
 
 // Unlike fminf and fmaxf, these put -0 below +0.
@@ -135,6 +134,13 @@ __GPU2CPU_ANYWHERE float greater(float x, float y) { return -lesser(-x, -y); }
 __GPU2CPU_ANYWHERE float saturate(float x) { return x > 1 ? 1 : x > 0 ? x : 0; }
 
 #ifdef __CUDA__
+// Whether a float that is a few ULP off may round to 16 bits differently from the exact number.
+template <class Format>
+__GPU2CPU_DEVICE bool is_near_tie(float x) {
+  constexpr float error = 1.f / (1 << 21);
+  return Format::nearest(x * (1 - error)) != Format::nearest(x * (1 + error));
+}
+
 // Adds to a 16-bit number in memory, and returns what it was.
 template <class Format>
 __GPU2CPU_DEVICE Bits atomic_add(Bits* address, float value) {

@@ -86,7 +86,7 @@ class Kernel {
     };
     version = {{}, 1, method, 0, 0, run};
     kernel = {"k", "k", parameters_, &version, 2, 1, 4096, 4096, 0, flags, 0};
-    module = {GPU2CPU_ABI_VERSION, 1, 1, 0, "id", &kernel, &variable_};
+    module = {GPU2CPU_ABI_VERSION, 1, 1, 0, 0, "id", &kernel, &variable_};
     __gpu2cpu_register_module(&module);
     struct {
       int magic, version;

@@ -225,6 +225,8 @@ func (p *parser) parseTrailer(in *Instr) {
 		case t.is("syncscope"):
 			p.expect("(")
 			in.Scope = p.take(stringToken)
+		case t == token{metadataToken, "range"}:
+			in.Ranged = true
 		case t.kind == wordToken:
 			in.Words = append(in.Words, t.text)
 		}

@@ -40,6 +40,7 @@ type Func struct {
 	Blocks     []*Block
 	Kernel     bool
 	MaxThreads int    // from a kernel's launch bounds, or 0
+	FTZ        bool   // its arithmetic flushes subnormal floats to zero
 	Debug      string // the metadata node of its source location
 	Line       int    // of its signature in the text
 }
@@ -81,6 +82,7 @@ type Instr struct {
 	Elem    *Type   // what an alloca holds or a getelementptr steps over
 	Indices []int64 // of extractvalue and insertvalue
 	Align   int64
+	Ranged  bool   // it has !range metadata, as the load of a bool does
 	Scope   string // the syncscope of an atomic or fence
 	Debug   string // the metadata node of its source location
 	Line    int    // where it ends in the text

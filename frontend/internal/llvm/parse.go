@@ -179,15 +179,25 @@ func implicitEntryName(f *Func) string {
 func (p *parser) parseAttributeGroup() {
 	users := p.groupUsers[p.take(groupToken)]
 	for !p.atEnd() {
-		if p.next() != (token{stringToken, "nvvm.maxntid"}) {
+		key := p.next()
+		if key.kind != stringToken || !p.accept("=") {
 			continue
 		}
-		p.expect("=")
-		for extent := range strings.SplitSeq(p.take(stringToken), ",") {
-			for _, f := range users {
-				f.boundThreads(extent)
-			}
+		value := p.take(stringToken)
+		for _, f := range users {
+			f.setAttribute(key.text, value)
 		}
+	}
+}
+
+func (f *Func) setAttribute(key, value string) {
+	switch key {
+	case "nvvm.maxntid":
+		for extent := range strings.SplitSeq(value, ",") {
+			f.boundThreads(extent)
+		}
+	case "denormal-fp-math-f32":
+		f.FTZ = strings.HasPrefix(value, "preserve-sign")
 	}
 }
 

@@ -81,13 +81,13 @@ func flags() []flag {
 		choice("std", standards, func(p *parser, std string) { p.Options.Std = std }),
 		choice("default-stream", "legacy null per-thread", func(p *parser, stream string) {
 			if stream == "per-thread" {
-				p.Options.Preprocessor = append(p.Options.Preprocessor, "-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1")
+				p.define("CUDA_API_PER_THREAD_DEFAULT_STREAM=1")
 			}
 		}),
 		toggle("w disable-warnings", func(p *parser) { p.Options.Language = append(p.Options.Language, "-w") }),
-		toggle("expt-extended-lambda extended-lambda", func(p *parser) {
-			p.Options.Preprocessor = append(p.Options.Preprocessor, "-D__CUDACC_EXTENDED_LAMBDA__")
-		}),
+		toggle("expt-extended-lambda extended-lambda", func(p *parser) { p.define("__CUDACC_EXTENDED_LAMBDA__") }),
+		toggle("expt-relaxed-constexpr", func(p *parser) { p.define("__CUDACC_RELAXED_CONSTEXPR__") }), // clang's rule anyway
+		toggle("ewp extensible-whole-program", func(p *parser) { p.define("__CUDACC_EWP__") }),
 
 		{"arch gpu-architecture", true, (*parser).architecture},
 		{"gencode generate-code", true, func(p *parser, spec string) error {
@@ -100,7 +100,10 @@ func flags() []flag {
 		}},
 		toggle("use_fast_math use-fast-math", func(p *parser) { p.Options.FastMath = true }),
 		boolean("fmad", func(p *parser, on bool) { p.Options.NoFMA = !on }),
-		toggle("G device-debug lineinfo generate-line-info", func(p *parser) { p.Options.Kernels.LineInfo = true }),
+		boolean("ftz", func(p *parser, on bool) { p.Options.FTZ, p.Options.NoFTZ = on, !on }),
+		boolean("prec-div", func(p *parser, on bool) { p.Options.PreciseDiv = on }),
+		toggle("G device-debug", func(p *parser) { p.Options.Kernels.LineInfo = true; p.define("__CUDACC_DEBUG__") }),
+		toggle("lineinfo generate-line-info", func(p *parser) { p.Options.Kernels.LineInfo = true }),
 
 		choice("O optimize", "0 1 2 3 4 s z g fast", (*parser).optimise),
 		toggle("g debug", func(p *parser) { p.Options.Host.Debug, p.Options.Kernels.LineInfo = true, true }),
@@ -120,18 +123,18 @@ func flags() []flag {
 		}),
 		choice("cudart", "none shared static hybrid", func(p *parser, kind string) { p.NoRuntime = kind == "none" }),
 
-		// These tune the GPU's code, or nvcc's own tools and messages. Precise arithmetic meets the bounds of the
-		// approximate kinds, and clang's defaults include the relaxed rules.
+		// These tune the GPU's code, or nvcc's own tools and messages. An exact square root meets the bound of the
+		// approximate kind.
 		{"code gpu-code maxrregcount Xptxas ptxas-options Xnvlink nvlink-options Xcudafe Xcicc Xfatbin Xarchive " +
-			"archive-options Xopencc opencc-options ftz prec-div prec-sqrt t threads split-compile keep-dir " +
+			"archive-options Xopencc opencc-options prec-sqrt t threads split-compile keep-dir " +
 			"diag-suppress diag-warn diag-error Werror dopt Ofc Ofast-compile compress-mode cudadevrt time " +
 			"target-dir target-directory e entries ftemplate-backtrace-limit opt-info optimization-info " +
 			"static-global-template-stub device-entity-has-hidden-visibility", true, ignore},
-		{"expt-relaxed-constexpr Wno-deprecated-gpu-targets Wno-deprecated-declarations Wreorder Wext-lambda-captures-this " +
+		{"Wno-deprecated-gpu-targets Wno-deprecated-declarations Wreorder Wext-lambda-captures-this " +
 			"Wdefault-stream-launch Wmissing-launch-bounds keep save-temps keep-device-functions res-usage resource-usage " +
 			"src-in-ptx source-in-ptx restrict extra-device-vectorization dlto lto dlink-time-opt no-compress " +
 			"allow-unsupported-compiler display-error-number err-no no-display-error-number no-err-no " +
-			"no-host-device-initializer-list no-host-device-move-forward ewp extensible-whole-program " +
+			"no-host-device-initializer-list no-host-device-move-forward " +
 			"no-device-link nodlink noprof dont-use-profile objtemp objdir-as-tempdir", false, ignore},
 		{"ptx cubin fatbin optix-ir ltoir", false, func(*parser, string) error {
 			return errors.New("gpu2cpu writes no code for GPUs; `gpu2cpu translate` writes LLVM modules for the CPU")
@@ -201,10 +204,19 @@ func unquote(item string) string {
 	return item
 }
 
-// architecture keeps the newest that is named, whose code a new GPU would run.
+func (p *parser) define(macro string) {
+	p.Options.Preprocessor = append(p.Options.Preprocessor, "-D"+macro)
+}
+
+// architecture keeps, of those that are named, the oldest from the default on, or else the newest. Code for later ones
+// tends to use what is not supported, and the device reports no capability below the default.
 func (p *parser) architecture(name string) error {
 	number, err := Architecture(name)
-	p.Options.CUDAArch = max(p.Options.CUDAArch, number)
+	if kept := p.Options.CUDAArch; min(kept, number) >= driver.DefaultCUDAArch {
+		p.Options.CUDAArch = min(kept, number)
+	} else {
+		p.Options.CUDAArch = max(kept, number)
+	}
 	return err
 }
 

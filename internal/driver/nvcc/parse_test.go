@@ -33,8 +33,8 @@ var spellings = []struct {
 	lines string
 	set   func(*Command)
 }{
-	{"|-m64|-m 64|--machine=64|-t4|-Xptxas -v|-Xptxas=-O3,-v|--ptxas-options=-v|-maxrregcount 32|--expt-relaxed-constexpr|" +
-		"-lcuda -lcublas_static|-cudart none -lcudart|-Werror all-warnings|-ftz=true|--lanes 4|--lanes=4|--remarks|-rdc=false",
+	{"|-m64|-m 64|--machine=64|-t4|-Xptxas -v|-Xptxas=-O3,-v|--ptxas-options=-v|-maxrregcount 32|-prec-sqrt=false|" +
+		"-lcuda -lcublas_static|-cudart none -lcudart|-Werror all-warnings|--lanes 4|--lanes=4|--remarks|-rdc=false",
 		func(*Command) {}},
 	{"-c|--compile|-dw|-c -link", func(c *Command) { c.Phase = Compile }},
 	{"-dc|--device-c|-c -rdc true|--relocatable-device-code=true -c", func(c *Command) { c.Phase, c.Options.Relocatable = Compile, true }},
@@ -47,6 +47,9 @@ var spellings = []struct {
 	{"-arch=sm_70|-arch compute_70 -code sm_70|--gpu-architecture=sm_70|-gencode arch=compute_13,code=sm_13 -gencode=arch=compute_70,code=sm_70|" +
 		`'--generate-code=arch=compute_70,code=[compute_70,sm_70]'|-gencode 'code="sm_70,compute_70",arch=compute_70'`,
 		func(c *Command) { c.Options.CUDAArch = 70 }},
+	{"-arch=sm_86|-arch=sm_90 -gencode arch=compute_75,code=sm_75 -arch=sm_86|-arch=sm_86 -arch=sm_100 -arch=sm_52",
+		func(c *Command) { c.Options.CUDAArch = 86 }},
+	{"-ftz=true|-ftz false --ftz true", func(c *Command) { c.Options.FTZ = true }},
 	{"-std=c++14|--std c++14|-Xcompiler -std=c++14", func(c *Command) { c.Options.Std = "c++14" }},
 	{"-use_fast_math|--use_fast_math", func(c *Command) { c.Options.FastMath = true }},
 	{"-fmad=false|--fmad false", func(c *Command) { c.Options.NoFMA = true }},
@@ -57,7 +60,10 @@ var spellings = []struct {
 	{`-Xlinker -rpath=x|-Xcompiler -Wl,-rpath=x|-Xcompiler '-Wl\,-rpath=x'|-Xcompiler -Xlinker,-rpath=x`,
 		func(c *Command) { c.Inputs = append(c.Inputs, "-Wl,-rpath=x") }},
 	{"-x cu|--x=cu", func(c *Command) { c.Language = driver.CUDA }},
-	{"-lineinfo|-G", func(c *Command) { c.Options.Kernels.LineInfo = true }},
+	{"-lineinfo", func(c *Command) { c.Options.Kernels.LineInfo = true }},
+	{"-G|-lineinfo -D__CUDACC_DEBUG__", func(c *Command) {
+		c.Options.Kernels.LineInfo, c.Options.Preprocessor = true, []string{"-D__CUDACC_DEBUG__"}
+	}},
 }
 
 func TestSpellings(t *testing.T) {
