@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gpu2cpu/internal/ctype"
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/parallel"
 	"gpu2cpu/validate/internal/array"
@@ -16,17 +17,29 @@ import (
 // binding is a case matched with its kernel's parameters.
 type binding struct {
 	*casefile.Case
-	job     launch.Job
-	buffers []*buffer // as in the job
+	parameters []ctype.Parameter
+	job        launch.Job
+	buffers    []*buffer // as in the job
+	// interpreted is what the interpreter leaves, while a reference needs it.
+	interpreted *launch.Memory
 }
 
 type buffer struct {
 	*casefile.Buffer
-	name     string
-	initial  *array.Array
-	writable bool // some parameter that points to it is not declared const
-	want     *array.Array
-	source   string // where want came from
+	name       string
+	initial    array.Source
+	writable   bool // some parameter that points to it is not declared const
+	holdsBF16  bool
+	want       array.Source
+	wantOrigin string // empty if it is not compared
+}
+
+// view returns how to read elements of the buffer or its reference, so that a tolerance never applies to bit patterns.
+func (b *buffer) view(e array.Element) array.Element {
+	if b.holdsBF16 && e.Equal(array.Plain(bfloatBits)) {
+		return array.Plain(bfloat)
+	}
+	return e
 }
 
 func bind(m *parallel.Module, c *casefile.Case) (*binding, error) {
@@ -34,11 +47,14 @@ func bind(m *parallel.Module, c *casefile.Case) (*binding, error) {
 	if err != nil {
 		return nil, err
 	}
-	names := make([]string, len(f.Params))
-	for i, p := range f.Params {
-		names[i] = cmp.Or(p.Name, fmt.Sprint("arg", i))
+	b := &binding{
+		Case: c, parameters: ctype.Parameters(f),
+		job: launch.Job{Kernel: f.Kernel.Symbol, Grid: c.Grid, Block: c.Block, SharedBytes: c.SharedBytes},
 	}
-	b := &binding{Case: c, job: launch.Job{Kernel: f.Kernel.Symbol, Grid: c.Grid, Block: c.Block, SharedBytes: c.SharedBytes}}
+	var names []string
+	for _, p := range b.parameters {
+		names = append(names, p.Name)
+	}
 	given := map[string]*casefile.Arg{}
 	for _, arg := range c.Args {
 		if given[arg.Name] = arg; !slices.Contains(names, arg.Name) {
@@ -48,12 +64,12 @@ func bind(m *parallel.Module, c *casefile.Case) (*binding, error) {
 			return nil, err
 		}
 	}
-	for i, declared := range declarations(f) {
-		arg := given[names[i]]
+	for i, name := range names {
+		arg := given[name]
 		if arg == nil {
-			return nil, diag.Errorf(c.Pos, "the argument %s is missing", names[i]).WithNote(f.Pos, "%s is declared here", c.Kernel)
+			return nil, diag.Errorf(c.Pos, "the argument %s is missing", name).WithNote(f.Pos, "%s is declared here", c.Kernel)
 		}
-		bound, err := b.argument(arg, f.Params[i], f.Body.Args()[i].Type, declared)
+		bound, err := b.argument(arg, f.Params[i], f.Body.Args()[i].Type)
 		if err != nil {
 			return nil, diag.Errorf(arg.Pos, "%s: %v", arg.Name, err).WithNote(f.Pos, "%s is declared here", c.Kernel)
 		}
@@ -71,28 +87,24 @@ func (b *binding) load(arg *casefile.Arg) error {
 		return err
 	}
 	b.buffers = append(b.buffers, &buffer{Buffer: arg.Buffer, name: arg.Name, initial: initial})
-	b.job.Buffers = append(b.job.Buffers, launch.Buffer{Name: arg.Name, ElemSize: initial.Type.Size, Data: initial.Data})
+	b.job.Buffers = append(b.job.Buffers, launch.Buffer{Name: arg.Name, ElemSize: initial.Size, Size: initial.Bytes(), Fill: initial.Fill})
 	return nil
 }
 
-func (b *binding) argument(arg *casefile.Arg, p parallel.Param, t parallel.Type, declared declaration) (launch.Arg, error) {
-	switch {
-	case launch.IsStruct(p):
-		if padded := (int64(len(arg.Struct)) + p.Align - 1) / p.Align * p.Align; arg.Struct == nil || padded != p.Size {
-			return launch.Arg{}, fmt.Errorf("want a struct of %d bytes, as { fields = [...] }; %d bytes are given", p.Size, len(arg.Struct))
-		}
-		return launch.Arg{Bytes: slices.Concat(arg.Struct, make([]byte, int(p.Size)-len(arg.Struct)))}, nil
-	case t == parallel.Ptr:
+func (b *binding) argument(arg *casefile.Arg, p parallel.Param, t parallel.Type) (launch.Arg, error) {
+	switch declared := typeOf(p, t); {
+	case t == parallel.Ptr && !launch.IsStruct(p):
 		return b.pointer(arg, declared)
 	case t.IsVector() || t.Bits > 64:
-		return launch.Arg{}, fmt.Errorf("a case file cannot give a parameter of type %s", t)
+		return launch.Arg{}, fmt.Errorf("a case file cannot give a parameter of type %s", declared.Name)
+	default:
+		value, err := declared.value(arg, p.Align)
+		return launch.Arg{Bytes: value}, err
 	}
-	value := array.New(scalarType(t, declared, arg.Scalar), 1)
-	return launch.Arg{Bytes: value.Data}, value.Set(0, arg.Scalar)
 }
 
-func (b *binding) pointer(arg *casefile.Arg, declared declaration) (launch.Arg, error) {
-	if arg.Scalar == int64(0) {
+func (b *binding) pointer(arg *casefile.Arg, declared parameterType) (launch.Arg, error) {
+	if len(arg.Values) == 1 && arg.Values[0] == int64(0) && !arg.IsList {
 		return launch.Arg{Bytes: make([]byte, 8)}, nil
 	}
 	at := slices.IndexFunc(b.buffers, func(other *buffer) bool { return other.name == cmp.Or(arg.Alias, arg.Name) })
@@ -100,25 +112,14 @@ func (b *binding) pointer(arg *casefile.Arg, declared declaration) (launch.Arg, 
 		return launch.Arg{}, errors.New(`want a buffer, such as { file = "x.npy" }, or 0 for a null pointer`)
 	}
 	target := b.buffers[at]
-	if arg.Alias == "" && !declared.admits(target.initial.Type) {
-		return launch.Arg{}, fmt.Errorf("the parameter is %s, but the buffer holds %s", declared.text, target.initial.Type)
-	}
-	target.writable = target.writable || !declared.readOnly
-	return launch.Arg{Buffer: at}, nil
+	target.writable = target.writable || !declared.Const
+	target.holdsBF16 = target.holdsBF16 || declared.holdsBFloats()
+	return launch.Arg{Buffer: at}, declared.admit(target.initial)
 }
 
-// scalarType returns the type that a value must fit. If the parameter's sign is not known, either will do.
-func scalarType(t parallel.Type, declared declaration, value any) array.Type {
-	whole, _ := value.(int64)
-	switch {
-	case declared.number.Size != 0:
-		return declared.number
-	case t.Class == parallel.Float:
-		return array.Type{Class: array.Float, Size: t.Bits / 8}
-	case t == parallel.I1:
-		return array.Type{Class: array.Bool, Size: 1}
-	case whole > 0:
-		return array.Type{Class: array.Unsigned, Size: t.Bits / 8}
+func (b *binding) release() {
+	if b.interpreted != nil {
+		b.interpreted.Free()
 	}
-	return array.Type{Class: array.Signed, Size: t.Bits / 8}
+	b.interpreted = nil
 }

@@ -2,30 +2,34 @@ package validate
 
 import (
 	"context"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"gpu2cpu/internal/driver"
-	"gpu2cpu/internal/sanitize"
 	"gpu2cpu/internal/shell"
 	"gpu2cpu/internal/target"
 	"gpu2cpu/parallel"
 	"gpu2cpu/validate/internal/launch"
 )
 
+// variant is one way to build a source.
+type variant struct {
+	machine  target.Machine
+	method   parallel.Method
+	sanitize bool
+}
+
 // builder makes what the cases of one suite need, each thing once.
 type builder struct {
 	*suite
-	options   *Options
-	modules   memo[target.Machine, *parallel.Module]
+	*Options
+	recorder  *recorder
+	modules   memo[variant, *parallel.Module]
 	harnesses memo[variant, launch.Program]
 	programs  memo[variant, launch.Program]
 	releases  []func()
-	// sanitizer holds what the latest run has reported.
-	sanitizer sanitize.Collector
 }
 
 // memo remembers results, and failures too.
@@ -38,9 +42,9 @@ func (m memo[K, V]) get(key K, compute func() (V, error)) (V, error) {
 	return m[key]()
 }
 
-func newBuilder(o *Options, s *suite) *builder {
+func newBuilder(o *Options, s *suite, r *recorder) *builder {
 	return &builder{
-		suite: s, options: o, modules: memo[target.Machine, *parallel.Module]{},
+		suite: s, Options: o, recorder: r, modules: memo[variant, *parallel.Module]{},
 		harnesses: memo[variant, launch.Program]{}, programs: memo[variant, launch.Program]{},
 	}
 }
@@ -52,8 +56,8 @@ func (b *builder) close() {
 }
 
 func (b *builder) build(v variant) *driver.Build {
-	options := b.options.Build
-	options.Machine, options.Kernels.Method = v.machine, v.method
+	options := b.Build
+	options.Machine, options.Kernels.Method, options.Kernels.Sanitize = v.machine, v.method, v.sanitize
 	var own []string
 	for _, define := range b.Defines {
 		own = append(own, "-D"+define)
@@ -62,14 +66,15 @@ func (b *builder) build(v variant) *driver.Build {
 		own = append(own, "-I"+shell.Operand(dir))
 	}
 	options.Preprocessor = slices.Concat(own, options.Preprocessor)
-	return &driver.Build{Toolchain: b.options.Tools, Options: options}
+	return &driver.Build{Toolchain: b.Tools, Options: options, Plan: b.Outputs}
 }
 
 // module returns the source's device code as imported, which the caller must not change.
-func (b *builder) module(ctx context.Context, machine target.Machine) (*parallel.Module, error) {
-	return b.modules.get(machine, func() (*parallel.Module, error) {
-		build := b.build(variant{machine: machine})
-		for _, c := range b.Cases {
+func (b *builder) module(ctx context.Context, v variant) (*parallel.Module, error) {
+	v.method = "" // it comes later
+	return b.modules.get(v, func() (*parallel.Module, error) {
+		build := b.build(v)
+		for _, c := range b.cases {
 			if strings.HasSuffix(c.Kernel, ">") {
 				build.Instantiate = append(slices.Clip(build.Instantiate), c.Kernel)
 			}
@@ -86,7 +91,7 @@ func (b *builder) module(ctx context.Context, machine target.Machine) (*parallel
 func (b *builder) harness(ctx context.Context, v variant) (launch.Program, error) {
 	return b.harnesses.get(v, func() (launch.Program, error) {
 		const name = "harness"
-		imported, err := b.module(ctx, v.machine)
+		imported, err := b.module(ctx, v)
 		if err != nil {
 			return launch.Program{}, err
 		}
@@ -102,13 +107,13 @@ func (b *builder) harness(ctx context.Context, v variant) (launch.Program, error
 			return launch.Program{}, err
 		}
 		b.releases = append(b.releases, entry.Release)
-		return launch.Program{Path: entry.Path(name), Machine: v.machine, Listener: b.listener()}, nil
+		return launch.Program{Path: entry.Path(name), Machine: v.machine}, nil
 	})
 }
 
 func (b *builder) keepNamedKernels(m *parallel.Module) *parallel.Module {
 	named := map[*parallel.Func]bool{}
-	for _, c := range b.Cases {
+	for _, c := range b.cases {
 		if f, err := findKernel(m, c); err == nil {
 			named[f] = true
 		}
@@ -126,13 +131,6 @@ func (b *builder) program(ctx context.Context, v variant) (launch.Program, error
 		}
 		b.releases = append(b.releases, built.Release)
 		path, err := filepath.Abs(built.Path) // it runs in another folder
-		return launch.Program{Path: path, Machine: v.machine, Listener: b.listener()}, err
+		return launch.Program{Path: path, Machine: v.machine}, err
 	})
-}
-
-func (b *builder) listener() io.Writer {
-	if !b.options.Build.Kernels.Sanitize {
-		return nil
-	}
-	return &b.sanitizer
 }

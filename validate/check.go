@@ -2,16 +2,44 @@ package validate
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
 
+	"gpu2cpu/internal/ctype"
+	"gpu2cpu/internal/driver"
+	"gpu2cpu/internal/sanitize"
 	"gpu2cpu/validate/internal/array"
 	"gpu2cpu/validate/internal/casefile"
+	"gpu2cpu/validate/internal/launch"
 )
 
+// check is a case that is ready to run in any variant.
+type check struct {
+	basis      Basis
+	parameters []ctype.Parameter
+	run        func(context.Context, variant) observation
+	release    func()
+}
+
+// observation is what one run showed.
+type observation struct {
+	mismatches []Mismatch
+	findings   []sanitize.Finding
+	err        error
+}
+
+// runFailure marks a failure of the code under test, as opposed to one of building it.
+type runFailure struct{ error }
+
+// wrongResult marks a program's own verdict on what it has computed.
+type wrongResult struct{ error }
+
 // prepareKernel finds the references of a launch, which then serve every variant.
-func (o *Options) prepareKernel(ctx context.Context, b *builder, c *casefile.Case) (check, error) {
-	m, err := b.module(ctx, o.Machines[0])
+func (b *builder) prepareKernel(ctx context.Context, c *casefile.Case) (*check, error) {
+	m, err := b.module(ctx, variant{machine: b.Machines[0]})
 	if err != nil {
 		return nil, err
 	}
@@ -19,48 +47,129 @@ func (o *Options) prepareKernel(ctx context.Context, b *builder, c *casefile.Cas
 	if err != nil {
 		return nil, invalidCase{err}
 	}
-	if err := o.findReferences(ctx, b, m, bound); err != nil {
-		return nil, err
-	}
-	return func(ctx context.Context, v variant) ([]Mismatch, error) {
-		harness, err := b.harness(ctx, v)
-		if err != nil {
+	basis := ExpectedFault
+	if c.Fault == 0 {
+		if basis, err = b.findReferences(ctx, m, bound); err != nil {
+			bound.release()
 			return nil, err
 		}
-		results, err := harness.Run(ctx, &bound.job, o.timeout(c))
-		if err != nil {
-			return nil, runFailure{err}
+	}
+	var bounds *observation
+	run := func(ctx context.Context, v variant) observation {
+		seen := b.launch(ctx, v, bound)
+		if seen.err != nil || v.sanitize || c.SkipBounds || c.Fault != 0 {
+			return seen
 		}
-		return bound.compare(results), nil
-	}, nil
+		if bounds == nil {
+			bounds = new(b.checkBounds(ctx, bound))
+		}
+		return observation{seen.mismatches, bounds.findings, bounds.err}
+	}
+	return &check{basis, bound.parameters, run, bound.release}, nil
 }
 
-func (b *binding) compare(results [][]byte) []Mismatch {
+func (b *builder) launch(ctx context.Context, v variant, c *binding) observation {
+	harness, err := b.harness(ctx, v)
+	if err != nil {
+		return observation{err: err}
+	}
+	var sanitizer sanitize.Collector
+	if v.sanitize {
+		harness.Listener = &sanitizer
+	}
+	results, err := harness.Run(ctx, &c.job, b.timeout(c.Case))
+	seen := observation{findings: sanitizer.Findings}
+	if err != nil {
+		if c.Fault == 0 || !errors.Is(err, c.Fault) {
+			seen.err = runFailure{err}
+		}
+		return seen
+	}
+	defer results.Free()
+	if c.Fault != 0 {
+		seen.err = missingFault(c.Case)
+	} else {
+		seen.mismatches, seen.err = c.compare(results)
+	}
+	return seen
+}
+
+func missingFault(c *casefile.Case) error {
+	return runFailure{fmt.Errorf("no kernel faulted, but the case has fault = %q", c.Fault.Name())}
+}
+
+// boundsSlowdown is how much longer than its own limit a case may take with its accesses checked.
+const boundsSlowdown = 20
+
+// checkBounds runs a launch once more, with the sanitizer looking only at where accesses go. A stray read leaves no
+// trace in guard zones, and optimised code reads past the ends of buffers on purpose.
+func (b *builder) checkBounds(ctx context.Context, c *binding) observation {
+	var sanitizer sanitize.Collector
+	harness, err := b.harness(ctx, variant{machine: b.Machines[0], sanitize: true})
+	if err == nil {
+		var results *launch.Memory
+		harness.Listener, harness.BoundsOnly = &sanitizer, true
+		if results, err = harness.Run(ctx, &c.job, boundsSlowdown*b.timeout(c.Case)); err == nil {
+			results.Free()
+			return observation{}
+		}
+	}
+	cause := strings.TrimPrefix(driver.Describe(err), "gpu2cpu: error: ")
+	return observation{findings: sanitizer.Findings, err: runFailure{fmt.Errorf("in the run that check_bounds = false leaves out: %s", cause)}}
+}
+
+func (b *binding) compare(results *launch.Memory) ([]Mismatch, error) {
 	var mismatches []Mismatch
 	for i, buffer := range b.buffers {
-		if buffer.Ignore {
+		if buffer.wantOrigin == "" {
 			continue
 		}
-		if m := array.Compare(buffer.initial.With(results[i]), buffer.want, buffer.Tolerance); m != nil {
-			mismatches = append(mismatches, Mismatch{buffer.name, buffer.source, *m})
+		got := array.Array{Element: buffer.view(buffer.initial.Element), Data: results.Buffers[i]}
+		m, err := array.Compare(got, buffer.want, buffer.Tolerance)
+		if err != nil {
+			return nil, invalidCase{err}
+		}
+		if m != nil {
+			mismatches = append(mismatches, Mismatch{buffer.name, buffer.wantOrigin, *m})
 		}
 	}
-	return mismatches
+	return mismatches, nil
 }
 
-// prepareProgram returns a check that passes if the program, run in the folder of its case, exits with 0.
-func (o *Options) prepareProgram(_ context.Context, b *builder, c *casefile.Case) (check, error) {
-	return func(ctx context.Context, v variant) ([]Mismatch, error) {
+// prepareProgram returns a check that passes if the program, run in the folder of its case, exits with 0, and its
+// kernels fault only as the case expects.
+func (b *builder) prepareProgram(_ context.Context, c *casefile.Case) (*check, error) {
+	run := func(ctx context.Context, v variant) observation {
 		program, err := b.program(ctx, v)
 		if err != nil {
-			return nil, err
+			return observation{err: err}
 		}
-		if output, err := program.Execute(ctx, o.timeout(c), filepath.Dir(b.path), nil, c.CommandLine...); err != nil {
-			return nil, runFailure{fmt.Errorf("%w\n%s", err, output)}
+		var sanitizer sanitize.Collector
+		if v.sanitize {
+			program.Listener = &sanitizer
 		}
-		return nil, nil
-	}, nil
+		outcome := program.Execute(ctx, b.timeout(c), filepath.Dir(b.path), nil, c.CommandLine...)
+		return observation{findings: sanitizer.Findings, err: judgeProgram(c, outcome)}
+	}
+	return &check{basis: OwnVerdict, run: run, release: func() {}}, nil
 }
 
-// runFailure marks a failure of the code under test, as opposed to one of building it.
-type runFailure struct{ error }
+func judgeProgram(c *casefile.Case, outcome launch.Outcome) error {
+	unexpected := slices.IndexFunc(outcome.Faults, func(f launch.Fault) bool { return f != c.Fault })
+	switch {
+	case len(outcome.SanitizerErrors) > 0:
+		return runFailure{outcome.Explain(fmt.Errorf("the sanitizer found: %s", strings.Join(outcome.SanitizerErrors, ", ")))}
+	case unexpected >= 0 && outcome.Faults[unexpected].Name() != "":
+		fault := outcome.Faults[unexpected]
+		return runFailure{outcome.Explain(fmt.Errorf("%w; if it should, give its [[program]] fault = %q", fault, fault.Name()))}
+	case unexpected >= 0:
+		return runFailure{outcome.Explain(outcome.Faults[unexpected])}
+	case outcome.Err != nil && !outcome.Verdict:
+		return runFailure{outcome.Explain(outcome.Err)}
+	case c.Fault != 0 && len(outcome.Faults) == 0:
+		return runFailure{outcome.Explain(missingFault(c))}
+	case outcome.Err != nil:
+		return wrongResult{outcome.Explain(outcome.Err)}
+	}
+	return nil
+}

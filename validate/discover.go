@@ -2,7 +2,9 @@ package validate
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -10,19 +12,34 @@ import (
 
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/internal/driver"
+	"gpu2cpu/internal/driver/batch"
 	"gpu2cpu/internal/infile"
+	"gpu2cpu/internal/outfile"
 	"gpu2cpu/parallel"
 	"gpu2cpu/validate/internal/casefile"
 )
 
-// finder collects suites, each once however many paths or links lead to it.
+// suite is a case file, or a source that has none and may be a program.
+type suite struct {
+	path string
+	*casefile.File
+	err   error // why it cannot be run
+	named bool  // the user gave its path, so it has to hold something
+	// all holds its cases, and cases those that this run takes.
+	all, cases []*casefile.Case
+	notRun     string // why this run takes none
+}
+
+// finder collects suites, and the other .cu and .toml files, each once however many paths or links lead to it.
 type finder struct {
+	exclude []string
 	suites  []*suite
+	others  []NotRun
 	visited map[string]bool
 }
 
-func discover(paths []string) ([]*suite, error) {
-	f := &finder{visited: map[string]bool{}}
+func discover(paths, exclude []string) (*finder, error) {
+	f := &finder{exclude: exclude, visited: map[string]bool{}}
 	for _, path := range paths {
 		if err := f.named(filepath.Clean(path)); err != nil {
 			return nil, err
@@ -31,11 +48,16 @@ func discover(paths []string) ([]*suite, error) {
 	// A source that a case file describes is run only as that says.
 	described := map[string]bool{}
 	for _, s := range f.suites {
-		if isTOML(s.path) && s.err == nil {
-			described[identity(s.Source)] = true
+		if isTOML(s.path) && s.File != nil {
+			described[outfile.Resolve(s.Source)] = true
 		}
 	}
-	return slices.DeleteFunc(f.suites, func(s *suite) bool { return !isTOML(s.path) && described[identity(s.path)] }), nil
+	f.suites = slices.DeleteFunc(f.suites, func(s *suite) bool { return !isTOML(s.path) && described[outfile.Resolve(s.path)] })
+	f.others = slices.DeleteFunc(f.others, func(other NotRun) bool {
+		id := outfile.Resolve(other.File)
+		return described[id] || f.visited[id]
+	})
+	return f, nil
 }
 
 func isTOML(path string) bool { return strings.EqualFold(filepath.Ext(path), ".toml") }
@@ -52,44 +74,36 @@ func sibling(path, extension string) string {
 	return ""
 }
 
-func identity(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		path = resolved
-	}
-	if absolute, err := filepath.Abs(path); err == nil {
-		return absolute
-	}
-	return path
-}
-
 func (f *finder) isNew(path string) bool {
-	id := identity(path)
+	id := outfile.Resolve(path)
 	seen := f.visited[id]
 	f.visited[id] = true
 	return !seen
 }
 
-// named takes a path that the user gave, and so has to hold something.
+// named takes a path that the user gave.
 func (f *finder) named(path string) error {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
 		return fmt.Errorf("cannot read %s: %w", path, infile.Cause(err))
 	case info.IsDir():
-		return f.folder(path)
+		return f.folder(path, "")
 	case isTOML(path):
 		f.caseFile(path)
 	case !isCUDA(path):
 		return fmt.Errorf("%s is not a case file (.toml) or a program (.cu)", path)
-	case sibling(path, ".toml") != "":
-		f.caseFile(sibling(path, ".toml"))
-	case !f.program(path):
-		return fmt.Errorf("%s has no main, and no case file beside it", path)
+	default:
+		if cases := sibling(path, ".toml"); cases != "" {
+			f.caseFile(cases)
+		}
+		f.source(path, true)
 	}
 	return nil
 }
 
-func (f *finder) folder(dir string) error {
+// folder takes dir, whose path within the folder that the user gave is inside.
+func (f *finder) folder(dir, inside string) error {
 	if !f.isNew(dir) {
 		return nil
 	}
@@ -98,67 +112,115 @@ func (f *finder) folder(dir string) error {
 		return err
 	}
 	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name())
-		switch info, err := os.Stat(path); {
+		file, name := filepath.Join(dir, entry.Name()), path.Join(inside, entry.Name())
+		switch info, err := os.Stat(file); {
 		case strings.HasPrefix(entry.Name(), "."):
+			f.leaveOut(file, "it is hidden")
+		case batch.Matches(f.exclude, name):
+			f.leaveOut(file, "--exclude matches it")
 		case err == nil && info.IsDir():
-			if err := f.folder(path); err != nil {
+			if err := f.folder(file, name); err != nil {
 				return err
 			}
-		case isTOML(path):
-			if mayHoldCases(path) {
-				f.caseFile(path)
-			}
-		case isCUDA(path) && sibling(path, ".toml") == "":
-			f.program(path)
+		case isTOML(file) && mayHoldCases(file):
+			f.caseFile(file)
+		case isTOML(file):
+			f.others = append(f.others, NotRun{file, "it has no [[case]] or [[program]]"})
+		case isCUDA(file):
+			f.source(file, false)
 		}
 	}
 	return nil
 }
 
-var caseHeading = regexp.MustCompile(`(?m)(^\x{FEFF}?|\r)[\s\pZ]*(\[+\s*["']?(cases?|program)["']?\s*\]|(case|program)\s*=)`)
+// leaveOut counts a file, or those in a folder, as not run.
+func (f *finder) leaveOut(root, reason string) {
+	_ = filepath.WalkDir(root, func(file string, entry fs.DirEntry, err error) error { // the function returns no error
+		if err == nil && !entry.IsDir() && (isTOML(file) || isCUDA(file)) {
+			f.others = append(f.others, NotRun{file, reason})
+		}
+		return nil
+	})
+}
+
+// caseFileLine matches a line that only a case file has, even a faulty one.
+var caseFileLine = regexp.MustCompile(
+	`(?im)^[\s\pZ]*(\[+\s*["']?(case|program)s?["']?\s*[\].]|(case|program)\s*=|source\s*=.*\.cu\b)`)
 
 // mayHoldCases tells a case file from the settings of another tool. A file that cannot be read is taken, to fail.
 func mayHoldCases(path string) bool {
-	text, err := infile.ReadStart(path, driver.MaxSourceBytes)
-	return err != nil || infile.CheckText(text) != nil || sibling(path, ".cu") != "" || caseHeading.Match(text)
+	text, err := infile.ReadText(path, driver.MaxSourceBytes)
+	return err != nil || sibling(path, ".cu") != "" || caseFileLine.Match(text)
 }
 
 func (f *finder) caseFile(path string) {
-	if !f.isNew(path) {
-		return
+	s, id := readSuite(path), outfile.Resolve(path)
+	key := id
+	if s.File != nil { // links to one case file may each have a source of their own
+		key += "\x00" + outfile.Resolve(s.Source)
 	}
+	if !f.visited[key] {
+		f.suites = append(f.suites, s)
+	}
+	f.visited[id], f.visited[key] = true, true
+}
+
+func readSuite(path string) *suite {
 	s := &suite{path: path}
-	if s.File, s.err = casefile.Read(path); s.err == nil {
-		if _, err := os.Stat(s.Source); err != nil {
-			if other := sibling(s.Source, ".cu"); other != "" {
-				s.Source = other
-			} else {
-				s.err = diag.Errorf(s.SourcePos, "its source, %s, does not exist", s.Source)
+	if s.File, s.err = casefile.Read(path); s.err != nil {
+		return s
+	}
+	if _, err := os.Stat(s.Source); err != nil {
+		if other := sibling(s.Source, ".cu"); other != "" {
+			s.Source = other
+		} else {
+			s.err = diag.Errorf(s.SourcePos, "its source, %s, does not exist", s.Source)
+		}
+	}
+	s.all = s.Cases
+	return s
+}
+
+func (f *finder) source(path string, named bool) {
+	if cases := sibling(path, ".toml"); cases != "" {
+		switch s := readSuite(cases); {
+		case s.File == nil:
+			f.others = append(f.others, NotRun{path, "its case file, " + cases + ", has a mistake"})
+			return
+		case outfile.Resolve(s.Source) == outfile.Resolve(path):
+			f.others = append(f.others, NotRun{path, "its case file, " + cases + ", is left out"}) // unless that is found
+			return
+		}
+	}
+	if f.isNew(path) {
+		main := []*casefile.Case{{Name: "main", Pos: parallel.Pos{File: path}}}
+		f.suites = append(f.suites, &suite{path: path, File: &casefile.File{Source: path}, named: named, all: main})
+	}
+}
+
+// neighbours returns the case files that were left out or lie beside those found, since they may use the same data.
+func (f *finder) neighbours() []*suite {
+	var candidates []string
+	for _, other := range f.others {
+		candidates = append(candidates, other.File)
+	}
+	listed := map[string]bool{}
+	for _, s := range f.suites {
+		if dir := filepath.Dir(s.path); !listed[dir] {
+			listed[dir] = true
+			entries, _ := os.ReadDir(dir) // the run itself needs no listing
+			for _, entry := range entries {
+				candidates = append(candidates, filepath.Join(dir, entry.Name()))
 			}
 		}
 	}
-	f.suites = append(f.suites, s)
-}
-
-var (
-	commentOrString = regexp.MustCompile(`(?s)//[^\n]*|/\*.*?\*/|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)'`)
-	mainFunction    = regexp.MustCompile(`\b(int|auto)\s+main\s*\(`)
-)
-
-// program reports whether a source has a main, and adds it if so. One that cannot be read is added too, to fail.
-func (f *finder) program(path string) bool {
-	var text []byte
-	err := driver.CheckSource(path)
-	if err == nil {
-		text, err = os.ReadFile(path)
+	var suites []*suite
+	for _, file := range candidates {
+		if isTOML(file) && f.isNew(file) {
+			if s := readSuite(file); s.File != nil {
+				suites = append(suites, s)
+			}
+		}
 	}
-	if err == nil && !mainFunction.Match(commentOrString.ReplaceAll(text, []byte(" "))) {
-		return false
-	}
-	if f.isNew(path) {
-		main := &casefile.Case{Name: "main", Pos: parallel.Pos{File: path}}
-		f.suites = append(f.suites, &suite{path, &casefile.File{Source: path, Cases: []*casefile.Case{main}}, err})
-	}
-	return true
+	return suites
 }

@@ -6,13 +6,17 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"gpu2cpu/internal/outfile"
 )
+
+// JUnitReport is the kind of file that Report.JUnit may replace.
+var JUnitReport = outfile.Matching("a JUnit report", `^\s*(<\?xml[^>]*>\s*)?<testsuites?\b`)
 
 type junitCounts struct {
 	Tests    int `xml:"tests,attr"`
 	Failures int `xml:"failures,attr"`
 	Errors   int `xml:"errors,attr"`
-	Skipped  int `xml:"skipped,attr"`
 }
 
 type junitSuites struct {
@@ -24,7 +28,8 @@ type junitSuites struct {
 type junitSuite struct {
 	Name string `xml:"name,attr"`
 	junitCounts
-	Cases []junitCase `xml:"testcase"`
+	Skipped int         `xml:"skipped,attr"` // the usual schema has none on the root
+	Cases   []junitCase `xml:"testcase"`
 }
 
 type junitCase struct {
@@ -34,6 +39,7 @@ type junitCase struct {
 	Failure  *junitDetails `xml:"failure"`
 	Error    *junitDetails `xml:"error"`
 	Skipped  *junitDetails `xml:"skipped"`
+	Caveat   string        `xml:"system-out,omitempty"`
 	Findings string        `xml:"system-err,omitempty"`
 }
 
@@ -50,7 +56,8 @@ func (r *Report) JUnit() ([]byte, error) {
 		for size < len(rest) && rest[size].File == rest[0].File {
 			size++
 		}
-		s := junitSuite{Name: rest[0].File, junitCounts: (&Report{rest[:size]}).junitCounts()}
+		file := &Report{Results: rest[:size]}
+		s := junitSuite{Name: rest[0].File, junitCounts: file.junitCounts(), Skipped: file.count(ExpectedFailure)}
 		for _, result := range rest[:size] {
 			s.Cases = append(s.Cases, result.junit())
 		}
@@ -61,12 +68,12 @@ func (r *Report) JUnit() ([]byte, error) {
 }
 
 func (r *Report) junitCounts() junitCounts {
-	return junitCounts{len(r.Results), r.count(Failed, UnexpectedPass), r.count(Invalid), r.count(ExpectedFailure)}
+	return junitCounts{len(r.Results), r.count(Failed, UnexpectedPass), r.count(Invalid)}
 }
 
 func (r *Result) junit() junitCase {
 	c := junitCase{Name: cmp.Or(r.title(), r.File), Class: r.File, Time: fmt.Sprintf("%.3f", r.Seconds)}
-	c.Findings = r.findingsText()
+	c.Caveat, c.Findings = r.caveat(), r.findingsText()
 	firstLine, _, _ := strings.Cut(r.Message, "\n")
 	switch details := (&junitDetails{firstLine, r.details()}); r.Status {
 	case Failed, UnexpectedPass:

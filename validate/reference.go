@@ -7,115 +7,148 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-	"sync"
 
-	"gpu2cpu/internal/outfile"
+	"gpu2cpu/internal/diag"
 	"gpu2cpu/internal/target"
 	"gpu2cpu/parallel"
+	"gpu2cpu/validate/internal/array"
 	"gpu2cpu/validate/internal/interp"
 	"gpu2cpu/validate/internal/launch"
 )
 
 // findReferences decides what each buffer must hold after the launch: what is stored, or else what it held if it is
 // const, or else what the interpreter leaves in it.
-func (o *Options) findReferences(ctx context.Context, b *builder, m *parallel.Module, c *binding) error {
-	interpreted := sync.OnceValues(func() ([][]byte, error) { return o.interpret(ctx, m, c) })
-	// The reference of a case that is expected to fail is the one thing about it that is known to be right.
-	if o.Update && (c.XFail == "" || o.NVCC != "") {
-		source := interpreted
-		if o.NVCC != "" {
-			source = func() ([][]byte, error) { return o.runOnGPU(ctx, b, c) }
-		}
-		if err := c.record(source); err != nil {
-			return err
-		}
+func (b *builder) findReferences(ctx context.Context, m *parallel.Module, c *binding) (Basis, error) {
+	if err := b.record(ctx, m, c); err != nil {
+		return "", err
 	}
+	stored, interpreted := false, false
 	for _, buffer := range c.buffers {
-		var err error
-		if buffer.want, err = buffer.Reference(buffer.initial); err != nil {
-			return invalidCase{err}
+		if buffer.HasReference() {
+			if err := buffer.loadReference(b.recorder.files[buffer.Buffer], c); err != nil {
+				return "", invalidCase{err}
+			}
+			stored = stored || buffer.want.Len() > 0
 		}
-		buffer.source = cmp.Or(buffer.Expect, "expect")
 	}
 	for i, buffer := range c.buffers {
 		switch {
-		case buffer.want != nil || buffer.Ignore:
+		case buffer.HasReference() || buffer.Ignore:
+			continue
 		case !buffer.writable:
-			buffer.want, buffer.source = buffer.initial, "what it held, since it is const"
+			buffer.want, buffer.wantOrigin = buffer.initial, "what it held, since it is const"
 		default:
-			results, err := interpreted()
-			if err != nil {
-				return err
+			if err := b.interpret(ctx, m, c); err != nil {
+				return "", err
 			}
-			buffer.want, buffer.source = buffer.initial.With(results[i]), "the interpreter"
+			buffer.want = array.Array{Element: buffer.initial.Element, Data: c.interpreted.Buffers[i]}.Source()
+			buffer.wantOrigin, interpreted = "the interpreter", interpreted || buffer.want.Len() > 0
 		}
+		buffer.want.Element = buffer.view(buffer.want.Element)
 	}
-	return nil
+	if !interpreted {
+		c.release()
+	}
+	return basisOf(stored, interpreted), nil
 }
 
-// record writes the files that the case names as expected.
-func (c *binding) record(source func() ([][]byte, error)) error {
-	if !slices.ContainsFunc(c.buffers, func(b *buffer) bool { return b.Expect != "" }) {
-		return nil
+// loadReference takes what the case expects, or what --update means to put in its place.
+func (b *buffer) loadReference(pending *recording, c *binding) (err error) {
+	b.wantOrigin = cmp.Or(b.Expect.String(), "expect")
+	if pending != nil && pending.staged.Path != "" {
+		if b.want, err = pending.read(); pending.author.Case != c.Case {
+			b.wantOrigin += ", as " + pending.author.String() + " records it"
+		}
+	} else {
+		b.want, err = b.Reference(b.initial.Element)
 	}
-	results, err := source()
 	if err != nil {
 		return err
 	}
+	if !b.suits(&b.want) {
+		return diag.Errorf(b.Pos, "the buffer holds %d of %s, but %s holds %d of %s",
+			b.initial.Count(), b.initial.Element, b.wantOrigin, b.want.Count(), b.want.Element)
+	}
+	return nil
+}
+
+// suits gives a reference the buffer's view, and reports whether the two can then be compared.
+func (b *buffer) suits(reference *array.Source) bool {
+	own := b.initial
+	own.Element, reference.Element = b.view(own.Element), b.view(reference.Element)
+	return array.Comparable(own, *reference)
+}
+
+// record stages the references that --update leaves to this case.
+func (b *builder) record(ctx context.Context, m *parallel.Module, c *binding) (err error) {
+	var results *launch.Memory
 	for i, buffer := range c.buffers {
-		if buffer.Expect == "" {
+		pending := b.recorder.files[buffer.Buffer]
+		if pending == nil || !pending.isOpen() {
 			continue
 		}
-		if err := os.MkdirAll(filepath.Dir(buffer.Expect), 0o777); err != nil {
-			return invalidCase{err}
+		switch {
+		case results != nil:
+		case b.NVCC == "":
+			err = b.interpret(ctx, m, c)
+			results = c.interpreted
+		default:
+			if results, err = b.runOnGPU(ctx, c); err == nil {
+				defer results.Free()
+			}
 		}
-		if err := outfile.Update(buffer.Expect, buffer.initial.With(results[i]).Npy()); err != nil {
+		if err != nil {
+			return err
+		}
+		if err := b.recorder.stage(pending, user{b.suite, c.Case}, buffer, results.Buffers[i]); err != nil {
 			return invalidCase{err}
 		}
 	}
 	return nil
 }
 
-func (o *Options) interpret(ctx context.Context, m *parallel.Module, c *binding) ([][]byte, error) {
-	limited, cancel := context.WithTimeout(ctx, o.timeout(c.Case))
+// interpret sets c.interpreted, once.
+func (b *builder) interpret(ctx context.Context, m *parallel.Module, c *binding) error {
+	if c.interpreted != nil {
+		return nil
+	}
+	limited, cancel := context.WithTimeout(ctx, b.timeout(c.Case))
 	defer cancel()
-	var results [][]byte
-	err := o.Build.Guard("the interpreter", c.Kernel, func() (err error) {
-		results, err = launch.Interpret(m, &c.job, interp.Options{Stop: limited.Done(), Fuse: o.Machines[0].HasFMA()})
+	err := b.Build.Guard("the interpreter", c.Kernel, func() (err error) {
+		c.interpreted, err = launch.Interpret(m, &c.job, interp.Options{Stop: limited.Done(), Fuse: b.Machines[0].HasFMA()})
 		return err
 	})
 	fault, isFault := errors.AsType[*interp.Fault](err)
 	const advice = "give each buffer that is not const an expect, or ignore = true"
 	switch {
 	case !isFault:
-		return results, err
+		return err
 	case fault.Cause == interp.Stopped:
-		err = fmt.Errorf("the interpreter did not finish in %v; raise the timeout, or %s", o.timeout(c.Case), advice)
+		err = fmt.Errorf("the interpreter did not finish in %v; raise the timeout, or %s", b.timeout(c.Case), advice)
 	case fault.Cause == interp.NotModelled:
 		err = fmt.Errorf("the interpreter cannot run it: %w; %s", fault, advice)
 	default:
 		err = fmt.Errorf("in the interpreter: %w", fault)
 	}
-	return nil, runFailure{err}
+	return runFailure{err}
 }
 
-// runOnGPU fails as an invalid case does, so that xfail never hides a missing GPU.
-func (o *Options) runOnGPU(ctx context.Context, b *builder, c *binding) ([][]byte, error) {
+// runOnGPU fails as an invalid case does, since the kernel may not be to blame.
+func (b *builder) runOnGPU(ctx context.Context, c *binding) (*launch.Memory, error) {
 	dir, err := os.MkdirTemp("", "gpu2cpu-nvcc-")
 	if err != nil {
 		return nil, invalidCase{err}
 	}
 	defer os.RemoveAll(dir)
 	program := launch.Program{Path: filepath.Join(dir, "record"), Machine: target.Host()}
-	var results [][]byte
-	err = launch.BuildWithNVCC(ctx, o.NVCC, b.nvccFlags(), b.Source, c.job.Kernel, addressOf(c.job.Kernel), program.Path)
+	var results *launch.Memory
+	err = launch.BuildWithNVCC(ctx, b.NVCC, b.nvccFlags(), b.Source, c.job.Kernel, addressOf(c.job.Kernel), program.Path)
 	if err == nil {
-		results, err = program.Run(ctx, &c.job, o.timeout(c.Case))
+		results, err = program.Run(ctx, &c.job, b.timeout(c.Case))
 	}
 	if err != nil {
-		return nil, invalidCase{fmt.Errorf("cannot record with %s: %s", o.NVCC, err.Error())}
+		return nil, invalidCase{fmt.Errorf("cannot record with %s: %s", b.NVCC, err.Error())}
 	}
 	return results, nil
 }

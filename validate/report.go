@@ -8,10 +8,13 @@ import (
 	"slices"
 	"strings"
 
+	"gpu2cpu/internal/ctype"
 	"gpu2cpu/internal/driver"
+	"gpu2cpu/internal/outfile"
 	"gpu2cpu/internal/sanitize"
 	"gpu2cpu/internal/shell"
 	"gpu2cpu/validate/internal/array"
+	"gpu2cpu/validate/internal/casefile"
 )
 
 // Status is the outcome of a case.
@@ -27,6 +30,38 @@ const (
 	Invalid Status = "error"
 )
 
+// Basis says what a case is judged by.
+type Basis string
+
+// The bases. Buffers that are const, or ignored, do not count.
+const (
+	StoredReference Basis = "stored"      // every output has an expect
+	PartlyStored    Basis = "partly"      // some have, and the rest are compared with the interpreter
+	OwnSource       Basis = "interpreter" // none has, so a wrong kernel passes
+	NoOutput        Basis = "nothing"     // it only has to run without a fault
+	ExpectedFault   Basis = "fault"
+	OwnVerdict      Basis = "program"
+)
+
+func basisOf(stored, interpreted bool) Basis {
+	switch {
+	case stored && interpreted:
+		return PartlyStored
+	case stored:
+		return StoredReference
+	case interpreted:
+		return OwnSource
+	}
+	return NoOutput
+}
+
+// caveats qualify a pass that says less than one against a stored reference.
+var caveats = map[Basis]string{
+	PartlyStored: "compared in part only with its own source",
+	OwnSource:    "compared only with its own source",
+	NoOutput:     "no output compared",
+}
+
 // Result is one case run with one method on one target. An invalid case has just one, with neither.
 type Result struct {
 	File       string     `json:"file"`
@@ -36,12 +71,17 @@ type Result struct {
 	CPU        string     `json:"cpu,omitempty"`
 	Method     string     `json:"method,omitempty"`
 	Status     Status     `json:"status"`
+	Basis      Basis      `json:"basis,omitempty"`
 	Seconds    float64    `json:"seconds"`
 	Message    string     `json:"message,omitempty"`
 	Mismatches []Mismatch `json:"mismatches,omitempty"`
 	// Findings holds the errors and warnings of the sanitizer.
 	Findings []sanitize.Finding `json:"findings,omitempty"`
 	Repeat   string             `json:"repeat,omitempty"` // a shell command
+
+	Parameters []ctype.Parameter `json:"parameters,omitempty"`
+
+	of *casefile.Case
 }
 
 // Mismatch describes a buffer that differs from its reference.
@@ -54,14 +94,18 @@ type Mismatch struct {
 // OK reports whether the outcome is good.
 func (r *Result) OK() bool { return r.Status == Passed || r.Status == ExpectedFailure }
 
-func (r *Result) judge(failure error, xfail string, flags []string) {
+func (r *Result) judge(seen observation, xfail string, flags []string) {
+	r.Mismatches, r.Findings = seen.mismatches, seen.findings
 	var lines []string
+	onlyWrong := false // nothing but the result is at fault
 	if slices.ContainsFunc(r.Findings, func(f sanitize.Finding) bool { return f.Severity == "error" }) {
 		lines = append(lines, r.findingsText())
-	} else if ran, ok := errors.AsType[runFailure](failure); ok {
+	} else if wrong, ok := errors.AsType[wrongResult](seen.err); ok {
+		lines, onlyWrong = append(lines, strings.TrimSpace(wrong.Error())), true
+	} else if ran, ok := errors.AsType[runFailure](seen.err); ok {
 		lines = append(lines, strings.TrimSpace(ran.Error()))
-	} else if failure != nil {
-		lines = append(lines, driver.Describe(failure))
+	} else if onlyWrong = seen.err == nil; !onlyWrong {
+		lines = append(lines, driver.Describe(seen.err))
 	}
 	for _, m := range r.Mismatches {
 		lines = append(lines,
@@ -72,8 +116,12 @@ func (r *Result) judge(failure error, xfail string, flags []string) {
 	case xfail == "" && lines == nil:
 		r.Status = Passed
 		return
+	case isInvalid(seen.err):
+		r.Status = Invalid
 	case xfail == "":
 		r.Status = Failed
+	case !onlyWrong:
+		r.Status, lines = Failed, append(lines, "xfail covers only a wrong result")
 	case lines == nil:
 		r.Status, lines = UnexpectedPass, []string{"it passes, but is expected to fail: " + xfail}
 	default:
@@ -102,6 +150,13 @@ func (r *Result) title() string {
 	return fmt.Sprintf("%s (%s, %s)", r.Case, r.CPU, r.Method)
 }
 
+func (r *Result) caveat() string {
+	if r.Status != Passed {
+		return ""
+	}
+	return caveats[r.Basis]
+}
+
 // details explains an outcome other than a pass.
 func (r *Result) details() string {
 	if r.Repeat == "" {
@@ -113,14 +168,29 @@ func (r *Result) details() string {
 // String returns a line for the result and, if it is bad, indented lines that say why.
 func (r *Result) String() string {
 	line := strings.TrimSuffix(r.File+":"+r.title(), ":")
+	if r.caveat() != "" {
+		line += " (" + r.caveat() + ")"
+	}
 	if r.OK() {
 		return fmt.Sprintf("%-5s %s", r.Status, line)
 	}
 	return fmt.Sprintf("%-5s %s", strings.ToUpper(string(r.Status)), strings.ReplaceAll(line+"\n"+r.details(), "\n", "\n      "))
 }
 
+// NotRun is a .cu or .toml file that a run has left out.
+type NotRun struct {
+	File   string `json:"file"`
+	Reason string `json:"reason"`
+}
+
+func (n NotRun) String() string { return "skip  " + n.File + ": " + n.Reason }
+
 // Report holds the results of a run, in the order of the files.
-type Report struct{ Results []Result }
+type Report struct {
+	Results []Result
+	NotRun  []NotRun
+	Updates []Update
+}
 
 func (r *Report) count(statuses ...Status) int {
 	n := 0
@@ -135,6 +205,17 @@ func (r *Report) count(statuses ...Status) int {
 // OK reports whether every outcome is good.
 func (r *Report) OK() bool { return r.count(Passed, ExpectedFailure) == len(r.Results) }
 
+// Unreferenced counts the passes in which an output has met no stored reference.
+func (r *Report) Unreferenced() int {
+	n := 0
+	for _, result := range r.Results {
+		if result.caveat() != "" {
+			n++
+		}
+	}
+	return n
+}
+
 // Summary counts the outcomes in one line.
 func (r *Report) Summary() string {
 	line := fmt.Sprintf("%d passed, %d failed", r.count(Passed), r.count(Failed, UnexpectedPass, Invalid))
@@ -144,12 +225,17 @@ func (r *Report) Summary() string {
 	return line
 }
 
+// JSONReport is the kind of file that Report.JSON may replace.
+var JSONReport = outfile.Matching("a JSON report of gpu2cpu validate", `^\s*\{\s*"version":\s*\d+,\s*"ok":`)
+
 // JSON returns the report as one JSON object.
 func (r *Report) JSON() ([]byte, error) {
 	text, err := json.MarshalIndent(struct {
 		Version int      `json:"version"`
 		OK      bool     `json:"ok"`
 		Results []Result `json:"results"`
-	}{1, r.OK(), append([]Result{}, r.Results...)}, "", "  ")
+		NotRun  []NotRun `json:"not_run"`
+		Updates []Update `json:"updates,omitempty"`
+	}{1, r.OK(), append([]Result{}, r.Results...), append([]NotRun{}, r.NotRun...), r.Updates}, "", "  ")
 	return append(text, '\n'), err
 }

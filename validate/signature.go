@@ -10,7 +10,6 @@ import (
 	"gpu2cpu/emit"
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/parallel"
-	"gpu2cpu/validate/internal/array"
 	"gpu2cpu/validate/internal/casefile"
 	"gpu2cpu/validate/internal/launch"
 )
@@ -49,48 +48,6 @@ func findKernel(m *parallel.Module, c *casefile.Case) (*parallel.Func, error) {
 		return found, nil
 	}
 	return nil, diag.Errorf(c.KernelPos, "%s is overloaded; name one of %s", c.Kernel, strings.Join(matches, ", "))
-}
-
-// declaration is what a kernel's symbol tells about a parameter. That of an extern "C" kernel tells nothing.
-type declaration struct {
-	text     string
-	readOnly bool       // it points to const
-	number   array.Type // what it is or points to, if that is a plain number
-}
-
-var numberTypes = map[string]array.Type{
-	"bool": {Class: array.Bool, Size: 1}, "float": {Class: array.Float, Size: 4}, "double": {Class: array.Float, Size: 8},
-	"signed char": {Class: array.Signed, Size: 1}, "unsigned char": {Class: array.Unsigned, Size: 1},
-	"short": {Class: array.Signed, Size: 2}, "unsigned short": {Class: array.Unsigned, Size: 2},
-	"int": {Class: array.Signed, Size: 4}, "unsigned int": {Class: array.Unsigned, Size: 4},
-	"long": {Class: array.Signed, Size: 8}, "unsigned long": {Class: array.Unsigned, Size: 8},
-	"long long": {Class: array.Signed, Size: 8}, "unsigned long long": {Class: array.Unsigned, Size: 8},
-}
-
-func declarations(f *parallel.Func) []declaration {
-	declared := make([]declaration, len(f.Params))
-	ast, _ := demangle.ToAST(f.Kernel.Symbol) // it fails for a plain name
-	typed, _ := ast.(*demangle.Typed)
-	if typed == nil {
-		return declared
-	}
-	signature, _ := typed.Type.(*demangle.FunctionType)
-	if signature == nil || len(signature.Args) != len(declared) {
-		return declared
-	}
-	for i, t := range signature.Args {
-		d := &declared[i]
-		d.text = demangle.ASTToString(t)
-		pointee, isPointer := strings.CutSuffix(d.text, "*")
-		pointee, isConst := strings.CutSuffix(strings.TrimSuffix(pointee, " volatile"), " const")
-		d.readOnly, d.number = isPointer && isConst, numberTypes[pointee]
-	}
-	return declared
-}
-
-// admits reports whether a pointer may be given elements of a type. Bytes stand for anything, and signs may differ.
-func (d declaration) admits(t array.Type) bool {
-	return d.number.Size <= 1 || d.number.Size == t.Size && (d.number.Class == array.Float) == (t.Class == array.Float)
 }
 
 // addressOf returns C++ for the address of a kernel, with a cast that tells it from its overloads.

@@ -11,16 +11,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"os"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/sourcegraph/conc/stream"
 
 	"gpu2cpu/internal/driver"
-	"gpu2cpu/internal/sanitize"
+	"gpu2cpu/internal/outfile"
 	"gpu2cpu/internal/target"
 	"gpu2cpu/parallel"
 	"gpu2cpu/validate/internal/casefile"
@@ -38,6 +37,8 @@ type Options struct {
 	Methods  []parallel.Method
 	Machines []target.Machine
 
+	// Exclude holds patterns for what to leave out of folders, as batch.Matches takes them.
+	Exclude []string
 	// Filter, if set, keeps the cases whose FILE:NAME it matches.
 	Filter *regexp.Regexp
 	// InShard, if set, says which of the files are this run's share, by their positions among those found.
@@ -45,9 +46,12 @@ type Options struct {
 	Jobs    int // how many files are worked on at once
 	Timeout time.Duration
 
-	// Update first rewrites the files that cases name as expected: from the interpreter, or from a GPU if NVCC is set.
+	// Update records the files that cases name as expected: from the interpreter, or from a GPU if NVCC is set. It
+	// writes those with which the run agrees.
 	Update bool
 	NVCC   string
+	// Outputs, if set, knows the files that the caller will write.
+	Outputs *outfile.Plan
 
 	// Flags holds the words that a command needs, besides the case, the target and the method, to repeat this run.
 	Flags []string
@@ -55,7 +59,8 @@ type Options struct {
 	Progress func(Result)
 }
 
-// Run validates the case files and the programs in or under the paths. It is an error if there is none.
+// Run validates the case files and the programs in or under the paths. It is an error if there is none. The report
+// holds what is known even if there is an error.
 func Run(ctx context.Context, paths []string, o Options) (*Report, error) {
 	if len(o.Methods) == 0 {
 		o.Methods = []parallel.Method{""}
@@ -63,20 +68,49 @@ func Run(ctx context.Context, paths []string, o Options) (*Report, error) {
 	if len(o.Machines) == 0 {
 		o.Machines = []target.Machine{target.Host()}
 	}
-	suites, err := o.selectSuites(paths)
-	if err != nil {
-		return nil, err
+	if o.Outputs == nil {
+		o.Outputs = &outfile.Plan{}
 	}
-	report, workers := &Report{}, stream.New().WithMaxGoroutines(max(o.Jobs, 1))
-	for i, s := range suites {
-		if o.InShard != nil && !o.InShard(i) {
-			continue
+	report := &Report{}
+	found, err := discover(paths, o.Exclude)
+	if err != nil {
+		return report, err
+	}
+	running, err := o.selectSuites(ctx, found.suites, paths)
+	if report.NotRun = found.notRun(); err != nil {
+		return report, err
+	}
+	known, records := slices.Concat(found.suites, found.neighbours()), &recorder{}
+	if o.Update {
+		records = o.newRecorder(running, known)
+		if records.dir, err = os.MkdirTemp("", "gpu2cpu-update-"); err != nil {
+			return report, err
 		}
+		defer os.RemoveAll(records.dir)
+	}
+	if err := records.planFiles(o.Outputs, known); err != nil {
+		return report, err
+	}
+	if report.Results = o.runSuites(ctx, running, records); ctx.Err() != nil {
+		return report, ctx.Err()
+	}
+	report.Updates, err = records.commit(report.Results)
+	return report, err
+}
+
+func (o *Options) runSuites(ctx context.Context, suites []*suite, records *recorder) []Result {
+	jobs := max(o.Jobs, 1)
+	if records.spansSuites() {
+		jobs = 1
+	}
+	var all []Result
+	workers := stream.New().WithMaxGoroutines(jobs)
+	for _, s := range suites {
 		workers.Go(func() stream.Callback {
-			results := o.runSuite(ctx, s)
+			results := newBuilder(o, s, records).runSuite(ctx)
 			return func() {
 				for _, result := range results {
-					if report.Results = append(report.Results, result); o.Progress != nil && ctx.Err() == nil {
+					if all = append(all, result); o.Progress != nil && ctx.Err() == nil {
 						o.Progress(result)
 					}
 				}
@@ -84,94 +118,48 @@ func Run(ctx context.Context, paths []string, o Options) (*Report, error) {
 		})
 	}
 	workers.Wait()
-	return report, ctx.Err()
+	return all
 }
 
-// suite is a case file, or a program that has none.
-type suite struct {
-	path string
-	*casefile.File
-	err error // why it cannot be read
-}
-
-func (o *Options) selectSuites(paths []string) ([]*suite, error) {
-	suites, err := discover(paths)
-	if err != nil {
-		return nil, err
+func (b *builder) runSuite(ctx context.Context) []Result {
+	if b.err != nil {
+		return []Result{{File: b.path, Status: Invalid, Message: driver.Describe(b.err)}}
 	}
-	if len(suites) == 0 {
-		return nil, fmt.Errorf("there is no case file or program in %s", strings.Join(paths, ", "))
-	}
-	if o.Filter != nil {
-		suites = slices.DeleteFunc(suites, func(s *suite) bool {
-			if s.err != nil {
-				return false // it may hold a case that matches
-			}
-			s.Cases = slices.DeleteFunc(s.Cases, func(c *casefile.Case) bool { return !o.Filter.MatchString(s.path + ":" + c.Name) })
-			return len(s.Cases) == 0
-		})
-	}
-	if len(suites) == 0 {
-		return nil, fmt.Errorf("no case matches the filter %s", o.Filter)
-	}
-	if o.Update && !slices.ContainsFunc(suites, (*suite).mayRecord) {
-		return nil, errors.New(`there is nothing to record: give an output buffer expect = "FILE.npy"`)
-	}
-	return suites, nil
-}
-
-func (s *suite) mayRecord() bool {
-	return s.err != nil || slices.ContainsFunc(s.Cases, func(c *casefile.Case) bool {
-		return slices.ContainsFunc(c.Args, func(a *casefile.Arg) bool { return a.Buffer != nil && a.Buffer.Expect != "" })
-	})
-}
-
-// variant is one way to build a source.
-type variant struct {
-	machine target.Machine
-	method  parallel.Method
-}
-
-// check runs a prepared case in one variant.
-type check func(context.Context, variant) ([]Mismatch, error)
-
-func (o *Options) runSuite(ctx context.Context, s *suite) []Result {
-	if s.err != nil {
-		return []Result{{File: s.path, Status: Invalid, Message: driver.Describe(s.err)}}
-	}
-	b := newBuilder(o, s)
 	defer b.close()
 	var results []Result
-	for _, c := range s.Cases {
+	for _, c := range b.cases {
 		if ctx.Err() != nil {
 			break
 		}
-		results = append(results, o.runCase(ctx, b, c)...)
+		results = append(results, b.runCase(ctx, c)...)
 	}
 	return results
 }
 
-func (o *Options) runCase(ctx context.Context, b *builder, c *casefile.Case) []Result {
-	start, common := time.Now(), Result{File: b.path, Case: c.Name, Kernel: c.Kernel}
-	prepare := o.prepareKernel
+func (b *builder) runCase(ctx context.Context, c *casefile.Case) []Result {
+	start, common := time.Now(), Result{File: b.path, Case: c.Name, Kernel: c.Kernel, of: c}
+	prepare := b.prepareKernel
 	if c.Kernel == "" {
-		prepare = o.prepareProgram
+		prepare = b.prepareProgram
 	}
-	run, err := prepare(ctx, b, c)
-	if _, isInvalid := errors.AsType[invalidCase](err); isInvalid {
+	check, err := prepare(ctx, c)
+	if isInvalid(err) {
 		common.Status, common.Message = Invalid, driver.Describe(err)
 		return []Result{common}
 	}
+	if err == nil {
+		defer check.release()
+		common.Basis, common.Parameters = check.basis, check.parameters
+	}
 	var results []Result
-	for _, machine := range o.Machines {
-		for _, method := range o.Methods {
-			result, failure := common, err
+	for _, machine := range b.Machines {
+		for _, method := range b.Methods {
+			result, seen := common, observation{err: err}
 			result.Target, result.CPU, result.Method = machine.Triple(), machine.CPU(), cmp.Or(string(method), "auto")
 			if err == nil {
-				result.Mismatches, failure = run(ctx, variant{machine, method})
-				result.Findings, b.sanitizer = b.sanitizer.Findings, sanitize.Collector{}
+				seen = check.run(ctx, variant{machine, method, b.Build.Kernels.Sanitize})
 			}
-			result.judge(failure, c.XFail, o.Flags)
+			result.judge(seen, c.XFail, b.Flags)
 			result.Seconds, start = time.Since(start).Seconds(), time.Now()
 			results = append(results, result)
 		}
@@ -179,10 +167,15 @@ func (o *Options) runCase(ctx context.Context, b *builder, c *casefile.Case) []R
 	return results
 }
 
-// invalidCase marks a mistake in a case file, which no xfail excuses.
+// invalidCase marks a mistake in a case file or its data.
 type invalidCase struct{ error }
 
 func (e invalidCase) Unwrap() error { return e.error }
+
+func isInvalid(err error) bool {
+	_, is := errors.AsType[invalidCase](err)
+	return is
+}
 
 func (o *Options) timeout(c *casefile.Case) time.Duration {
 	return cmp.Or(o.Timeout, c.Timeout, defaultTimeout)

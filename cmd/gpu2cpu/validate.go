@@ -15,6 +15,7 @@ import (
 
 	"gpu2cpu/internal/driver"
 	"gpu2cpu/internal/driver/batch"
+	"gpu2cpu/internal/outfile"
 	"gpu2cpu/internal/target"
 	"gpu2cpu/validate"
 )
@@ -41,7 +42,7 @@ type validateFlags struct {
 	shard                  batch.Shard
 	methods, triples, cpus []string
 	junit, json            string
-	quiet                  bool
+	quiet, verbose         bool
 }
 
 func defineValidate(flags *pflag.FlagSet) action {
@@ -53,13 +54,15 @@ func defineValidate(flags *pflag.FlagSet) action {
 		f.Filter, err = regexp.Compile(text)
 		return err
 	})
+	flags.StringArrayVar(&f.Exclude, "exclude", nil, "in folders, skip what matches a `pattern`")
 	flags.Var(&f.shard, "shard", "take only the i-th of n parts of the files, counting from 1")
 	flags.IntVarP(&f.Jobs, "jobs", "j", 0, "the `number` of files at a time (default: one for each core)")
-	flags.BoolVar(&f.Update, "update", false, "first write the files that cases expect, from the interpreter")
+	flags.BoolVar(&f.Update, "update", false, "record the files that cases expect from the interpreter, and write those that the run meets")
 	flags.StringVar(&f.NVCC, "record-with", "", "as --update, but from a GPU, building with this `nvcc`")
 	defineOutput(flags, &f.junit, "junit", "", "write a JUnit report to `file`")
 	defineOutput(flags, &f.json, "json", "", "write a JSON report to `file`")
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print only failures")
+	flags.BoolVarP(&f.verbose, "verbose", "v", false, "list the files that are not run, and why")
 	offer(flags, "method", methodNames...)
 	offer(flags, "target", "x86_64-linux-gnu", "aarch64-linux-gnu")
 	offer(flags, "cpu", target.CPUs()...)
@@ -100,10 +103,11 @@ func (f *validateFlags) resolve(paths []string) (err error) {
 		return usagef("-j needs a positive number")
 	case f.Timeout < 0:
 		return usagef("--timeout needs a positive time")
-	case f.junit != "" && f.junit == f.json:
-		return usagef("--junit and --json cannot both write to %s", f.json)
 	case f.Jobs == 0:
 		f.Jobs = runtime.GOMAXPROCS(0)
+	}
+	if err := (&batch.Selection{Exclude: f.Exclude}).Check(); err != nil {
+		return usageError{err}
 	}
 	for _, name := range f.methods {
 		if !slices.Contains(methodNames, name) {
@@ -163,7 +167,34 @@ func (f *validateFlags) resolveMachines() error {
 	return nil
 }
 
+// claimReports holds the reports to the rule for outputs, and removes earlier ones, which a run that fails early or is
+// killed would otherwise seem to have written.
+func (f *validateFlags) claimReports(paths []string) error {
+	if f.junit != "" && f.junit == f.json {
+		return usagef("--junit and --json cannot both write to %s", f.json)
+	}
+	f.Outputs = &outfile.Plan{}
+	for _, path := range paths {
+		if err := f.Outputs.Reads(path, "an input"); err != nil {
+			return err
+		}
+	}
+	err := errors.Join(
+		planOutput(f.Outputs, f.junit, "the JUnit report", validate.JUnitReport),
+		planOutput(f.Outputs, f.json, "the JSON report", validate.JSONReport))
+	for _, path := range []string{f.junit, f.json} {
+		// An empty file is no report, and may yet turn out to be an input.
+		if info, missing := os.Stat(path); err == nil && missing == nil && path != "-" && info.Size() > 0 {
+			err = outfile.Remove(path)
+		}
+	}
+	return err
+}
+
 func (f *validateFlags) run(ctx context.Context, paths []string) (err error) {
+	if err := f.claimReports(paths); err != nil {
+		return err
+	}
 	if err := f.resolve(paths); err != nil {
 		return err
 	}
@@ -180,7 +211,7 @@ func (f *validateFlags) run(ctx context.Context, paths []string) (err error) {
 		}
 	}
 	report, err := validate.Run(ctx, paths, f.Options)
-	if err != nil {
+	if f.printNotes(report, quiet); err != nil {
 		return err
 	}
 	if !quiet {
@@ -193,4 +224,28 @@ func (f *validateFlags) run(ctx context.Context, paths []string) (err error) {
 		return errReported
 	}
 	return nil
+}
+
+// printNotes prints what the summary leaves out. A quiet run still says what it has changed, and what it is asked.
+func (f *validateFlags) printNotes(report *validate.Report, quiet bool) {
+	out := os.Stdout
+	if quiet {
+		out = os.Stderr
+	}
+	for _, update := range report.Updates {
+		if update.Written || !quiet {
+			fmt.Fprintln(out, update)
+		}
+	}
+	for _, file := range report.NotRun {
+		if f.verbose {
+			fmt.Fprintln(out, file)
+		}
+	}
+	if n := len(report.NotRun); n > 0 && !quiet && !f.verbose {
+		fmt.Printf("files not run: %d; -v says why\n", n)
+	}
+	if n := report.Unreferenced(); n > 0 && !quiet {
+		fmt.Printf("passes without a stored reference: %d\n", n)
+	}
 }

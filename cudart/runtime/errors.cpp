@@ -1,5 +1,11 @@
 #include "errors.h"
 
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
 namespace gpu2cpu {
 
 std::atomic<cudaError_t> sticky_error{cudaSuccess};
@@ -11,6 +17,29 @@ cudaError_t note(cudaError_t error) {
 }
 
 void clear_errors() { sticky_error = last_error = cudaSuccess; }
+
+static const char* failure_log;
+
+// The program may change its environment.
+__attribute__((constructor(101))) static void find_failure_log() {
+  failure_log = secure_getenv("GPU2CPU_FAILURE_LOG");
+}
+
+void log_failure(const char* what) {
+  if (!failure_log) return;
+  int file = open(failure_log, O_WRONLY | O_APPEND | O_CLOEXEC);
+  if (file < 0 || dprintf(file, "%s\n", what) < 0) {
+    complain("cannot log a failure (%s) in %s", what, failure_log);
+    raise(SIGTERM);  // or else it could pass
+  }
+  close(file);
+}
+
+void log_failure(cudaError_t error) {
+  char number[16];
+  snprintf(number, sizeof number, "%d", error);
+  log_failure(number);
+}
 
 }  // namespace gpu2cpu
 

@@ -14,6 +14,11 @@ cudaError_t note(cudaError_t);
 
 void clear_errors();
 
+// Adds a line to the file that GPU2CPU_FAILURE_LOG names, if any. That is how `gpu2cpu validate` hears of a
+// kernel's error, by its number, and of the sanitizer's, by its kind, whatever the program makes of them.
+void log_failure(const char* what);
+void log_failure(cudaError_t);
+
 }  // namespace gpu2cpu
 
 // Leaves an API function with `error` unless the condition holds.

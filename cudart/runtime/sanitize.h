@@ -114,6 +114,8 @@ void __gpu2cpu_check_use(gpu2cpu_context*, const Place* shuffle);
 void __gpu2cpu_check_host_call(const Place*);
 // Gives the bounds of host memory that a C entry is passed, which is otherwise not checked.
 void __gpu2cpu_check_buffer(char* start, size_t size, const char* name);
+// Says that kernels have no host memory but those buffers, and whether to check only where accesses go.
+void __gpu2cpu_check_only_buffers(int bounds_only);
 }
 
 }  // namespace gpu2cpu::sanitize

@@ -47,6 +47,7 @@ class Check {
       complain_of(kMisaligned, *region);
       if (site_.action == Action::kUpdate) return false;
     }
+    if (settings.bounds_only) return true;
     check_races(block_, {thread_, site_, *region, address_, size_, new_bytes});
     if (region->defined) check_defined(*region);
     return true;
@@ -97,7 +98,8 @@ class Check {
   }
 
   __attribute__((noinline)) bool refuse(Region* region) {
-    if (!region && thread_.grid->takes_host_pointers && is_mapped(address_)) return true;
+    bool may_be_unknown = thread_.grid->takes_host_pointers && !settings.knows_all_buffers;
+    if (!region && may_be_unknown && is_mapped(address_)) return true;
     if (!region) region = nearby();
     if (region) {
       complain_of(region->live ? kOutOfBounds : kUseAfterFree, *region);

@@ -120,6 +120,8 @@ __attribute__((constructor(101))) void install() { watcher = &sanitizer; }
 
 void __gpu2cpu_check_host_call(const Place* place) { host_call = place; }
 
+void __gpu2cpu_check_only_buffers(int bounds_only) { settings = {true, bounds_only != 0}; }
+
 void __gpu2cpu_check_buffer(char* start, size_t size, const char* name) {
   Exclusive exclusive;
   regions::add({start, size, Space::kBuffer, name});

@@ -3,8 +3,12 @@
 #include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
+
+#include "errors.h"
 
 namespace gpu2cpu::sanitize {
 namespace {
@@ -20,6 +24,13 @@ struct Finding {
 };
 
 std::atomic<Finding*> findings;
+// The process that has made an error. A child inherits the findings, but not the blame.
+std::atomic<pid_t> culprit;
+
+[[noreturn]] void end_process(int status) {
+  if (status == 0 && culprit == getpid()) status = 1;
+  for (;;) syscall(SYS_exit_group, status);
+}
 
 bool same(const Place* a, const Place* b) {
   return a == b || (a && b && a->line == b->line && a->column == b->column && !strcmp(a->file, b->file));
@@ -51,8 +62,10 @@ __attribute__((destructor(101))) void conclude() {
   }
   complain("the sanitizer found %u error%s and %u warning%s", errors, errors == 1 ? "" : "s", warnings,
            warnings == 1 ? "" : "s");
-  if (errors) _exit(1);
+  if (errors) end_process(1);
 }
+
+__attribute__((constructor(101))) void conclude_quick_exit_too() { at_quick_exit(conclude); }
 
 }  // namespace
 
@@ -85,6 +98,10 @@ Text name_index(const char* noun, uint64_t index, dim3 shape) {
 }
 
 Report::Report(const Kind& kind, const Place* place, const Place* other) : kind_(kind), place_(place) {
+  if (settings.bounds_only && !kind.is_bad_address) {
+    is_new_ = false;
+    return;
+  }
   Finding* last = nullptr;
   for (Finding* f = findings; f; last = f, f = f->next) {
     if (f->kind != &kind) continue;
@@ -94,6 +111,10 @@ Report::Report(const Kind& kind, const Place* place, const Place* other) : kind_
       is_new_ = false;
       return;
     }
+  }
+  if (kind.fails) {
+    culprit = getpid();
+    log_failure(kind.name);
   }
   auto* finding = new Finding{&kind, place, other, 1, nullptr};
   if (last)
@@ -120,3 +141,7 @@ void Report::note(const Place* place, const Text& text) const {
 }
 
 }  // namespace gpu2cpu::sanitize
+
+// These two run no handlers, so the program gets ours in place of the C library's.
+__attribute__((weak)) void _exit(int status) { gpu2cpu::sanitize::end_process(status); }
+__attribute__((weak)) void _Exit(int status) noexcept { gpu2cpu::sanitize::end_process(status); }

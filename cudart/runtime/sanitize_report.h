@@ -19,14 +19,21 @@ class Exclusive {
   static void unlock();
 };
 
+// What __gpu2cpu_check_only_buffers has asked for.
+struct Settings {
+  bool knows_all_buffers, bounds_only;
+};
+inline Settings settings;
+
 struct Kind {
   const char* name;
   bool fails;  // an error, rather than a warning
+  bool is_bad_address = false;
 };
 
-inline constexpr Kind kOutOfBounds{"out of bounds", true}, kUseAfterFree{"use after free", true},
-    kInvalidFree{"invalid free", true}, kMisaligned{"misaligned access", true},
-    kHostPointer{"host pointer", true}, kWildPointer{"wild pointer", true},
+inline constexpr Kind kOutOfBounds{"out of bounds", true, true}, kUseAfterFree{"use after free", true, true},
+    kInvalidFree{"invalid free", true, true}, kMisaligned{"misaligned access", true, true},
+    kHostPointer{"host pointer", true, true}, kWildPointer{"wild pointer", true, true},
     kUninitialised{"uninitialised read", true}, kRace{"data race", true},
     kDivergentBarrier{"divergent barrier", true}, kBadMask{"bad mask", true},
     kInactiveSource{"inactive source", true}, kSameValue{"same-value race", false},

@@ -30,6 +30,9 @@ var ownDescriptors = "/proc/" + strconv.Itoa(os.Getpid()) + "/fd/"
 // stream reports whether the file is written to and not replaced.
 func (l location) stream() bool { return l.info != nil && !l.info.Mode().IsRegular() }
 
+// Resolve returns the one name that all paths to a file have in common, whether or not it exists.
+func Resolve(path string) string { return resolver{}.locate(path).resolved }
+
 // resolver remembers folders, since thousands of headers share a few.
 type resolver map[string]string
 

@@ -120,7 +120,7 @@ func (w *walker) walk(dir, inside string, above []fs.FileInfo) {
 	}
 	for _, entry := range listing {
 		source, name := filepath.Join(dir, entry.Name()), path.Join(inside, entry.Name())
-		if strings.HasPrefix(entry.Name(), ".") || matches(w.Exclude, name) {
+		if strings.HasPrefix(entry.Name(), ".") || Matches(w.Exclude, name) {
 			continue
 		}
 		info, err := os.Stat(source)
@@ -139,15 +139,15 @@ func (w *walker) walk(dir, inside string, above []fs.FileInfo) {
 // wants takes .cu files, and headers only where a pattern names their extension.
 func (w *walker) wants(name string) bool {
 	if strings.EqualFold(path.Ext(name), ".cu") {
-		return len(w.Include) == 0 || matches(w.Include, name)
+		return len(w.Include) == 0 || Matches(w.Include, name)
 	}
 	return driver.LanguageOf(name) == driver.CUDA && slices.ContainsFunc(w.Include, func(pattern string) bool {
-		return path.Ext(pattern) == path.Ext(name) && matches([]string{pattern}, name)
+		return path.Ext(pattern) == path.Ext(name) && Matches([]string{pattern}, name)
 	})
 }
 
-// matches reports whether a pattern matches name or a folder above it.
-func matches(patterns []string, name string) bool {
+// Matches reports whether a pattern matches name or a folder above it.
+func Matches(patterns []string, name string) bool {
 	for ; name != "."; name = path.Dir(name) {
 		for _, pattern := range patterns {
 			pattern = strings.TrimSuffix(pattern, "/")

@@ -1,160 +1,165 @@
-// Package array holds the typed contents of buffers: it reads and writes .npy files, generates values and compares
-// them within tolerances.
+// Package array holds the typed contents of buffers: it reads and writes NumPy's files, generates values and compares
+// them within tolerances. Contents come in runs, so that inputs and references need not be in memory as a whole.
 package array
 
 import (
 	"fmt"
-	"math"
-	"strconv"
-
-	"gpu2cpu/validate/internal/half"
+	"slices"
+	"strings"
 )
 
-// MaxBytes is the size of the largest array.
+// MaxBytes is the size of the largest buffer.
 const MaxBytes = 1 << 30
 
-// Class is the kind of an element, as NumPy's letter for it.
-type Class byte
+// runBytes is about the most that a Source makes or reads at once.
+const runBytes = 256 << 10
 
-// The classes.
-const (
-	Signed   Class = 'i'
-	Unsigned Class = 'u'
-	Float    Class = 'f'
-	Bool     Class = 'b'
-)
-
-// Type is the type of an element.
-type Type struct {
-	Class Class
-	Size  int // in bytes
+// Element is what an array is made of: a number, a complex number or a record. Numbers are little-endian.
+type Element struct {
+	Size    int
+	Fields  []Field // one for each number, by rising offset
+	Complex bool
 }
 
-// Types lists every type.
-var Types = []Type{
-	{Signed, 1}, {Signed, 2}, {Signed, 4}, {Signed, 8}, {Unsigned, 1}, {Unsigned, 2}, {Unsigned, 4}, {Unsigned, 8},
-	{Float, 2}, {Float, 4}, {Float, 8}, {Bool, 1},
+// Field is one number of an Element.
+type Field struct {
+	Name   string // empty except in a record
+	Type   Type
+	Offset int
 }
 
-func (t Type) String() string {
-	if t.Class == Bool {
-		return "bool"
+// Plain returns the element that is one number.
+func Plain(t Type) Element { return Element{Size: t.Size, Fields: []Field{{Type: t}}} }
+
+// Complex returns the element that is a real and an imaginary part.
+func Complex(part Type) Element {
+	return Element{2 * part.Size, []Field{{Type: part}, {Type: part, Offset: part.Size}}, true}
+}
+
+// IsRecord reports whether the fields have names.
+func (e Element) IsRecord() bool { return e.Fields[0].Name != "" }
+
+// Equal reports whether two elements have the same numbers in the same places.
+func (e Element) Equal(other Element) bool {
+	return e.Size == other.Size &&
+		slices.EqualFunc(e.Fields, other.Fields, func(a, b Field) bool { return a.Type == b.Type && a.Offset == b.Offset })
+}
+
+// Uniform returns the type of all the numbers, if they have the same one and nothing lies between them.
+func (e Element) Uniform() (Type, bool) {
+	t := e.Fields[0].Type
+	return t, e.Size == len(e.Fields)*t.Size && !slices.ContainsFunc(e.Fields, func(f Field) bool { return f.Type != t })
+}
+
+func (e Element) String() string {
+	const shown = 8
+	switch {
+	case e.Complex:
+		return fmt.Sprint("c", 8*e.Size)
+	case !e.IsRecord():
+		return e.Fields[0].Type.String()
 	}
-	return fmt.Sprintf("%c%d", t.Class, 8*t.Size)
-}
-
-// Range returns the least and the greatest value of a type that is not a float.
-func (t Type) Range() (least int64, greatest uint64) {
-	switch t.Class {
-	case Bool:
-		return 0, 1
-	case Signed:
-		return -1 << (8*t.Size - 1), 1<<(8*t.Size-1) - 1
+	var fields []string
+	for _, f := range e.Fields[:min(len(e.Fields), shown)] {
+		fields = append(fields, fmt.Sprintf("%s %s at %d", f.Type, f.Name, f.Offset))
 	}
-	return 0, 1<<(8*t.Size) - 1
+	if len(e.Fields) > shown {
+		fields = append(fields, "...")
+	}
+	return fmt.Sprintf("records of %d bytes (%s)", e.Size, strings.Join(fields, ", "))
 }
 
-// Array is little-endian elements in C order.
+// Array is elements in memory, in C order.
 type Array struct {
-	Type  Type
+	Element
+	Data []byte
+}
+
+// Of returns an array of the given numbers, which have to fit the element's fields in turn.
+func Of(e Element, numbers ...Number) Array {
+	a := Array{e, make([]byte, len(numbers)/len(e.Fields)*e.Size)}
+	for i, n := range numbers {
+		_, data := a.locate(i)
+		n.Store(data)
+	}
+	return a
+}
+
+// Len counts numbers, as all indices into an Array do.
+func (a Array) Len() int { return len(a.Data) / a.Size * len(a.Fields) }
+
+// At returns a number.
+func (a Array) At(i int) Number {
+	t, data := a.locate(i)
+	return t.Load(data)
+}
+
+func (a Array) locate(i int) (Type, []byte) {
+	f := &a.Fields[i%len(a.Fields)]
+	return f.Type, a.Data[i/len(a.Fields)*a.Size+f.Offset:]
+}
+
+// Source returns the array as one run.
+func (a Array) Source() Source {
+	return Source{a.Element, []int{len(a.Data) / a.Size}, func(visit func(int, []byte)) error {
+		visit(0, a.Data)
+		return nil
+	}}
+}
+
+// Source gives the same contents each time that it is asked.
+type Source struct {
+	Element
 	Shape []int
-	Data  []byte
+	// Runs visits all elements once, in any order. A run is neighbours in C order from the given element on, and is
+	// valid only during the visit.
+	Runs func(visit func(first int, run []byte)) error
 }
 
-// New returns a one-dimensional array of zeros.
-func New(t Type, count int) *Array { return &Array{t, []int{count}, make([]byte, count*t.Size)} }
-
-// With returns an array like a that holds other data.
-func (a *Array) With(data []byte) *Array { return &Array{a.Type, a.Shape, data} }
-
-// Len returns the number of elements.
-func (a *Array) Len() int { return len(a.Data) / a.Type.Size }
-
-func (a *Array) element(i int) []byte { return a.Data[i*a.Type.Size:][:a.Type.Size] }
-
-// bits returns an element, sign-extended if it is a signed integer.
-func (a *Array) bits(i int) uint64 {
-	var x uint64
-	for at, b := range a.element(i) {
-		x |= uint64(b) << (8 * at)
+// Count returns the number of elements.
+func (s Source) Count() int {
+	count := 1
+	for _, n := range s.Shape {
+		count *= n
 	}
-	if unused := 64 - 8*a.Type.Size; a.Type.Class == Signed {
-		return uint64(int64(x<<unused) >> unused)
-	}
-	return x
+	return count
 }
 
-func (a *Array) setBits(i int, x uint64) {
-	for at := range a.Type.Size {
-		a.element(i)[at] = byte(x >> (8 * at))
-	}
+// Len counts numbers.
+func (s Source) Len() int { return s.Count() * len(s.Fields) }
+
+// Bytes returns the size of the contents.
+func (s Source) Bytes() int { return s.Count() * s.Size }
+
+// Fill copies the contents into data.
+func (s Source) Fill(data []byte) error {
+	return s.Runs(func(first int, run []byte) { copy(data[first*s.Size:], run) })
 }
 
-func (a *Array) float(i int) float64 {
-	switch x := a.bits(i); {
-	case a.Type.Class == Signed:
-		return float64(int64(x))
-	case a.Type.Class != Float:
-		return float64(x)
-	case a.Type.Size == 2:
-		return half.ToFloat(uint16(x))
-	case a.Type.Size == 4:
-		return float64(math.Float32frombits(uint32(x)))
-	default:
-		return math.Float64frombits(x)
-	}
+// Find returns the first number that matches and its index, or -1 for that.
+func (s Source) Find(matches func(index int, n Number) bool) (found Number, index int, err error) {
+	index = -1
+	err = s.Runs(func(first int, run []byte) {
+		part, start := Array{s.Element, run}, first*len(s.Fields)
+		for i := 0; i < part.Len() && (index < 0 || start+i < index); i++ {
+			if n := part.At(i); matches(start+i, n) {
+				found, index = n, start+i
+			}
+		}
+	})
+	return found, index, err
 }
 
-func (a *Array) setFloat(i int, x float64) {
-	switch a.Type.Size {
-	case 2:
-		a.setBits(i, uint64(half.FromFloat(x)))
-	case 4:
-		a.setBits(i, uint64(math.Float32bits(float32(x))))
-	default:
-		a.setBits(i, math.Float64bits(x))
-	}
-}
-
-// Format spells an element with enough digits to tell it from its neighbours.
-func (a *Array) Format(i int) string {
-	switch a.Type.Class {
-	case Float:
-		return strconv.FormatFloat(a.float(i), 'g', -1, max(8*a.Type.Size, 32))
-	case Signed:
-		return strconv.FormatInt(int64(a.bits(i)), 10)
-	}
-	return strconv.FormatUint(a.bits(i), 10)
-}
-
-// Set stores an int64, a float64 or a bool, unless the type cannot hold it. Floats are rounded.
-func (a *Array) Set(i int, value any) error {
-	least, greatest := a.Type.Range()
-	switch x := value.(type) {
-	case bool:
-		if a.Type.Class == Float || a.Type.Size > 1 {
-			return fmt.Errorf("want a number of type %s, not %v", a.Type, x)
+// inRuns visits count elements in order, after produce has filled each run.
+func (e Element) inRuns(count int, produce func(first int, run []byte) error, visit func(int, []byte)) error {
+	step := max(runBytes/e.Size, 1)
+	buffer := make([]byte, min(step, count)*e.Size)
+	for first := 0; first < count; first += step {
+		run := buffer[:min(step, count-first)*e.Size]
+		if err := produce(first, run); err != nil {
+			return err
 		}
-		if a.setBits(i, 0); x {
-			a.setBits(i, 1)
-		}
-	case int64:
-		if a.Type.Class == Float {
-			return a.Set(i, float64(x))
-		}
-		if x < least || x > 0 && uint64(x) > greatest {
-			return fmt.Errorf("%d does not fit in %s", x, a.Type)
-		}
-		a.setBits(i, uint64(x))
-	case float64:
-		if a.Type.Class != Float {
-			return fmt.Errorf("want an integer of type %s, not the float %v", a.Type, x)
-		}
-		if a.setFloat(i, x); math.IsInf(a.float(i), 0) && !math.IsInf(x, 0) {
-			return fmt.Errorf("%v does not fit in %s", x, a.Type)
-		}
-	default:
-		return fmt.Errorf("want a number of type %s", a.Type)
+		visit(first, run)
 	}
 	return nil
 }

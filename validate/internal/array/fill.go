@@ -2,53 +2,62 @@ package array
 
 import "math/bits"
 
-// Repeat sets every element to the one element of another array of the same type.
-func (a *Array) Repeat(value *Array) {
-	for i := range a.Len() {
-		copy(a.element(i), value.Data)
-	}
+// Generate returns count elements of one type of number. pattern gives the number at each index.
+func Generate(e Element, count int, pattern func(index int) Number) Source {
+	size := e.Fields[0].Type.Size
+	return Source{e, []int{count}, func(visit func(int, []byte)) error {
+		return e.inRuns(count, func(first int, run []byte) error {
+			for index := first * len(e.Fields); len(run) > 0; index, run = index+1, run[size:] {
+				pattern(index).Store(run)
+			}
+			return nil
+		}, visit)
+	}}
 }
 
-// Iota sets each element to its index, wrapped or rounded to fit.
-func (a *Array) Iota() {
-	for i := range a.Len() {
-		switch a.Type.Class {
-		case Float:
-			a.setFloat(i, float64(i))
-		case Bool:
-			a.setBits(i, uint64(i%2))
-		default:
-			a.setBits(i, uint64(i))
+// Repeat returns count copies of an array of one element.
+func Repeat(value Array, count int) Source {
+	return Source{value.Element, []int{count}, func(visit func(int, []byte)) error {
+		return value.inRuns(count, func(first int, run []byte) error {
+			for at := 0; first == 0 && at < len(run); { // later runs reuse the memory
+				at += copy(run[at:], value.Data)
+			}
+			return nil
+		}, visit)
+	}}
+}
+
+// Iota is the pattern in which each element is its index, wrapped or rounded to fit. Imaginary parts are 0.
+func Iota(e Element) func(int) Number {
+	t := e.Fields[0].Type
+	return func(i int) Number {
+		switch {
+		case e.Complex:
+			return t.round(float64(i / 2 * (1 - i%2)))
+		case t.IsFloat():
+			return t.round(float64(i))
+		case t.Class == Bool:
+			return Number{t, uint64(i % 2)}
 		}
+		return t.wrap(uint64(i))
 	}
 }
 
-// Randomise spreads the elements evenly between the two elements of bounds, both included. Stored references depend
-// on these values, so they must never change.
-func (a *Array) Randomise(seed uint64, bounds *Array) {
-	for i := range a.Len() {
+// Random is the pattern that spreads numbers evenly between two bounds, both included. Stored references depend on
+// these values, so they must never change.
+func Random(seed uint64, least, greatest Number) func(int) Number {
+	t := least.Type
+	return func(i int) Number {
 		r := splitMix64(seed, i)
-		if a.Type.Class == Float {
+		if t.IsFloat() {
 			u := float64(r>>11) / (1 << 53)
-			a.setFloat(i, float64((1-u)*bounds.float(0))+float64(u*bounds.float(1))) // the conversions forbid fusing
-			continue
+			return t.round(float64((1-u)*least.float()) + float64(u*greatest.float())) // the conversions forbid fusing
 		}
-		if choices := bounds.bits(1) - bounds.bits(0) + 1; choices != 0 {
+		if choices := greatest.bits - least.bits + 1; choices != 0 {
 			r, _ = bits.Mul64(r, choices)
 		}
-		a.setBits(i, bounds.bits(0)+r)
+		return t.wrap(least.bits + r)
 	}
-}
-
-// Ascends reports whether the first element is at most the second.
-func (a *Array) Ascends() bool {
-	switch a.Type.Class {
-	case Float:
-		return a.float(0) <= a.float(1)
-	case Signed:
-		return int64(a.bits(0)) <= int64(a.bits(1))
-	}
-	return a.bits(0) <= a.bits(1)
 }
 
 // splitMix64 returns one output of the generator of Steele, Lea and Flood.

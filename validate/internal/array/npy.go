@@ -5,77 +5,95 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
+	"math"
 	"slices"
-	"strconv"
 	"strings"
+
+	"golang.org/x/text/encoding/charmap"
 )
+
+// NpyMagic starts every .npy file.
+const NpyMagic = "\x93NUMPY"
 
 const (
-	npyMagic     = "\x93NUMPY"
-	maxNpyHeader = 1 << 16
+	maxNpyHeader = 1 << 20
+	// maxNpyBytes admits a reference of doubles for the largest buffer of bytes.
+	maxNpyBytes = 8 * MaxBytes
 )
 
-// The entries of the Python dictionary in the header.
-var (
-	npyType    = regexp.MustCompile(`['"]descr['"]\s*:\s*(?:['"]([^'"]*)['"]|(\[))`)
-	npyFortran = regexp.MustCompile(`['"]fortran_order['"]\s*:\s*(True|False)`)
-	npyShape   = regexp.MustCompile(`['"]shape['"]\s*:\s*\(([\d\s,L]*)\)`)
-	npyScalar  = regexp.MustCompile(`^([<>|=]?)([iufb])(\d)$`)
-)
-
-// ReadNpy reads NumPy's format, versions 1 to 3, in either byte order and either order of axes.
-func ReadNpy(r io.Reader) (*Array, error) {
-	header, err := readNpyHeader(r)
-	if err != nil {
-		return nil, err
-	}
-	descr, fortran, shape := npyType.FindStringSubmatch(header), npyFortran.FindStringSubmatch(header), npyShape.FindStringSubmatch(header)
-	if descr == nil || fortran == nil || shape == nil {
-		return nil, errors.New("its header lacks descr, fortran_order or shape")
-	}
-	if descr[2] != "" {
-		return nil, errors.New("it holds records; save array.view(numpy.uint8) instead")
-	}
-	a, scalar := &Array{}, npyScalar.FindStringSubmatch(descr[1])
-	if scalar != nil {
-		a.Type = Type{Class(scalar[2][0]), int(scalar[3][0] - '0')}
-	}
-	if !slices.Contains(Types, a.Type) {
-		return nil, fmt.Errorf("its type %q is not supported; integers, bools and floats of 16 to 64 bits are", descr[1])
-	}
-	size := a.Type.Size
-	for _, word := range strings.FieldsFunc(shape[1], func(r rune) bool { return r < '0' || r > '9' }) {
-		n, err := strconv.Atoi(word)
-		if err != nil || n > MaxBytes || size*n > MaxBytes {
-			return nil, fmt.Errorf("its shape (%s) is over the limit of %d bytes", shape[1], MaxBytes)
-		}
-		a.Shape, size = append(a.Shape, n), size*n
-	}
-	if a.Data, err = io.ReadAll(io.LimitReader(r, int64(size))); err != nil {
-		return nil, err
-	}
-	if len(a.Data) < size {
-		return nil, fmt.Errorf("it is cut short: its header promises %d bytes of data, and %d follow", size, len(a.Data))
-	}
-	for i := 0; scalar[1] == ">" && i < a.Len(); i++ {
-		slices.Reverse(a.element(i))
-	}
-	if fortran[1] == "True" {
-		return a.fromFortranOrder(), nil
-	}
-	return a, nil
+// npyHeader describes the data that follows it.
+type npyHeader struct {
+	storedElement
+	shape   []int
+	fortran bool
 }
 
-func readNpyHeader(r io.Reader) (string, error) {
-	start := make([]byte, len(npyMagic)+2)
-	if _, err := io.ReadFull(r, start); err != nil || string(start[:len(npyMagic)]) != npyMagic {
-		if strings.HasPrefix(string(start), "PK") {
-			return "", errors.New("it is an .npz archive; save each array with numpy.save")
+// ReadNpy reads NumPy's format, versions 1 to 3, in either byte order and either order of axes. It calls open for the
+// header, and again each time that the contents are needed.
+func ReadNpy(open func() (io.ReadCloser, error)) (Source, error) {
+	read := func(rest func(npyHeader, io.Reader) error) error {
+		file, err := open()
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		h, err := readNpyHeader(file)
+		if err != nil {
+			return err
+		}
+		return rest(h, file)
+	}
+	var s Source
+	s.Runs = func(visit func(int, []byte)) error {
+		return read(func(h npyHeader, data io.Reader) error {
+			if !h.Equal(s.Element) || !slices.Equal(h.shape, s.Shape) {
+				return errors.New("it has changed during the run")
+			}
+			return h.readData(data, s.Count(), visit)
+		})
+	}
+	err := read(func(h npyHeader, _ io.Reader) error {
+		s.Element, s.Shape = h.Element, h.shape
+		return nil
+	})
+	return s, err
+}
+
+func readNpyHeader(r io.Reader) (h npyHeader, err error) {
+	text, err := readNpyText(r)
+	if err != nil {
+		return h, err
+	}
+	literal, err := parseLiteral(text)
+	if err != nil {
+		return h, err
+	}
+	entries := map[string]any{}
+	for list, _ := literal.([]any); len(list) >= 2; list = list[2:] {
+		entries[fmt.Sprint(list[0])] = list[1]
+	}
+	var ok bool
+	if h.fortran, ok = entries["fortran_order"].(bool); !ok || entries["descr"] == nil || entries["shape"] == nil {
+		return h, errors.New("its header lacks descr, fortran_order or shape")
+	}
+	if h.storedElement, err = parseDescr(entries["descr"]); err != nil {
+		return h, err
+	}
+	if h.shape, _, ok = parseShape(entries["shape"], maxNpyBytes/h.Size); !ok {
+		return h, fmt.Errorf("its shape %v is malformed or over the limit of %d bytes", entries["shape"], maxNpyBytes)
+	}
+	return h, nil
+}
+
+func readNpyText(r io.Reader) (string, error) {
+	start := make([]byte, len(NpyMagic)+2)
+	if _, err := io.ReadFull(r, start); err != nil || string(start[:len(NpyMagic)]) != NpyMagic {
+		if string(start) == "version " {
+			return "", errors.New("it is a Git LFS pointer; `git lfs pull` fetches the data")
 		}
 		return "", errors.New("it is not an .npy file")
 	}
-	major, length := start[len(npyMagic)], make([]byte, 4)
+	major, length := start[len(NpyMagic)], make([]byte, 4)
 	if major < 1 || major > 3 {
 		return "", fmt.Errorf("it is in version %d of the .npy format; 1 to 3 are supported", major)
 	}
@@ -86,42 +104,73 @@ func readNpyHeader(r io.Reader) (string, error) {
 	if binary.LittleEndian.Uint32(length) > maxNpyHeader {
 		return "", fmt.Errorf("its header is over the limit of %d bytes", maxNpyHeader)
 	}
-	header := make([]byte, binary.LittleEndian.Uint32(length))
-	if _, err := io.ReadFull(r, header); err != nil {
+	text := make([]byte, binary.LittleEndian.Uint32(length))
+	if _, err := io.ReadFull(r, text); err != nil {
 		return "", cutShort
 	}
-	return string(header), nil
+	if major < 3 {
+		return charmap.ISO8859_1.NewDecoder().String(string(text))
+	}
+	return string(text), nil
 }
 
-// fromFortranOrder takes a's data to have the first axis fastest, and returns it with the last fastest.
-func (a *Array) fromFortranOrder() *Array {
-	result := a.With(make([]byte, len(a.Data)))
-	axes := slices.DeleteFunc(slices.Clone(a.Shape), func(n int) bool { return n == 1 })
-	for from := range a.Len() {
-		to, rest := 0, from
-		for _, n := range axes {
-			to, rest = to*n+rest%n, rest/n
+func (h npyHeader) readData(r io.Reader, count int, visit func(int, []byte)) error {
+	if axes := slices.DeleteFunc(slices.Clone(h.shape), func(n int) bool { return n == 1 }); h.fortran && len(axes) > 1 {
+		visit = h.fromFortranOrder(axes, visit)
+	}
+	err := h.inRuns(count, func(first int, run []byte) error {
+		n, err := io.ReadFull(r, run)
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			return fmt.Errorf("it is cut short: its header promises %d bytes of data, and %d follow", count*h.Size, first*h.Size+n)
 		}
-		copy(result.element(to), a.element(from))
+		for _, f := range h.bigEndian {
+			for at := f.Offset; at < len(run); at += h.Size {
+				slices.Reverse(run[at:][:f.Type.Size])
+			}
+		}
+		return err
+	}, visit)
+	if err != nil {
+		return err
 	}
-	return result
+	_, err = io.Copy(io.Discard, io.LimitReader(r, 1)) // an archive checks its sum at the end
+	return err
 }
 
-// Npy returns the array in version 1 of NumPy's format.
-func (a *Array) Npy() []byte {
+// fromFortranOrder takes runs with the first axis fastest, and visits each element at its place with the last fastest.
+func (e Element) fromFortranOrder(axes []int, visit func(int, []byte)) func(int, []byte) {
+	return func(from int, run []byte) {
+		for element := range slices.Chunk(run, e.Size) {
+			to, rest := 0, from
+			for _, n := range axes {
+				to, rest = to*n+rest%n, rest/n
+			}
+			visit(to, element)
+			from++
+		}
+	}
+}
+
+// WriteNpy writes the array in NumPy's format, with the given shape.
+func (a Array) WriteNpy(w io.Writer, shape []int) error {
 	const alignment = 64
-	order, shape := '<', ""
-	if a.Type.Size == 1 {
-		order = '|'
+	var sizes string
+	for _, n := range shape {
+		sizes += fmt.Sprintf("%d, ", n)
 	}
-	for _, n := range a.Shape {
-		shape += fmt.Sprintf("%d, ", n)
+	if sizes = strings.TrimSuffix(sizes, ", "); len(shape) == 1 {
+		sizes += ","
 	}
-	if shape = strings.TrimSuffix(shape, ", "); len(a.Shape) == 1 {
-		shape += ","
+	text := fmt.Sprintf("{'descr': %s, 'fortran_order': False, 'shape': (%s), }", a.descr(), sizes)
+	start, lengthBytes := NpyMagic+"\x01\x00", 2
+	if len(text)+alignment > math.MaxUint16 {
+		start, lengthBytes = NpyMagic+"\x02\x00", 4
 	}
-	header := fmt.Sprintf("{'descr': '%c%c%d', 'fortran_order': False, 'shape': (%s), }", order, a.Type.Class, a.Type.Size, shape)
-	header += strings.Repeat(" ", alignment-1-(len(npyMagic)+4+len(header))%alignment) + "\n"
-	start := binary.LittleEndian.AppendUint16([]byte(npyMagic+"\x01\x00"), uint16(len(header)))
-	return slices.Concat(start, []byte(header), a.Data)
+	text += strings.Repeat(" ", alignment-1-(len(start)+lengthBytes+len(text))%alignment) + "\n"
+	length := binary.LittleEndian.AppendUint32(nil, uint32(len(text)))[:lengthBytes]
+	if _, err := io.WriteString(w, start+string(length)+text); err != nil {
+		return err
+	}
+	_, err := w.Write(a.Data)
+	return err
 }

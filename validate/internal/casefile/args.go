@@ -1,26 +1,22 @@
 package casefile
 
 import (
-	"bufio"
-	"cmp"
-	"errors"
 	"hash/fnv"
-	"io/fs"
 	"math"
 	"slices"
 
-	"gpu2cpu/internal/diag"
-	"gpu2cpu/internal/infile"
 	"gpu2cpu/parallel"
 	"gpu2cpu/validate/internal/array"
 )
 
-// Arg is what a case gives for one parameter. Exactly one of Scalar, Struct, Buffer and Alias is set.
+// Arg is what a case gives for one parameter. Exactly one of Values, Fields, Buffer and Alias is set.
 type Arg struct {
-	Name   string
-	Pos    parallel.Pos
-	Scalar any    // an int64, float64 or bool
-	Struct []byte // its fields, laid out as in C but with no padding at the end
+	Name string
+	Pos  parallel.Pos
+	// Values is a scalar, or the numbers of a struct, which take the parameter's types. array.Type.Number converts them.
+	Values []any
+	IsList bool
+	Fields []array.Number // the numbers of a struct, with types of their own
 	Buffer *Buffer
 	Alias  string // the argument whose buffer this one shares
 }
@@ -28,14 +24,13 @@ type Arg struct {
 // Buffer is the memory behind a pointer.
 type Buffer struct {
 	Pos parallel.Pos
-	// Expect is the path of the stored reference, if there is one.
-	Expect    string
-	Tolerance array.Tolerance
+	// File holds the input, and Expect the reference, if they are in files.
+	File, Expect DataFile
+	Tolerance    array.Tolerance
 	// Ignore says that the final contents do not matter.
 	Ignore bool
 
-	file         string
-	generate     func() *array.Array
+	generated    array.Source
 	expectValues []node
 }
 
@@ -58,13 +53,22 @@ func parseArgs(n node) []*Arg {
 
 func parseArg(n node) *Arg {
 	arg := &Arg{Name: n.key, Pos: n.pos()}
-	switch n.value.(type) {
-	case int64, float64, bool:
-		arg.Scalar = n.value
+	switch v := n.literal().(type) {
+	case int64, uint64, float64, bool:
+		arg.Values = []any{v}
+		return arg
+	case []any:
+		arg.IsList = true
+		for _, element := range n.elements() {
+			arg.Values = append(arg.Values, element.literal())
+		}
+		if len(v) == 0 {
+			n.fail("%s is empty", n.key)
+		}
 		return arg
 	case map[string]any:
 	default:
-		n.mistyped(`a number, a boolean or a table such as { file = "x.npy" }`)
+		n.mistyped(`a number, a boolean, a list or a table such as { file = "x.npy" }`)
 		return arg
 	}
 	n.allow("file", "type", "count", "fill", "seed", "min", "max", "values", "expect", "ulp", "rtol", "atol", "ignore",
@@ -75,51 +79,30 @@ func parseArg(n node) *Arg {
 		arg.Alias = n.get("alias").word()
 	case n.get("fields").exists():
 		n.only("fields")
-		arg.Struct = parseFields(n.get("fields"))
+		arg.Fields = parseFields(n.get("fields"))
 	default:
 		arg.Buffer = parseBuffer(n)
 	}
 	return arg
 }
 
-func parseType(n node, name string) array.Type {
-	var names []string
-	for _, t := range array.Types {
-		if names = append(names, t.String()); t.String() == name {
-			return t
-		}
-	}
-	spelledOut := map[string]string{"float": "f32", "float32": "f32", "double": "f64", "float64": "f64", "int": "i32", "int32": "i32"}
-	n.fail("unknown type %q%s", name, Suggest(cmp.Or(spelledOut[name], name), names))
-	return array.Types[0]
-}
-
-func parseFields(n node) []byte {
-	var data []byte
+func parseFields(n node) []array.Number {
+	var numbers []array.Number
 	for _, field := range n.elements() {
 		keys := field.keys()
 		if len(keys) != 1 {
 			field.fail("a field is one type and its value, such as { f32 = 1.5 }")
 			break
 		}
-		t := parseType(field.get(keys[0]), keys[0])
-		data = append(data, make([]byte, -len(data)&(t.Size-1))...)
-		data = append(data, valuesOf(t, field.get(keys[0])).Data...)
-	}
-	if data == nil {
-		n.fail("fields is empty")
-	}
-	return data
-}
-
-func valuesOf(t array.Type, nodes ...node) *array.Array {
-	a := array.New(t, len(nodes))
-	for i, n := range nodes {
-		if err := a.Set(i, n.value); err != nil {
-			n.fail("%s: %v", n.key, err)
+		value := elementsOf(parseType(field.get(keys[0]), keys[0]), field.get(keys[0]))
+		for i := range value.Len() {
+			numbers = append(numbers, value.At(i))
 		}
 	}
-	return a
+	if numbers == nil {
+		n.fail("fields is empty")
+	}
+	return numbers
 }
 
 func parseBuffer(n node) *Buffer {
@@ -127,15 +110,14 @@ func parseBuffer(n node) *Buffer {
 	switch {
 	case n.get("file").exists():
 		n.exclude("file", "type", "count", "fill", "seed", "min", "max", "values")
-		b.file = n.get("file").filePath()
+		b.File = parseDataFile(n, "file")
 	case !n.get("type").exists():
 		n.fail("%s needs a file, or a type with a count or values", n.key)
 	case n.get("values").exists():
 		n.exclude("values", "count", "fill", "seed", "min", "max")
-		values := valuesOf(parseType(n.get("type"), n.get("type").text()), n.get("values").elements()...)
-		b.generate = func() *array.Array { return values }
+		b.generated = elementsOf(parseType(n.get("type"), n.get("type").text()), n.get("values").elements()...).Source()
 	default:
-		b.generate = parseGenerator(n, parseType(n.get("type"), n.get("type").text()))
+		b.generated = parseGenerator(n, parseType(n.get("type"), n.get("type").text()))
 	}
 
 	if _, inline := n.get("expect").value.([]any); inline {
@@ -143,7 +125,7 @@ func parseBuffer(n node) *Buffer {
 			n.get("expect").fail("expect is empty")
 		}
 	} else if n.get("expect").exists() {
-		b.Expect = n.get("expect").filePath()
+		b.Expect = parseDataFile(n, "expect")
 	}
 	if v := n.get("ulp"); v.exists() {
 		b.Tolerance.ULP = uint64(v.integer(0, math.MaxInt))
@@ -161,8 +143,8 @@ func parseBuffer(n node) *Buffer {
 	return b
 }
 
-func parseGenerator(n node, t array.Type) func() *array.Array {
-	count, pattern := n.require("count").integer(0, array.MaxBytes/t.Size), n.get("fill")
+func parseGenerator(n node, e array.Element) array.Source {
+	count, pattern := n.require("count").integer(0, array.MaxBytes/e.Size), n.get("fill")
 	if pattern.value != "random" {
 		for _, key := range []string{"seed", "min", "max"} {
 			if n.get(key).exists() {
@@ -170,27 +152,21 @@ func parseGenerator(n node, t array.Type) func() *array.Array {
 			}
 		}
 	}
-	fill := func(*array.Array) {}
-	switch name, isName := pattern.value.(string); {
+	switch name, isName := pattern.literal().(string); {
 	case !pattern.exists(), name == "zeros":
 	case name == "iota":
-		fill = (*array.Array).Iota
+		return array.Generate(e, count, array.Iota(e))
 	case name == "random":
-		fill = parseRandom(n, t)
+		return array.Generate(e, count, parseRandom(n, e.Fields[0].Type))
 	case isName:
 		pattern.fail("unknown fill %q%s", name, Suggest(name, []string{"zeros", "iota", "random"}))
 	default:
-		value := valuesOf(t, pattern)
-		fill = func(a *array.Array) { a.Repeat(value) }
+		return array.Repeat(elementsOf(e, pattern), count)
 	}
-	return func() *array.Array {
-		a := array.New(t, count)
-		fill(a)
-		return a
-	}
+	return array.Repeat(array.Array{Element: e, Data: make([]byte, e.Size)}, count)
 }
 
-func parseRandom(n node, t array.Type) func(*array.Array) {
+func parseRandom(n node, t array.Type) func(int) array.Number {
 	name := fnv.New64a()
 	name.Write([]byte(n.key))
 	seed := name.Sum64()
@@ -202,63 +178,39 @@ func parseRandom(n node, t array.Type) func(*array.Array) {
 		least.value = int64(0)
 	}
 	if !greatest.exists() {
-		if greatest.value = int64(99); t.Class == array.Float || t.Class == array.Bool {
+		if greatest.value = int64(99); t.IsFloat() || t.Class == array.Bool {
 			greatest.value = int64(1)
 		}
 	}
-	bounds := valuesOf(t, least, greatest)
-	if !bounds.Ascends() {
+	from, to := least.numberOf(t), greatest.numberOf(t)
+	if !from.AtMost(to) {
 		least.fail("min, %v, is not at most max, %v", least.value, greatest.value)
 	}
-	return func(a *array.Array) { a.Randomise(seed, bounds) }
+	return array.Random(seed, from, to)
 }
 
-// Initial returns the contents before the launch, which the caller must not change.
-func (b *Buffer) Initial() (*array.Array, error) {
-	if b.generate != nil {
-		return b.generate(), nil
+// Initial returns the contents before the launch.
+func (b *Buffer) Initial() (array.Source, error) {
+	if b.File.Path == "" {
+		return b.generated, nil
 	}
-	return b.read(b.file, "")
+	return b.File.Read("", array.MaxBytes)
 }
 
-// Reference returns the stored contents after the launch, or nil if the case gives none.
-func (b *Buffer) Reference(initial *array.Array) (*array.Array, error) {
-	var want *array.Array
-	switch {
-	case b.expectValues != nil:
-		want = array.New(initial.Type, len(b.expectValues))
-		for i, v := range b.expectValues {
-			if err := want.Set(i, v.value); err != nil {
-				return nil, diag.Errorf(v.pos(), "expect: %v", err)
-			}
-		}
-	case b.Expect != "":
-		var err error
-		if want, err = b.read(b.Expect, "; --update records it"); err != nil {
-			return nil, err
-		}
-	default:
-		return nil, nil
-	}
-	if want.Type != initial.Type || want.Len() != initial.Len() {
-		return nil, diag.Errorf(b.Pos, "the buffer holds %d of %s, but %s holds %d of %s",
-			initial.Len(), initial.Type, cmp.Or(b.Expect, "expect"), want.Len(), want.Type)
-	}
-	return want, nil
-}
+// HasReference reports whether the case says what the buffer must hold after the launch.
+func (b *Buffer) HasReference() bool { return b.Expect.Path != "" || b.expectValues != nil }
 
-func (b *Buffer) read(path, ifMissing string) (*array.Array, error) {
-	file, err := infile.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, diag.Errorf(b.Pos, "%s does not exist%s", path, ifMissing)
+// Reference returns the contents that the case expects after the launch. A list holds elements like e.
+func (b *Buffer) Reference(e array.Element) (array.Source, error) {
+	if b.expectValues == nil {
+		return b.Expect.Read("; --update records it", math.MaxInt)
 	}
-	if err != nil {
-		return nil, diag.Errorf(b.Pos, "cannot read %s: %v", path, err)
+	list, values := *b.expectValues[0].document, slices.Clone(b.expectValues) // an error is this case's alone
+	for i := range values {
+		values[i].document = &list
 	}
-	defer file.Close()
-	a, err := array.ReadNpy(bufio.NewReader(file))
-	if err != nil {
-		return nil, diag.Errorf(b.Pos, "cannot read %s: %v", path, err)
+	if want := elementsOf(e, values...); list.err == nil {
+		return want.Source(), nil
 	}
-	return a, nil
+	return array.Source{}, list.err
 }

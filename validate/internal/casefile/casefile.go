@@ -4,15 +4,19 @@ package casefile
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/internal/infile"
 	"gpu2cpu/parallel"
+	"gpu2cpu/validate/internal/launch"
 )
 
 const (
@@ -38,27 +42,32 @@ type Case struct {
 	Name    string
 	Pos     parallel.Pos
 	Timeout time.Duration // 0 for the default
-	XFail   string        // why it is expected to fail, or empty
+	XFail   string        // why it is expected to give a wrong result, or empty
+	Fault   launch.Fault  // how a kernel is expected to fail, or 0
 
 	Kernel      string
 	KernelPos   parallel.Pos
 	Grid, Block [3]int
 	SharedBytes int
 	Args        []*Arg
+	SkipBounds  bool // leave out the run that checks every access
 
 	CommandLine []string // of a whole program
 }
 
 // Read reads the case file at path.
 func Read(path string) (*File, error) {
-	text, err := infile.ReadStart(path, MaxBytes+1)
+	text, err := infile.ReadText(path, MaxBytes)
+	if errors.Is(err, infile.ErrTooLarge) {
+		err = fmt.Errorf("it is over the limit of %d MiB for a case file; put data in .npy files", MaxBytes>>20)
+	}
 	if err != nil {
 		return nil, diag.Errorf(parallel.Pos{File: path}, "%v", err)
 	}
 	return Parse(path, text)
 }
 
-// Parse reads the text of a case file. It opens none of the files that the text names.
+// Parse reads the decoded text of a case file. It opens none of the files that the text names.
 func Parse(path string, text []byte) (*File, error) {
 	root, err := parseDocument(path, text)
 	if err != nil {
@@ -103,11 +112,16 @@ func parseCommon(n node) *Case {
 	if v := n.get("xfail"); v.exists() {
 		c.XFail = v.word()
 	}
+	if v := n.get("fault"); v.exists() {
+		if c.Fault = launch.Faults[v.word()]; c.Fault == 0 {
+			v.fail("unknown fault %q%s", v.value, Suggest(v.word(), slices.Sorted(maps.Keys(launch.Faults))))
+		}
+	}
 	return c
 }
 
 func parseLaunch(n node) *Case {
-	n.allow("name", "kernel", "grid", "block", "shared", "args", "timeout", "xfail")
+	n.allow("name", "kernel", "grid", "block", "shared", "args", "timeout", "xfail", "fault", "check_bounds")
 	c := parseCommon(n)
 	c.Kernel, c.KernelPos = n.require("kernel").word(), n.get("kernel").pos()
 	c.Grid = parseShape(n.require("grid"), [3]int{math.MaxInt32, math.MaxUint16, math.MaxUint16})
@@ -118,12 +132,20 @@ func parseLaunch(n node) *Case {
 	if v := n.get("shared"); v.exists() {
 		c.SharedBytes = v.integer(0, maxSharedBytes)
 	}
+	if v := n.get("check_bounds"); v.exists() {
+		c.SkipBounds = !v.boolean()
+	}
 	c.Args = parseArgs(n.get("args"))
+	for _, arg := range c.Args {
+		if c.Fault != 0 && arg.Buffer != nil && arg.Buffer.HasReference() {
+			n.get("args").get(arg.Name).get("expect").fail("expect cannot go with fault, after which buffers are undefined")
+		}
+	}
 	return c
 }
 
 func parseProgram(n node) *Case {
-	n.allow("name", "args", "timeout", "xfail")
+	n.allow("name", "args", "timeout", "xfail", "fault")
 	c := parseCommon(n)
 	for _, v := range n.get("args").elements() {
 		c.CommandLine = append(c.CommandLine, v.text())

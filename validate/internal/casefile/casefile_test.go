@@ -1,11 +1,14 @@
 package casefile
 
 import (
-	"bytes"
+	"encoding/binary"
 	"errors"
+	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf16"
 
 	"gpu2cpu/internal/diag"
 )
@@ -36,22 +39,41 @@ args.v = { type = "i16", values = [1, 2], expect = [3, 4] }
 args = ["-v"]
 `
 
+func read(t *testing.T, path, text string) (*File, error) {
+	t.Chdir(t.TempDir())
+	if err := errors.Join(os.Mkdir("dir", 0o777), os.WriteFile(path, []byte(text), 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	return Read(path)
+}
+
+func inUTF16(text string, order binary.AppendByteOrder) string {
+	var encoded []byte
+	for _, unit := range utf16.Encode([]rune("\ufeff" + text)) {
+		encoded = order.AppendUint16(encoded, unit)
+	}
+	return string(encoded)
+}
+
 func TestFilesAsPeopleHaveThem(t *testing.T) {
 	for name, text := range map[string]string{
-		"clean":            good,
-		"CRLF":             strings.ReplaceAll(good, "\n", "\r\n"),
-		"byte-order mark":  "\ufeff" + good,
-		"Latin-1 comment":  strings.Replace(good, "a comment", "caf\xe9", 1),
-		"no final newline": strings.TrimSpace(good),
+		"clean":             good,
+		"CRLF":              strings.ReplaceAll(good, "\n", "\r\n"),
+		"CR":                strings.ReplaceAll(good, "\n", "\r"),
+		"byte-order mark":   "\ufeff" + good,
+		"UTF-16":            inUTF16(strings.ReplaceAll(good, "\n", "\r\n"), binary.LittleEndian),
+		"big-endian UTF-16": inUTF16(good, binary.BigEndian),
+		"Latin-1 comment":   strings.Replace(good, "a comment", "caf\xe9", 1),
+		"no final newline":  strings.TrimSpace(good),
 	} {
-		f, err := Parse("dir/k.toml", []byte(text))
+		f, err := read(t, "dir/k.toml", text)
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
 		first, x := f.Cases[0], f.Cases[0].Args[2]
 		if f.Source != "dir/k.cu" || first.Block != [3]int{8, 2, 1} || first.Timeout != time.Second/2 ||
 			f.Cases[1].Name != "k#2" || f.Cases[2].Name != "main" || x.Pos.String() != "dir/k.toml:13:1" ||
-			x.Buffer.Expect != "dir/out.npy" || !bytes.Equal(first.Args[1].Struct, []byte{1, 0, 0, 0, 255, 255, 255, 255}) {
+			x.Buffer.Expect.Path != "dir/out.npy" || fmt.Sprint(first.Args[1].Fields) != "[1 -1]" {
 			t.Errorf("%s: got %+v, %+v, %+v", name, f, first, x)
 		}
 	}
@@ -80,14 +102,17 @@ func TestErrorsNameLineAndCause(t *testing.T) {
 		{"n = 10", "n = 10\nn = 11", "12:1: error: "},
 		{"n = 10", "n = ", "11:5: error: "},
 		{good, "", "1:1: error: there is no [[case]] or [[program]]"},
-		{good, "\xff\xfev\x00", " error: the file is UTF-16"},
-		{good, "v\x00e\x00", " error: the file is UTF-16"},
+		{"[[program]]", "[[Program]]", `23:3: error: unknown key "Program"; did you mean "program"?`},
+		{"rtol", "RTOL", `13:43: error: unknown key "RTOL"; did you mean "rtol"?`},
+		{"timeout = 0.5", "fault = 'Assert'", `8:1: error: unknown fault "Assert"; did you mean "assert"?`},
+		{"timeout = 0.5", "fault = 'trap'", "13:23: error: expect cannot go with fault"},
+		{good, "v\x00e\x00", " error: the file is binary, or UTF-16 with no byte-order mark"},
 		{"n = 10", "n =\u00a010", "11:4: error: unexpected character U+00A0"},
 		{`"k"`, "“k”", "5:10: error: unexpected character U+201C"},
 		{good, "\x7fELF\x00", " error: the file is binary"},
 		{good, strings.Repeat("#", MaxBytes+1), " error: it is over the limit of 4 MiB"},
 	} {
-		_, err := Parse("k.toml", []byte(strings.Replace(good, c.from, c.to, 1)))
+		_, err := read(t, "k.toml", strings.Replace(good, c.from, c.to, 1))
 		if err == nil || !strings.HasPrefix(err.Error(), "k.toml:"+c.want) {
 			t.Errorf("got %v\nwant k.toml:%s", err, c.want)
 		}

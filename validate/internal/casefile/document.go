@@ -12,7 +12,6 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"gpu2cpu/internal/diag"
-	"gpu2cpu/internal/infile"
 	"gpu2cpu/parallel"
 )
 
@@ -31,14 +30,7 @@ type place struct {
 }
 
 func parseDocument(file string, text []byte) (node, error) {
-	whole := parallel.Pos{File: file}
-	if len(text) > MaxBytes {
-		return node{}, diag.Errorf(whole, "it is over the limit of %d MiB for a case file; put data in .npy files", MaxBytes>>20)
-	}
-	if err := infile.CheckText(text); err != nil {
-		return node{}, diag.Errorf(whole, "%v", err)
-	}
-	text = withValidComments(bytes.TrimPrefix(text, []byte("\ufeff")))
+	text = withValidComments(text)
 	values := map[string]any{}
 	if err := toml.Unmarshal(text, &values); err != nil {
 		return node{}, syntaxError(file, text, err)
@@ -61,6 +53,9 @@ func syntaxError(file string, text []byte, err error) error {
 		if c, _ := utf8.DecodeRune(line[min(pos.Col-1, len(line)):]); c >= utf8.RuneSelf && c != utf8.RuneError {
 			message = fmt.Sprintf("unexpected character %#U; outside strings and comments, use ASCII", c)
 		}
+	}
+	if strings.Contains(message, "out of range") || strings.Contains(message, "too large") {
+		message += `; write an integer above 2^63 - 1 as a string, such as "0xffffffffffffffff"`
 	}
 	return diag.Errorf(pos, "%s", message)
 }

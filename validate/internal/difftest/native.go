@@ -3,7 +3,6 @@ package difftest
 import (
 	"context"
 	"encoding/binary"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -69,9 +68,9 @@ func execute(ctx context.Context, program launch.Program, number int, trial Tria
 	if program.Machine.Cross() {
 		limit = emulatedLimit
 	}
-	output, err := program.Execute(ctx, limit, "", input, strconv.Itoa(number), strconv.Itoa(max(trial.Config.Workers, 1)), path)
-	if err != nil {
-		return errors.Join(err, errors.New(output))
+	outcome := program.Execute(ctx, limit, "", input, strconv.Itoa(number), strconv.Itoa(max(trial.Config.Workers, 1)), path)
+	if outcome.Err != nil {
+		return outcome.Explain(outcome.Err)
 	}
 	result, err := os.ReadFile(path)
 	if err != nil {

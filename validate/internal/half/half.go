@@ -1,4 +1,4 @@
-// Package half converts to and from IEEE 754's 16-bit floats.
+// Package half converts to and from 16-bit floats: IEEE 754's, and bfloat16.
 package half
 
 import "math"
@@ -39,4 +39,20 @@ func FromFloat(x float64) uint16 {
 	}
 	// The leading bit of the significand, and any carry out of it, count toward the exponent field.
 	return sign | (uint16(exponent+14)<<10 + uint16(math.RoundToEven(math.Ldexp(x, 10-exponent))))
+}
+
+// BFloatToFloat returns the value of a bfloat16, which is the upper half of a float.
+func BFloatToFloat(bfloat uint16) float64 { return float64(math.Float32frombits(uint32(bfloat) << 16)) }
+
+// BFloatFromFloat returns the nearest bfloat16, with ties to even.
+func BFloatFromFloat(x float64) uint16 {
+	const quietNaN, fractionBits, leastExponent = 0x7fc0, 7, -126
+	if math.IsNaN(x) {
+		return quietNaN
+	}
+	if x != 0 && !math.IsInf(x, 0) {
+		step := max(math.Ilogb(x), leastExponent) - fractionBits
+		x = math.Ldexp(math.RoundToEven(math.Ldexp(x, -step)), step)
+	}
+	return uint16(math.Float32bits(float32(x)) >> 16)
 }

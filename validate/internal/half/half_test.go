@@ -17,3 +17,17 @@ func TestRounding(t *testing.T) {
 		}
 	}
 }
+
+func TestBFloats(t *testing.T) {
+	for bfloat := range uint16(0x7f81) {
+		if got := BFloatFromFloat(-BFloatToFloat(bfloat)); got != bfloat|0x8000 {
+			t.Fatalf("minus %#x gave %#x", bfloat, got)
+		}
+	}
+	// The third would go wrong if it were rounded to a float first.
+	for x, want := range map[float64]uint16{257: 0x4380, 259: 0x4382, 257 + 0x1p-30: 0x4381, 3.4e38: 0x7f80, 0x1p-134: 0} {
+		if got := BFloatFromFloat(x); got != want {
+			t.Errorf("%g gave %#x, want %#x", x, got, want)
+		}
+	}
+}

@@ -1,5 +1,5 @@
 // Package launch runs one kernel on given memory: in the interpreter, or in a process of its own built by gpu2cpu or
-// by nvcc. Each way takes a Job and returns the final contents of its buffers.
+// by nvcc. Each way takes a Job and returns the final contents of its buffers, for the caller to free.
 package launch
 
 import (
@@ -23,7 +23,8 @@ type Job struct {
 type Buffer struct {
 	Name     string
 	ElemSize int // for messages
-	Data     []byte
+	Size     int
+	Fill     func(data []byte) error // it is called for each launch, so that the contents need not be kept
 }
 
 // Arg is the bytes of a value or, if there are none, the address of a buffer.
@@ -33,13 +34,15 @@ type Arg struct {
 }
 
 // Interpret runs a job in the interpreter.
-func Interpret(m *parallel.Module, job *Job, options interp.Options) ([][]byte, error) {
+func Interpret(m *parallel.Module, job *Job, options interp.Options) (*Memory, error) {
+	memory, err := job.load()
+	if err != nil {
+		return nil, err
+	}
 	machine := interp.New(m, options)
-	var results [][]byte
 	var addresses []uint64
-	for _, b := range job.Buffers {
-		data := slices.Clone(b.Data)
-		results, addresses = append(results, data), append(addresses, machine.Alloc(b.Name, data))
+	for i, b := range job.Buffers {
+		addresses = append(addresses, machine.Alloc(b.Name, memory.Buffers[i]))
 	}
 	call := interp.Launch{Grid: job.Grid, Block: job.Block, SharedBytes: job.SharedBytes}
 	kernel := Find(m, job.Kernel)
@@ -53,7 +56,11 @@ func Interpret(m *parallel.Module, job *Job, options interp.Options) ([][]byte, 
 			call.Args = append(call.Args, binary.LittleEndian.Uint64(slices.Concat(arg.Bytes, make([]byte, 8))))
 		}
 	}
-	return results, machine.Launch(job.Kernel, call)
+	if err := machine.Launch(job.Kernel, call); err != nil {
+		memory.Free()
+		return nil, err
+	}
+	return memory, nil
 }
 
 // Find returns the first version of a kernel, or nil.

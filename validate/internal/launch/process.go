@@ -7,9 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -17,64 +19,130 @@ import (
 	"gpu2cpu/internal/target"
 )
 
-// guardBytes is the size of the zone on each side of a buffer that the kernel must leave alone.
-const guardBytes = 4096
-
 // Program is an executable and the machine that it is for.
 type Program struct {
 	Path    string
 	Machine target.Machine
 	// Listener, if set, hears all that the program prints.
 	Listener io.Writer
+	// BoundsOnly has a program from Build, if it has the sanitizer's checks, look only at where accesses go.
+	BoundsOnly bool
 }
 
-// Run runs a job in a new process of a program from Build or BuildWithNVCC.
-func (p Program) Run(ctx context.Context, job *Job, limit time.Duration) ([][]byte, error) {
-	file, err := os.CreateTemp("", "gpu2cpu-result-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.Remove(file.Name())
-	if err := file.Close(); err != nil {
-		return nil, err
-	}
-	output, err := p.Execute(ctx, limit, "", job.encode(), job.Kernel, file.Name())
-	if err != nil {
-		return nil, withOutput(err, output)
-	}
-	result, err := os.ReadFile(file.Name())
-	if err != nil {
-		return nil, err
-	}
-	buffers, err := job.decode(result)
-	return buffers, withOutput(err, output)
+// Outcome is how a process went.
+type Outcome struct {
+	Output string // the end of what it printed
+	// Err is nil if it exited with 0.
+	Err error
+	// Verdict says that Err is the program's own judgement, given by its exit status or by abort.
+	Verdict bool
+	// The runtime logs these apart from the output, which the program may close or redirect, and at once.
+	Faults          []Fault
+	SanitizerErrors []string // their kinds
 }
 
-// Execute runs the program in a folder, or the current one, and returns the end of what it printed. It kills the
-// program and its children when the time is up.
-func (p Program) Execute(ctx context.Context, limit time.Duration, dir string, stdin []byte, args ...string) (string, error) {
+// Explain adds the output to an error.
+func (o Outcome) Explain(err error) error {
+	if err == nil || o.Output == "" {
+		return err
+	}
+	return fmt.Errorf("%w\n%s", err, o.Output)
+}
+
+// Run runs a job in a new process of a program from Build or BuildWithNVCC. If the kernel fails, the error wraps a Fault.
+func (p Program) Run(ctx context.Context, job *Job, limit time.Duration) (*Memory, error) {
+	m, err := job.load()
+	if err != nil {
+		return nil, err
+	}
+	m.setGuards()
+	outcome := p.execute(ctx, limit, []string{job.Kernel}, func(cmd *exec.Cmd) {
+		cmd.Stdin, cmd.ExtraFiles = bytes.NewReader(job.encode(m, p.BoundsOnly)), []*os.File{m.file}
+	})
+	switch finished, code := binary.LittleEndian.Uint64(m.whole), int64(binary.LittleEndian.Uint64(m.whole[8:])); {
+	case outcome.Err != nil:
+		err = outcome.Err
+	case finished != 1:
+		err = errors.New("the process ended without a result")
+	case code != 0:
+		err = Fault(code)
+	default:
+		err = m.checkGuards(job.Buffers)
+	}
+	if err != nil {
+		m.Free()
+		return nil, outcome.Explain(err)
+	}
+	return m, nil
+}
+
+// Execute runs the program in a folder, or the current one. It kills the program and its children when the time is up.
+func (p Program) Execute(ctx context.Context, limit time.Duration, dir string, stdin []byte, args ...string) Outcome {
+	log, err := os.CreateTemp("", "gpu2cpu-failures-")
+	if err != nil {
+		return Outcome{Err: err}
+	}
+	defer os.Remove(log.Name())
+	defer log.Close()
+	path, err := filepath.Abs(log.Name())
+	if err != nil {
+		return Outcome{Err: err}
+	}
+	outcome := p.execute(ctx, limit, args, func(cmd *exec.Cmd) {
+		cmd.Dir, cmd.Stdin = dir, bytes.NewReader(stdin)
+		cmd.Env = append(cmd.Environ(), "GPU2CPU_FAILURE_LOG="+path)
+	})
+	text, err := io.ReadAll(log)
+	if err != nil {
+		return Outcome{Err: err}
+	}
+	for _, line := range slices.Compact(slices.Sorted(strings.Lines(string(text)))) {
+		line = strings.TrimSpace(line)
+		if code, err := strconv.Atoi(line); err == nil {
+			outcome.Faults = append(outcome.Faults, Fault(code))
+		} else {
+			outcome.SanitizerErrors = append(outcome.SanitizerErrors, line)
+		}
+	}
+	return outcome
+}
+
+func (p Program) execute(ctx context.Context, limit time.Duration, args []string, setUp func(*exec.Cmd)) Outcome {
 	line, err := p.Machine.CommandLine(p.Path, args...)
 	if err != nil {
-		return "", err
+		return Outcome{Err: err}
 	}
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	output := &tail{listener: p.Listener}
 	cmd := exec.CommandContext(limited, line[0], line[1:]...)
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, bytes.NewReader(stdin), output, output
+	cmd.Stdout, cmd.Stderr = output, output
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = time.Second
-	switch err = cmd.Run(); {
-	case err == nil:
+	setUp(cmd)
+	outcome := Outcome{Err: cmd.Run()}
+	switch {
+	case outcome.Err == nil:
 	case ctx.Err() != nil:
-		err = ctx.Err()
+		outcome.Err = ctx.Err()
 	case limited.Err() != nil:
-		err = fmt.Errorf("it did not finish in %v", limit)
+		outcome.Err = fmt.Errorf("it did not finish in %v", limit)
 	case cmd.ProcessState != nil:
-		err = fmt.Errorf("the process failed (%w)", err)
+		outcome.judge(cmd.ProcessState)
 	}
-	return strings.TrimSpace(string(output.text)), err
+	outcome.Output = strings.TrimSpace(string(output.text))
+	return outcome
+}
+
+func (o *Outcome) judge(state *os.ProcessState) {
+	const cannotLoad = 127 // the dynamic linker's
+	status, _ := state.Sys().(syscall.WaitStatus)
+	o.Verdict = status.ExitStatus() > 0 && status.ExitStatus() != cannotLoad || status.Signal() == syscall.SIGABRT
+	if status.Signal() == syscall.SIGKILL {
+		o.Err = fmt.Errorf("%w, as when memory runs out", o.Err)
+	}
+	o.Err = fmt.Errorf("the process failed (%w)", o.Err)
 }
 
 // tail keeps the end of what is written to it.
@@ -93,22 +161,8 @@ func (t *tail) Write(more []byte) (int, error) {
 	return len(more), nil
 }
 
-func withOutput(err error, output string) error {
-	if err == nil || output == "" {
-		return err
-	}
-	return fmt.Errorf("%w\n%s", err, output)
-}
-
-// guardZones returns bytes that differ between buffers, so that a copy from one zone to another shows.
-func guardZones(buffer int) (before, after []byte) {
-	zones := make([]byte, 2*guardBytes)
-	_, _ = rand.NewChaCha8([32]byte{byte(buffer), byte(buffer >> 8)}).Read(zones) // it never fails
-	return zones[:guardBytes], zones[guardBytes:]
-}
-
 // encode lays the job out as harness.c reads it.
-func (j *Job) encode() []byte {
+func (j *Job) encode(m *Memory, boundsOnly bool) []byte {
 	var data []byte
 	words := func(values ...int) {
 		for _, v := range values {
@@ -117,12 +171,14 @@ func (j *Job) encode() []byte {
 	}
 	words(j.Grid[:]...)
 	words(j.Block[:]...)
-	words(j.SharedBytes, guardBytes, len(j.Buffers))
+	if boundsOnly {
+		words(1)
+	} else {
+		words(0)
+	}
+	words(j.SharedBytes, len(m.whole), len(j.Buffers))
 	for i, b := range j.Buffers {
-		before, after := guardZones(i)
-		words(len(b.Data) + 2*guardBytes)
-		data = append(append(append(data, before...), b.Data...), after...)
-		words(len(b.Name) + 1)
+		words(m.offsets[i], b.Size, len(b.Name)+1)
 		data = append(append(data, b.Name...), 0)
 	}
 	words(len(j.Args))
@@ -133,42 +189,4 @@ func (j *Job) encode() []byte {
 		data = append(data, arg.Bytes...)
 	}
 	return data
-}
-
-var errNoResult = errors.New("the process ended without a result")
-
-func (j *Job) decode(result []byte) ([][]byte, error) {
-	if len(result) < 8 {
-		return nil, errNoResult
-	}
-	if code := int64(binary.LittleEndian.Uint64(result)); code != 0 {
-		return nil, fmt.Errorf("the launch failed with CUDA error %d%s", code, errorMeanings[code])
-	}
-	var buffers [][]byte
-	rest := result[8:]
-	for i, b := range j.Buffers {
-		size := len(b.Data)
-		if len(rest) < size+2*guardBytes {
-			return nil, errNoResult
-		}
-		before, after := guardZones(i)
-		for at := range guardBytes {
-			switch {
-			case rest[guardBytes+size+at] != after[at]:
-				return nil, b.overrun((size + at) / b.ElemSize)
-			case rest[guardBytes-1-at] != before[guardBytes-1-at]:
-				return nil, b.overrun(-1 - at/b.ElemSize)
-			}
-		}
-		buffers, rest = append(buffers, rest[guardBytes:][:size]), rest[size+2*guardBytes:]
-	}
-	return buffers, nil
-}
-
-var errorMeanings = map[int64]string{
-	9: " (invalid configuration)", 700: " (illegal address)", 710: " (assert)", 716: " (misaligned address)", 719: " (trap)",
-}
-
-func (b Buffer) overrun(index int) error {
-	return fmt.Errorf("the kernel wrote %s[%d], outside its %d elements", b.Name, index, len(b.Data)/b.ElemSize)
 }

@@ -1,18 +1,20 @@
-// Runs one launch: `program KERNEL RESULT-FILE < JOB`. It compiles as C for gpu2cpu and as CUDA for nvcc.
+// Runs one launch: `program KERNEL < JOB 3<> MEMORY`. It compiles as C for gpu2cpu and as CUDA for nvcc.
 //
-// A job is 64-bit words and raw bytes: the grid, the block, the bytes of dynamic shared memory and those of a
-// guard zone; the number of buffers, and the size and contents of each and of its name; the number of
-// arguments, and for each its size and contents, or 0 and the number of a buffer. The result is the launch's
-// CUDA error, and then the buffers.
+// A job is 64-bit words and raw bytes: the grid, the block, whether the sanitizer is to check only bounds,
+// the bytes of dynamic shared memory and those of MEMORY; the number of buffers, and for each its offset in
+// MEMORY, its size, and the size and contents of its name; the number of arguments, and for each its size and
+// contents, or 0 and the number of a buffer. At the end MEMORY starts with 1 and the launch's CUDA error.
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 static int harness_launch(const char* kernel, const unsigned* grid, const unsigned* block,
                           size_t shared_bytes, void** args);
 
-// Only a program that was built with --sanitize has this.
+// Only a program that was built with --sanitize has these.
+__attribute__((weak)) void __gpu2cpu_check_only_buffers(int bounds_only);
 __attribute__((weak)) void __gpu2cpu_check_buffer(char* start, size_t size, const char* name);
 
 static void harness_require(int ok, const char* what) {
@@ -45,7 +47,7 @@ static int launch_on_gpu(const void* kernel, const unsigned* grid, const unsigne
 }
 #else
 #define harness_upload(data, size) (data)
-#define harness_download(data, device, size)
+#define harness_download(data, device, size) (void)0
 #endif
 
 static uint64_t harness_word(void) {
@@ -67,40 +69,33 @@ static char* harness_bytes(size_t size) {
   return data;
 }
 
-struct harness_buffer {
-  size_t size;
-  char *data, *device, *inside;
-};
-
 int main(int argc, char** argv) {
-  harness_require(argc == 3, "run without a kernel and a result file");
+  harness_require(argc == 2, "run without a kernel");
   unsigned shape[6];
   for (int i = 0; i < 6; i++) shape[i] = harness_word();
-  size_t shared_bytes = harness_word(), guard_bytes = harness_word(), buffer_count = harness_word();
+  int bounds_only = harness_word();
+  if (__gpu2cpu_check_only_buffers) __gpu2cpu_check_only_buffers(bounds_only);
+  size_t shared_bytes = harness_word(), memory_bytes = harness_word(), buffer_count = harness_word();
 
-  struct harness_buffer* buffers = (struct harness_buffer*)harness_allocate(buffer_count * sizeof *buffers);
-  for (struct harness_buffer* b = buffers; b < buffers + buffer_count; b++) {
-    b->size = harness_word();
-    b->data = harness_bytes(b->size);
-    b->device = harness_upload(b->data, b->size);
-    b->inside = b->device + guard_bytes;
+  char* memory = (char*)mmap(NULL, memory_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, 3, 0);
+  harness_require(memory != MAP_FAILED, "get memory for the buffers");
+  char* device = harness_upload(memory, memory_bytes);
+  char** buffers = (char**)harness_allocate(buffer_count * sizeof *buffers);
+  for (size_t i = 0; i < buffer_count; i++) {
+    buffers[i] = device + harness_word();
+    size_t size = harness_word();
     const char* name = harness_bytes(harness_word());
-    if (__gpu2cpu_check_buffer) __gpu2cpu_check_buffer(b->inside, b->size - 2 * guard_bytes, name);
+    if (__gpu2cpu_check_buffer) __gpu2cpu_check_buffer(buffers[i], size, name);
   }
   size_t arg_count = harness_word();
   void** args = (void**)harness_allocate(arg_count * sizeof *args);
   for (size_t i = 0; i < arg_count; i++) {
     size_t size = harness_word();
-    args[i] = size ? (void*)harness_bytes(size) : (void*)&buffers[harness_word()].inside;
+    args[i] = size ? (void*)harness_bytes(size) : (void*)&buffers[harness_word()];
   }
 
-  int64_t error = harness_launch(argv[1], shape, shape + 3, shared_bytes, args);
-  FILE* result = fopen(argv[2], "wb");
-  harness_require(result && fwrite(&error, sizeof error, 1, result) == 1, "write the result");
-  for (struct harness_buffer* b = buffers; !error && b < buffers + buffer_count; b++) {
-    harness_download(b->data, b->device, b->size);
-    harness_require(fwrite(b->data, 1, b->size, result) == b->size, "write the result");
-  }
-  harness_require(fclose(result) == 0, "write the result");
+  int64_t outcome[2] = {1, harness_launch(argv[1], shape, shape + 3, shared_bytes, args)};
+  if (!outcome[1]) harness_download(memory, device, memory_bytes);
+  memcpy(memory, outcome, sizeof outcome);
   return 0;
 }
