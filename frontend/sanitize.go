@@ -3,6 +3,7 @@ package frontend
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"gpu2cpu/frontend/internal/llvm"
@@ -21,14 +22,16 @@ var (
 	atomicType     = regexp.MustCompile(`^(i8|i16|i32|i64|float|double|ptr)[ ,]`)
 )
 
-const keepDeclaration = "declare void @__gpu2cpu_rt_keep(ptr) nounwind\n"
+const markerDeclarations = `declare void @__gpu2cpu_rt_keep(ptr) nounwind
+declare void @__gpu2cpu_rt_after_loop() nounwind willreturn memory(inaccessiblemem: readwrite)
+`
 
 // pinAccesses edits the text of a module so that the optimiser leaves the user's accesses alone.
 func pinAccesses(text string, positions *locator) []byte {
 	var out strings.Builder
 	var locals map[string]bool // but for arrays, which stay in memory
 	var inUsersCode bool
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(markLoopEnds(text)) {
 		if strings.HasPrefix(line, "define ") {
 			debug := debugNode.FindStringSubmatch(line)
 			locals, inUsersCode = map[string]bool{}, debug != nil && positions.find(debug[1]) != parallel.Pos{}
@@ -45,7 +48,37 @@ func pinAccesses(text string, positions *locator) []byte {
 		}
 		out.WriteString(line)
 	}
-	return []byte(out.String() + keepDeclaration)
+	return []byte(out.String() + markerDeclarations)
+}
+
+var (
+	backEdge = regexp.MustCompile(`^  br .*?label %([\w.]+).*(, !dbg !\d+), !llvm.loop `)
+	loopEnd  = regexp.MustCompile(`^(for|while|do)\.end\d*$`)
+)
+
+// markLoopEnds puts a call after each loop that is not inside another in its function. In a macro, where all has one
+// position, only that tells the code after a loop from the code on the way to a return inside it.
+func markLoopEnds(text string) string {
+	lines := slices.Collect(strings.Lines(text))
+	labels, marked := map[string]int{}, []int{}
+	marks, position := map[int]string{}, ""
+	for i, line := range lines {
+		if label, _, ok := strings.Cut(line, ":"); ok && line[0] != ' ' {
+			if labels[label] = i; loopEnd.MatchString(label) && position != "" {
+				marked, marks[i] = append(marked, i), "  call void @__gpu2cpu_rt_after_loop()"+position+"\n"
+			}
+		} else if edge := backEdge.FindStringSubmatch(line); edge != nil {
+			for position = edge[2]; len(marked) > 0 && marked[len(marked)-1] > labels[edge[1]]; {
+				marked = marked[:len(marked)-1]
+			}
+		} else if line == "}\n" {
+			position = ""
+		}
+	}
+	for _, i := range marked {
+		lines[i] += marks[i]
+	}
+	return strings.Join(lines, "")
 }
 
 // keep returns a call that hides a local variable from the optimiser. The sanitizer removes it.

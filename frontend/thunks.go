@@ -25,7 +25,9 @@ const callOffset = `[hv](n?\d+)_(?:(n?\d+)_)?`
 var nullSlot = regexp.MustCompile(`(?m)^@_ZT[VC]\w+ = .*(?:@\w+|ptr null, ptr null|to ptr\), ptr null), ptr null.*@`)
 
 // MayLackThunks reports whether LLVM text, optimised or not, has a virtual table that RestoreThunks might change.
-func MayLackThunks(text []byte) bool { return bytes.Contains(text, []byte("\n@_ZTV")) && nullSlot.Match(text) }
+func MayLackThunks(text []byte) bool {
+	return bytes.Contains(text, []byte("\n@_ZTV")) && nullSlot.Match(text)
+}
 
 // RestoreThunks mends the virtual tables in the LLVM text of either of clang's passes, before it is optimised.
 //

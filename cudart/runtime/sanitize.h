@@ -105,8 +105,10 @@ void __gpu2cpu_check_free(gpu2cpu_context*, const Place*, char* memory);
 
 void __gpu2cpu_check_fence(gpu2cpu_context*, uint32_t is_system_wide);
 
-// Follows a shuffle, and returns the place if its source took no part, else null. The program passes that on
-// when it comes to use the value.
+// Precedes a shuffle of a value that may have come from an earlier one, with what that one returned.
+void __gpu2cpu_check_offer(gpu2cpu_context*, const Place* shuffle);
+// Follows a shuffle, and returns the place if its source took no part, else what the source offered or null.
+// The program passes that on when it comes to use the value.
 const Place* __gpu2cpu_check_shuffle(gpu2cpu_context*, const Place*);
 void __gpu2cpu_check_use(gpu2cpu_context*, const Place* shuffle);
 

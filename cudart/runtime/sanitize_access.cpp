@@ -259,8 +259,14 @@ void __gpu2cpu_check_fence(gpu2cpu_context* context, uint32_t is_system_wide) {
   block_of(context).fence(Thread::of(context).id, is_system_wide ? kSystemScope : kBlockScope);
 }
 
+void __gpu2cpu_check_offer(gpu2cpu_context* context, const Place* shuffle) {
+  block_of(context).states[Thread::of(context).id].offered = shuffle;
+}
+
 const Place* __gpu2cpu_check_shuffle(gpu2cpu_context* context, const Place* place) {
-  return block_of(context).states[Thread::of(context).id].source_was_missing ? place : nullptr;
+  ThreadState& state = block_of(context).states[Thread::of(context).id];
+  state.offered = nullptr;
+  return state.source_was_missing ? place : state.received;
 }
 
 void __gpu2cpu_check_use(gpu2cpu_context* context, const Place* shuffle) {

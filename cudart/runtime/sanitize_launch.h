@@ -46,6 +46,7 @@ struct ThreadState {
   Site* last_site;
   int missing_source;  // of the last shuffle that had one
   bool source_was_missing;
+  const Place *offered, *received;  // where the values of its current shuffle came from an inactive lane
 };
 
 // The cells of the bytes of words that are not accessed whole.

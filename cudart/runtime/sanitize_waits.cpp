@@ -58,7 +58,9 @@ void BlockState::meet(const Thread* lanes, uint32_t members, uint32_t live) {
       ThreadState& state = states[lanes->id + lane];
       unsigned source = lanes[lane].source_lane % kWarpSize;
       state.source_was_missing = members & leader.mask && !(members >> source & 1);
+      state.received = members >> source & 1 ? states[lanes->id + source].offered : nullptr;
       if (state.source_was_missing) state.missing_source = source;
+      if (state.received) state.missing_source = states[lanes->id + source].missing_source;
     }
   }
   order_lanes(lanes->id, members, live);

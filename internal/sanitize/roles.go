@@ -80,13 +80,13 @@ func mayWait(op *parallel.Op) bool {
 
 func (f roleFinder) region(r *parallel.Region, once, polling bool) {
 	for op := range r.Ops() {
-		waitingLoop, afterLoop := op.IsLoop() && f.waits[op], f.usesLoopResult(op)
+		waitingLoop, dependsOnLoop := op.IsLoop() && f.waits[op], f.usesLoopResult(op)
 		for _, inner := range op.Regions() {
-			f.region(inner, once && !waitingLoop && !afterLoop, polling || op.Flags.Has(parallel.Polls))
-			afterLoop = afterLoop || f.usesLoopResult(inner.Terminator())
+			f.region(inner, once && !waitingLoop && !dependsOnLoop, polling || op.Flags.Has(parallel.Polls))
+			dependsOnLoop = dependsOnLoop || f.usesLoopResult(inner.Terminator())
 		}
 		for _, result := range op.Results() {
-			f.fromLoop[result] = waitingLoop || afterLoop
+			f.fromLoop[result] = waitingLoop || dependsOnLoop
 		}
 		if waitingLoop && once {
 			for inner := range op.Walk() {
@@ -94,6 +94,9 @@ func (f roleFinder) region(r *parallel.Region, once, polling bool) {
 					f.loopsEnd[inner.Pos.File] = max(f.loopsEnd[inner.Pos.File], inner.Pos.Line)
 				}
 			}
+		}
+		if once && op.Symbol == afterLoop && op.Pos.Line == f.loopsEnd[op.Pos.File] {
+			f.loopsEnd[op.Pos.File]-- // the rest of the line, which may be a whole macro, is after the loop
 		}
 		role := f.roleOf(op, polling)
 		if once && op.Pos.Line > f.loopsEnd[op.Pos.File] {

@@ -34,8 +34,11 @@ type instrumenter struct {
 	roles    map[*parallel.Op]role
 }
 
-// keepAlive is the call by which the frontend hides a private array from LLVM.
-const keepAlive = "__gpu2cpu_rt_keep"
+// The calls by which the frontend hides a private array from LLVM, and marks the end of a loop in the source.
+const (
+	keepAlive = "__gpu2cpu_rt_keep"
+	afterLoop = "__gpu2cpu_rt_after_loop"
+)
 
 func (in *instrumenter) run() {
 	ops := slices.Collect(in.f.Body.Walk())
@@ -105,7 +108,7 @@ func (in *instrumenter) checkHeap(op *parallel.Op) {
 	case "__gpu2cpu_rt_free":
 		check(b, "free", nil, in.at(b, in.place(op.Pos)), op.Arg(0))
 		op.Erase()
-	case keepAlive:
+	case keepAlive, afterLoop:
 		op.Erase()
 	}
 }

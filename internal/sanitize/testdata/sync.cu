@@ -244,6 +244,39 @@ __global__ void partial_sum(int* out, int limit) {
 }
 CASE(source_beyond_a_partial_warp) { partial_sum<<<1, 20>>>(zeroed(1), bug ? 32 : 20); }
 
+// Values from absent lanes go from shuffle to shuffle, but reach lane 0 only if the first step is too long.
+__global__ void half_sum(int* out, int first_step) {
+  if (threadIdx.x >= 16) return;
+  int v = threadIdx.x;
+  for (int step = first_step; step; step /= 2)
+    if (step != 3) v += __shfl_down_sync(0xffff, v, step);  // error: inactive source
+  if (threadIdx.x == 0) *out = v;
+}
+CASE(absent_value_passed_on) { half_sum<<<1, 32>>>(zeroed(1), bug ? 10 : 8); }
+
+#define DEFINE_KERNEL(name)                     \
+  __global__ void name(int* out, int n) {       \
+    for (int i = threadIdx.x; i < n; i += 32) { \
+      __syncthreads();                          \
+    }                                           \
+    out[threadIdx.x] = n;                       \
+  }                                             \
+  __global__ void name##_returning(int* out) {  \
+    for (int round = 0;; round++) {             \
+      if (round == threadIdx.x) {               \
+        for (int i = 0; i < round; i++) out[round] += i; \
+        out[round]++;                           \
+        return;                                 \
+      }                                         \
+      __syncthreads();                          \
+    }                                           \
+  }
+DEFINE_KERNEL(in_macro)  // error: divergent barrier
+CASE(barrier_in_a_macro) {
+  in_macro_returning<<<1, 32>>>(zeroed(32));
+  in_macro<<<1, 32>>>(zeroed(32), bug ? 50 : 64);
+}
+
 template <bool kReturns>
 __global__ void leave_in_turn(int* out, int rounds) {
   for (int round = 0; round < rounds; round++) {
