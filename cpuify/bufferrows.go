@@ -6,7 +6,6 @@ import (
 	"gpu2cpu/barrier"
 	"gpu2cpu/cpuify/internal/rewrite"
 	"gpu2cpu/internal/diag"
-	"gpu2cpu/internal/facts"
 	"gpu2cpu/parallel"
 )
 
@@ -26,7 +25,7 @@ const (
 //	for each whole chunk (%c) { buffer[0..8) = %row[%c..%c+8); for 0, 8 (%j) { A(buffer[%j]) } }
 //
 // and then the original loop, for the rest. Stores are buffered in the same way. This moves an access past the others
-// of its chunk, so the chunks run only in a launch where their footprints are apart.
+// of its chunk, so the chunks run only where their footprints are apart.
 func bufferRows(u *unit) {
 	a := parallel.Analyse(u.m, u.f, parallel.View{Lanes: u.vectoriserOptions().Width(), Together: true})
 	atStart := parallel.AtStart(u.f.Body, u.f.Pos)
@@ -39,18 +38,15 @@ func bufferRows(u *unit) {
 			accesses = append(accesses, barrier.Accesses(a, op)...)
 		}
 		var rows []*parallel.Op
-		var allowed *parallel.Value
+		checker := rowChecker{unit: u, loop: loop, atLaunch: atStart}
 		for _, access := range accesses {
-			if len(rows) == maxBufferedRows || !walksOwnRow(a, loop, access) {
-				continue
-			}
-			if apart, possible := u.apartAtLaunch(atStart, access, conflictsInChunk(loop, access, accesses)); possible {
+			if len(rows) < maxBufferedRows && walksOwnRow(a, loop, access) && checker.require(access, conflictsInChunk(loop, access, accesses)) {
 				u.remark(access.Op.Pos, diag.Optimised, "each thread's row moves %d elements at a time, through a buffer", chunkTrips)
-				rows, allowed = append(rows, access.Op), rewrite.And(atStart, allowed, apart)
+				rows = append(rows, access.Op)
 			}
 		}
 		if len(rows) > 0 {
-			chunk(loop, rows, allowed)
+			chunk(loop, rows, checker.allowed())
 		}
 	}
 }
@@ -71,26 +67,6 @@ func conflictsInChunk(loop *parallel.Op, row barrier.Access, accesses []barrier.
 	return slices.DeleteFunc(slices.Clone(accesses), func(other barrier.Access) bool {
 		return other.Op == row.Op || !row.Conflicts(other) || isUpdate(loop, row.Op, other.Op) || isUpdate(loop, other.Op, row.Op)
 	})
-}
-
-// apartAtLaunch computes whether an access shares no byte with any of the others; nil means that it never does.
-// That is not possible if a footprint is unknown, and not worth testing within one array.
-func (u *unit) apartAtLaunch(b *parallel.Builder, access barrier.Access, others []barrier.Access) (apart *parallel.Value, possible bool) {
-	if len(others) == 0 {
-		return nil, true
-	}
-	own, known := facts.FootprintOf(b, u.m, u.f, access.Op)
-	if !known {
-		return nil, false
-	}
-	for _, other := range others {
-		footprint, known := facts.FootprintOf(b, u.m, u.f, other.Op)
-		if !known || access.Pointer.SameObject(other.Pointer) {
-			return nil, false
-		}
-		apart = rewrite.And(b, apart, facts.Apart(b, own, footprint))
-	}
-	return apart, true
 }
 
 // isUpdate reports whether a store comes after a load of its address in the same trip. Neither then sees a buffer.

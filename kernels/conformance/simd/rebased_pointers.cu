@@ -18,6 +18,7 @@ template <class Route> __device__ void count_up(u32* out, Route in, int length) 
 }
 template <class Route> __global__ void rows_by(u32* out, Route in, int length) { count_up(out, in, length); }
 __global__ void rows_by_offset(u32* out, const u32* base, long long by, int length) { count_up(out, base + by, length); }
+__global__ void rows_by_data(u32* out, const u32* base, const long long* by, int length) { count_up(out, base + by[threadIdx.x], length); }
 __global__ void rows_in_place(u32* __restrict__ out, const u32* __restrict__ in, int length) { count_up(out, in, length); }
 
 // A thread must see its own additions. Only a few make any, so that the array is small enough to copy.
@@ -75,6 +76,14 @@ long long* twice(long long by) { return upload(Vec<long long>(2, by)); }
 int main() {
   check_rows("offset", [](u32* p, u32* other, long long by) { rows_by_offset<<<3, ROWS / 3>>>(p, other, by, LENGTH); });
   check_rows("moved by the host", [](u32* p, u32* other, long long by) { rows_by_offset<<<3, ROWS / 3>>>(p, p - 4096, 4096, LENGTH); });
+  check_rows("each thread's offset", [](u32* p, u32* other, long long by) {
+    // Only one lane reads the array that it writes. The others read a finished copy.
+    Vec<u32> finished(ROWS * PITCH);
+    for (size_t i = 0; i < finished.size(); i++) finished[i] = i % PITCH;
+    Vec<long long> offsets(ROWS / 3, ((long long)upload(finished) - (long long)other) / 4);
+    offsets[13] = by;
+    rows_by_data<<<3, ROWS / 3>>>(p, other, upload(offsets), LENGTH);
+  });
   check_rows("in place", [](u32* p, u32*, long long) { rows_in_place<<<3, ROWS / 3>>>(p, p, LENGTH); });
   check_sums("offset", [](u32* p, u32* other, long long by, u32* seen) { sums_by_offset<<<GRID, BLOCK>>>(p, other, by, seen); });
   check_sums("in place", [](u32* p, u32*, long long, u32* seen) { sums_in_place<<<GRID, BLOCK>>>(p, p, seen); });

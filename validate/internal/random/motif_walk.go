@@ -85,6 +85,13 @@ func (g *generator) giantStride(scope) []*stmt {
 		store(mine, mine.times(number(3)).plus(i.read())))
 }
 
+// zeroFromData builds a 0 that the compiler cannot bound.
+func (g *generator) zeroFromData() *expr {
+	zeros := g.newInput(i32, g.gridThreads())
+	zeros.zero = true
+	return zeros.at(g.gid.read())
+}
+
 // ownRows has each thread read, write or update a row of its own.
 func (g *generator) ownRows(s scope) []*stmt {
 	const affordable = 2000 // trips of all threads
@@ -95,7 +102,9 @@ func (g *generator) ownRows(s scope) []*stmt {
 	if !k.typ.isSigned() {
 		first = max(first, 0)
 	}
-	start, byPointer := g.gid.read().times(g.size(pitch)).minus(number(first)), first == 0 && g.chance(50)
+	shift := g.addVariable("shift", i32)
+	row := pick(g, g.gid.read(), g.gid.read(), g.gid.read().plus(shift.read()))
+	start, byPointer := row.times(g.size(pitch)).minus(number(first)), first == 0 && g.chance(50)
 	cell := func(a *array, ahead int) *expr {
 		if byPointer {
 			return element(advance(a.base(), a.elem, start), a.elem, k.read().plus(number(ahead)), pitch)
@@ -111,7 +120,8 @@ func (g *generator) ownRows(s scope) []*stmt {
 		[]*stmt{sum.add(read), store(written, sum.read())},
 		[]*stmt{store(written, k.read()), sum.add(read)},
 		[]*stmt{sum.add(read), when(read.is(">", number(9)), store(written, sum.read()))})
-	return g.inRange(append(countUp(k, number(first), g.addParameter(first+length).read(), number(1), body...), g.answer(sum.read()))...)
+	loop := countUp(k, number(first), g.addParameter(first+length).read(), number(1), body...)
+	return g.inRange(slices.Concat([]*stmt{shift.set(g.zeroFromData())}, loop, []*stmt{g.answer(sum.read())})...)
 }
 
 // scatterAdd adds to global bins that data picks, or to a thread's own, which it then reads by another name.
@@ -120,7 +130,7 @@ func (g *generator) scatterAdd(s scope) []*stmt {
 	bins, key := g.newOutput(pick(g, i32, u32, u64, f32, f64), n), g.input.at(g.gid.read().plus(i.read()))
 	bin, after := pick(g, anyBelow(key, n), anyBelow(key, n), anyBelow(g.gid.read(), n), anyBelow(i.read(), n)), []*stmt(nil)
 	if n == g.gridThreads() && g.chance(60) {
-		bin, after = g.gid.read(), []*stmt{g.answer(pick(g, bins, g.aliasOf(bins), g.aliasOf(bins)).at(g.gid.read()))}
+		bin, after = g.gid.read(), []*stmt{g.answer(pick(g, bins, g.aliasOf(bins), g.aliasOf(bins)).at(g.gid.read().plus(pick(g, number(0), g.zeroFromData()))))}
 	}
 	body := []*stmt{atomically("atomicAdd", bins.at(bin), pick(g, number(1), key.apply(">>", number(28))))}
 	if g.chance(30) {
