@@ -72,7 +72,7 @@ func (t *Tester) locate(ctx context.Context, f *Finding) *Finding {
 // shrink looks for a smaller kernel that fails at the same stage.
 func (t *Tester) shrink(ctx context.Context, k *random.Kernel, original *Finding, limit time.Duration) *Finding {
 	const batch = 50
-	quiet, config := &Tester{Tools: t.Tools, Sabotage: t.Sabotage, terse: true}, original.Config
+	quiet, config := &Tester{Tools: t.Tools, Sabotage: t.Sabotage, OnlyUsedVersions: t.OnlyUsedVersions, terse: true}, original.Config
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	smallest := k.Shrink(func(variants []*random.Kernel) (fails []bool) {

@@ -46,6 +46,8 @@ type Tester struct {
 	Sabotage func(pass string, f *parallel.Func)
 	// Fallbacks, if set, counts by reason the kernels that the distribute method would not take.
 	Fallbacks map[string]int
+	// OnlyUsedVersions saves time by making no machine code for the versions of a kernel that its launch will not take.
+	OnlyUsedVersions bool
 
 	terse bool // whether failures may come without their IR
 }

@@ -35,6 +35,9 @@ func (t *Tester) runNative(ctx context.Context, trials []Trial) ([]*Failure, err
 		Machine: config.Machine, FastMath: config.FastMath, Language: []string{"-w"},
 		Kernels: driver.KernelOptions{Method: config.Method, Lanes: config.Lanes, Disabled: strings.Fields(config.Without)},
 	}}
+	if t.OnlyUsedVersions {
+		b.AfterPass = emptyUnusedVersions(trials)
+	}
 	program := launch.Program{Path: filepath.Join(dir, "random"), Machine: config.Machine}
 	switch err := b.Link(ctx, driver.Link{Output: program.Path, Inputs: []string{source}}); {
 	case ctx.Err() != nil:

@@ -28,6 +28,7 @@ var (
 	first       = flag.Uint64("seed", 0, "the first seed")
 	count       = flag.Uint64("kernels", 1000, "how many kernels to run")
 	clangs      = flag.String("clangs", "clang-19,clang-22", "the compilers to take turns")
+	allVersions = flag.Bool("all-versions", false, "also compile the versions of a kernel that its launch will not take")
 	jobs        = flag.Int("jobs", runtime.GOMAXPROCS(0), "how many batches to run at once")
 	maxFindings = flag.Int("findings", 10, "start no more batches after this many failures")
 	shrinkTime  = flag.Duration("shrink", 20*time.Second, "how long to shrink each failure")
@@ -102,7 +103,7 @@ func (b batch) run(ctx context.Context, tools *driver.Toolchain) (findings []*di
 	campaign := difftest.Campaign{
 		First: b.from, Count: b.to - b.from, Batch: batchSize, Configure: b.configure, MaxFindings: *maxFindings, ShrinkTime: *shrinkTime,
 	}
-	err = (&difftest.Tester{Tools: tools}).Hunt(ctx, campaign, func(f *difftest.Finding) { findings = append(findings, f) })
+	err = (&difftest.Tester{Tools: tools, OnlyUsedVersions: !*allVersions}).Hunt(ctx, campaign, func(f *difftest.Finding) { findings = append(findings, f) })
 	return findings, err
 }
 
