@@ -165,6 +165,12 @@ bool read_quickly(const Thread& thread, const Site& site, const char* address, c
          BlockState::of(thread).read_quickly(region->cell_at(address), region->is_shared(), thread.id, site);
 }
 
+bool is_plainly_in_bounds(const Site& site, const char* address, const char* base, size_t size) {
+  const Region* region = remembered(site, base);
+  return region && region->live && region->holds(address, size) &&
+         !(reinterpret_cast<uintptr_t>(address) & (site.align - 1));
+}
+
 __attribute__((noinline)) void* access_slowly(gpu2cpu_context* context, Site& site, char* address, char* base,
                                               size_t size, uint64_t value) {
   bool knows_value = site.action == Action::kWrite && size <= sizeof value;
@@ -207,6 +213,7 @@ void __gpu2cpu_check_leave(gpu2cpu_context* context, uint32_t count) {
 
 void* __gpu2cpu_check_access(gpu2cpu_context* context, Site* site, char* address, char* base, size_t size,
                              uint64_t value) {
+  if (settings.bounds_only && is_plainly_in_bounds(*site, address, base, size)) return address;
   if (size == kWordBytes && read_quickly(Thread::of(context), *site, address, base)) return address;
   return access_slowly(context, *site, address, base, size, value);
 }
