@@ -97,6 +97,8 @@ func (f *finder) notRun() []NotRun {
 	for _, s := range f.suites {
 		if s.notRun != "" {
 			add(NotRun{s.path, s.notRun})
+		}
+		if s.notRun != "" && s.File != nil {
 			add(NotRun{s.Source, s.notRun})
 		}
 	}

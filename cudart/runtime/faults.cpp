@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <ucontext.h>
 
-#include "errors.h"
 #include "worker.h"
 
 namespace gpu2cpu {
@@ -11,7 +10,6 @@ namespace gpu2cpu {
 void report_kernel_failure(const char* what) {
   const Thread& thread = *Worker::current().running_thread;
   const gpu2cpu_context& context = thread.context;
-  log_failure(thread.grid->error());
   const char* name = thread.grid->kernel->name;
   const uint32_t *b = context.block_idx, *t = context.thread_idx;
   if (thread.block) {
@@ -93,7 +91,6 @@ using namespace gpu2cpu;
 
 void __gpu2cpu_trap(gpu2cpu_context* context, uint32_t code) {
   auto error = static_cast<cudaError_t>(code);
-  if (error == cudaErrorAssert) log_failure(error);
   // A failed assertion has printed its own message.
   if (Thread::of(context).grid->fail(error) && error != cudaErrorAssert)
     report_kernel_failure(error == cudaErrorLaunchFailure ? "trap" : cudaGetErrorString(error));

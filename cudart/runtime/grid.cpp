@@ -1,5 +1,6 @@
 #include "grid.h"
 
+#include "errors.h"
 #include "float_modes.h"
 #include "worker.h"
 
@@ -16,7 +17,9 @@ size_t Launch::thread_stack_bytes() const {
 
 bool Grid::fail(cudaError_t error) {
   cudaError_t none = cudaSuccess;
-  return error_.compare_exchange_strong(none, error);
+  if (!error_.compare_exchange_strong(none, error)) return false;
+  log_failure(error);
+  return true;
 }
 
 void Grid::fail_for_lack_of(const char* what) {

@@ -64,7 +64,7 @@ func TestReadsWhatNumPyWrites(t *testing.T) {
 			t.Fatalf("%s: %v", name, err)
 		}
 		want, _ := load(Generate(got.Element, 24, Iota(got.Element)))
-		if !strings.HasSuffix(name, got.Element.String()) || !slices.Equal(shape, []int{2, 3, 4}) || !bytes.Equal(got.Data, want.Data) {
+		if !strings.HasSuffix(name, got.String()) || !slices.Equal(shape, []int{2, 3, 4}) || !bytes.Equal(got.Data, want.Data) {
 			t.Errorf("%s: got %v", name, got)
 		}
 		if plain := name == "v1_f32" || name == "v1_u8"; plain && !bytes.Equal(encode(got, shape), data) {

@@ -21,7 +21,7 @@ func contents(keys string) string {
 	if err != nil {
 		return err.Error()
 	}
-	a, text := array.Array{Element: source.Element, Data: make([]byte, source.Bytes())}, source.Element.String()
+	a, text := array.Array{Element: source.Element, Data: make([]byte, source.Bytes())}, source.String()
 	if err := source.Fill(a.Data); err != nil {
 		return err.Error()
 	}
