@@ -19,6 +19,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -31,7 +32,8 @@ type Cache struct {
 	dir       string
 	limit     int64
 	temporary bool
-	digests   sync.Map // the digest of each input seen so far, by its stamp
+	digests   sync.Map                 // the digest of each input seen so far, by its stamp
+	stamps    atomic.Pointer[sync.Map] // by path, during Snapshot
 }
 
 // Location returns the folder of the user's cache.

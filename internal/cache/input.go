@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -96,8 +97,29 @@ func contentOf(path string) (content []byte, err error) {
 	return content, err
 }
 
+// Snapshot has lookups share one look at each input until end is called, as if they had all been made at its start. The
+// files of a batch have most of their headers in common.
+func (c *Cache) Snapshot() (end func()) {
+	c.stamps.Store(&sync.Map{})
+	return func() { c.stamps.Store(nil) }
+}
+
+// recentStamp is stampOf for a lookup.
+func (c *Cache) recentStamp(path string) stamp {
+	stamps := c.stamps.Load()
+	if stamps == nil {
+		return stampOf(path)
+	}
+	known, ok := stamps.Load(path)
+	if !ok {
+		known, _ = stamps.LoadOrStore(path, stampOf(path))
+	}
+	s, _ := known.(stamp)
+	return s
+}
+
 func (c *Cache) unchanged(in input) bool {
-	return stampOf(in.Path) == in.Stamp || c.observe(in.Path).Digest == in.Digest
+	return c.recentStamp(in.Path) == in.Stamp || c.observe(in.Path).Digest == in.Digest
 }
 
 func (a absence) paths() []string {
@@ -108,8 +130,9 @@ func (a absence) paths() []string {
 	return paths
 }
 
-func (a absence) unchanged() bool {
-	return stampOf(a.Folder) == a.Stamp || !slices.ContainsFunc(a.paths(), func(path string) bool { return stampOf(path) != stamp{} })
+func (c *Cache) stillAbsent(a absence) bool {
+	return c.recentStamp(a.Folder) == a.Stamp ||
+		!slices.ContainsFunc(a.paths(), func(path string) bool { return c.recentStamp(path) != stamp{} })
 }
 
 // survey remembers the folders on the way to many paths.

@@ -63,7 +63,7 @@ func (c *Cache) soundManifest(dir string) *manifest {
 		}
 	}
 	for _, a := range m.Absences {
-		if !a.unchanged() {
+		if !c.stillAbsent(a) {
 			return nil
 		}
 	}

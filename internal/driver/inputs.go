@@ -24,7 +24,8 @@ type inputs struct {
 func newInputs() *inputs {
 	return &inputs{
 		compiled: lookup.Compilation{
-			Files: lookup.Set{}, Folders: lookup.Set{}, Flags: lookup.Set{}, FixedTime: os.Getenv(fixedTimeVariable) != "",
+			Files: lookup.Set{}, Folders: lookup.Set{}, System: lookup.Set{}, Flags: lookup.Set{},
+			FixedTime: os.Getenv(fixedTimeVariable) != "",
 		},
 		linked: lookup.Link{Files: lookup.Set{}, Folders: lookup.Set{}},
 		others: lookup.Set{},
@@ -53,6 +54,7 @@ func (in *inputs) addCompilation(ctx context.Context, t *Toolchain, compiler, fl
 	defer in.mutex.Unlock()
 	c := &in.compiled
 	c.Files.Add(files...)
+	c.System.Add(own...)
 	c.Flags.Add(flags...)
 	c.Folders.Add(slices.Concat(folders, includeFolders(flags), own)...)
 	c.Precompiled = c.Precompiled || compiler[0] != t.Clang.Path

@@ -56,9 +56,9 @@ func (b *Build) precompiled(ctx context.Context, p pass) (string, error) {
 		return "", err
 	}
 	args, folders := p(cfg), foldersIn(includeVariables...)
-	var directory string
-	if slices.ContainsFunc(folders, func(folder string) bool { return !filepath.IsAbs(folder) }) {
-		directory, _ = os.Getwd()
+	directory, err := b.shadowingDirectory(ctx, folders)
+	if err != nil {
+		return "", err
 	}
 	const name = "cuda_runtime.pch"
 	key := cache.NewKey("pch", b.Clang.Identity(), args, directory, settings(includeVariables, compilerVariables))
@@ -81,6 +81,24 @@ func (b *Build) precompiled(ctx context.Context, p pass) (string, error) {
 		return "", err
 	}
 	return entry.Path(name), nil
+}
+
+// shadowingDirectory returns the working directory if one of the folders is relative to it and may hide a system header.
+// Otherwise all directories can share a precompiled header, even with the empty part that CPATH=x:$CPATH leaves.
+func (b *Build) shadowingDirectory(ctx context.Context, folders []string) (string, error) {
+	for _, folder := range slices.DeleteFunc(slices.Clone(folders), filepath.IsAbs) {
+		system, _, err := b.ownIncludeFolders(ctx, b.clangCommand())
+		if err != nil {
+			return "", err
+		}
+		listing, _ := os.ReadDir(folder)
+		for _, entry := range listing {
+			if slices.ContainsFunc(system, func(own string) bool { return exists(filepath.Join(own, entry.Name())) }) {
+				return os.Getwd()
+			}
+		}
+	}
+	return "", nil
 }
 
 // configuresHeaders reports whether flag sets a macro that the C library, the C++ library or our headers may test.

@@ -39,12 +39,13 @@ var (
 	Archive = Prefixed("a static library", "!<arch>\n", "!<thin>\n")
 )
 
-func (k Kind) holds(path string) (bool, error) {
+func (k Kind) holds(path string, size int64) (bool, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return false, err
 	}
 	defer file.Close()
-	start, err := io.ReadAll(io.LimitReader(file, StartBytes))
+	start := make([]byte, min(size, StartBytes))
+	_, err = io.ReadFull(file, start)
 	return err == nil && k.Starts(start), err
 }

@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"golang.org/x/sys/unix"
 )
@@ -112,13 +111,4 @@ func describe(path string, err error) error {
 		err = errors.Unwrap(err)
 	}
 	return fmt.Errorf("cannot write %s: %w", path, err)
-}
-
-// Replaces reports whether writing path would destroy one of the inputs.
-func Replaces(path string, inputs []string) bool {
-	existing, err := os.Stat(path)
-	return err == nil && slices.ContainsFunc(inputs, func(input string) bool {
-		info, err := os.Stat(input)
-		return err == nil && os.SameFile(info, existing)
-	})
 }

@@ -63,7 +63,7 @@ func (p *Plan) Writes(path, use string, kind Kind) error {
 	if output.info == nil || output.info.Size() == 0 {
 		return nil
 	}
-	switch ours, err := kind.holds(path); {
+	switch ours, err := kind.holds(path, output.info.Size()); {
 	case err != nil:
 		return describe(path, err)
 	case !ours:

@@ -83,6 +83,7 @@ func (b *Batch) Run(ctx context.Context, units []Unit, plan *outfile.Plan, done 
 	if err != nil {
 		return nil, err
 	}
+	defer b.Build.Cache.Snapshot()()
 	translations := make([]*translation, len(units))
 	defer func() {
 		for _, t := range translations {

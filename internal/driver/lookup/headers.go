@@ -2,6 +2,8 @@ package lookup
 
 import (
 	"errors"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"gpu2cpu/internal/cache"
@@ -12,6 +14,7 @@ import (
 type Compilation struct {
 	Files   Set // what was read
 	Folders Set // the search path, whether or not its folders exist
+	System  Set // those of Folders that are the compiler's own
 	Flags   Set // the -D and --include= flags are of interest
 	// Precompiled says that x.h.gch may stand in for x.h, as it does for gcc.
 	Precompiled bool
@@ -24,8 +27,16 @@ type Compilation struct {
 func (c *Compilation) Headers() Set {
 	places, names, computing := Set{}, Set{}, Set{}
 	var directives []directive
+	read := Set{}
+	for path := range c.Files {
+		read.Add(filepath.Base(path))
+	}
 	note := func(path string, text []byte) {
 		s, folder := scan(text), Folder(path)
+		if c.isSystem(path) { // most of what these name is in branches that were skipped
+			unread := func(name string) bool { return !read[filepath.Base(name)] }
+			s.quoted, s.angled = slices.DeleteFunc(s.quoted, unread), slices.DeleteFunc(s.angled, unread)
+		}
 		names.Add(s.angled...)
 		names.Add(s.quoted...)
 		for _, name := range s.quoted {
@@ -67,12 +78,21 @@ func (c *Compilation) Headers() Set {
 	places.addEach(c.Folders, names)
 	places.addEach(computing, names)
 	if c.Precompiled {
-		addPrecompiled(places)
+		c.addPrecompiled(places)
 	}
 	return places
 }
 
 const maxScanned = 64 << 20
+
+func (c *Compilation) isSystem(path string) bool {
+	for folder := range c.System {
+		if strings.HasPrefix(path, Join(folder, "")) {
+			return true
+		}
+	}
+	return false
+}
 
 func (c *Compilation) flagsAsText() (text []byte) {
 	for flag := range c.Flags {
@@ -85,10 +105,10 @@ func (c *Compilation) flagsAsText() (text []byte) {
 	return text
 }
 
-func addPrecompiled(places Set) {
+func (c *Compilation) addPrecompiled(places Set) {
 	var precompiled []string
 	for path := range places {
-		if path != cache.Unknown && path != cache.Today {
+		if path != cache.Unknown && path != cache.Today && !c.isSystem(path) {
 			precompiled = append(precompiled, path+".gch")
 		}
 	}
