@@ -1,13 +1,10 @@
 package lookup
 
 import (
-	"errors"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"gpu2cpu/internal/cache"
-	"gpu2cpu/internal/infile"
 )
 
 // Compilation describes one or more runs of the preprocessor.
@@ -31,12 +28,7 @@ func (c *Compilation) Headers() Set {
 	for path := range c.Files {
 		read.Add(filepath.Base(path))
 	}
-	note := func(path string, text []byte) {
-		s, folder := scan(text), Folder(path)
-		if c.isSystem(path) { // most of what these name is in branches that were skipped
-			unread := func(name string) bool { return !read[filepath.Base(name)] }
-			s.quoted, s.angled = slices.DeleteFunc(s.quoted, unread), slices.DeleteFunc(s.angled, unread)
-		}
+	note := func(folder string, s source) {
 		names.Add(s.angled...)
 		names.Add(s.quoted...)
 		for _, name := range s.quoted {
@@ -55,13 +47,13 @@ func (c *Compilation) Headers() Set {
 			places.Add(cache.Unknown)
 		}
 	}
-	note("", c.flagsAsText())
+	note("", scan(c.flagsAsText()))
 	for path := range c.Files {
-		text, err := infile.ReadText(path, maxScanned)
-		if errors.Is(err, infile.ErrTooLarge) {
-			places.Add(cache.Unknown)
+		if c.isSystem(path) {
+			note(Folder(path), scanSystemFile(path).only(read))
+		} else {
+			note(Folder(path), scanFile(path))
 		}
-		note(path, text)
 		// A name that came from a macro shows only in the path that was found.
 		for folder := range c.Folders {
 			if name, ok := strings.CutPrefix(path, Join(folder, "")); ok && !strings.HasPrefix(name, "/") {
@@ -82,8 +74,6 @@ func (c *Compilation) Headers() Set {
 	}
 	return places
 }
-
-const maxScanned = 64 << 20
 
 func (c *Compilation) isSystem(path string) bool {
 	for folder := range c.System {

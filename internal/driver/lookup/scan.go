@@ -2,8 +2,16 @@ package lookup
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
+
+	"gpu2cpu/internal/infile"
 )
 
 // source is what the text of a file says about the files that it needs. All branches of a conditional count.
@@ -19,6 +27,38 @@ type source struct {
 func Includes(text []byte) []string {
 	s := scan(text)
 	return append(s.quoted, s.angled...)
+}
+
+func scanFile(path string) source {
+	const limit = 64 << 20
+	text, err := infile.ReadText(path, limit)
+	s := scan(text)
+	s.opaque = s.opaque || errors.Is(err, infile.ErrTooLarge)
+	return s
+}
+
+var systemScans sync.Map
+
+// scanSystemFile is scanFile for a header that every file of a batch includes.
+func scanSystemFile(path string) source {
+	info, err := os.Stat(path)
+	if err != nil {
+		return source{}
+	}
+	key := fmt.Sprint(path, " ", info.Size(), info.ModTime().UnixNano())
+	known, ok := systemScans.Load(key)
+	if !ok {
+		known, _ = systemScans.LoadOrStore(key, scanFile(path))
+	}
+	s, _ := known.(source)
+	return s
+}
+
+// only drops the includes of files with other names than these. In the system's headers, they are in skipped branches.
+func (s source) only(names Set) source {
+	other := func(name string) bool { return !names[filepath.Base(name)] }
+	s.quoted, s.angled = slices.DeleteFunc(slices.Clone(s.quoted), other), slices.DeleteFunc(slices.Clone(s.angled), other)
+	return s
 }
 
 // scan takes text as infile.Decode gives it. It sees megabytes of the system's headers, so few lines meet a pattern.
