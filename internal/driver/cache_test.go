@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -26,8 +25,8 @@ type world struct {
 	*rand.Rand
 	variables []string
 	folders   []string // that may be searched
-	lasting   []string // likewise, but they stay where they are
 	names     []string // that may be looked for
+	beside    []string // paths that are tried because of where an includer is
 	create    func(path string)
 }
 
@@ -47,7 +46,10 @@ func (w *world) pick(list []string) string { return list[w.IntN(len(list))] }
 // change makes one change, and describes it.
 func (w *world) change() string {
 	folder, other := w.pick(w.folders), w.pick(w.folders)
-	path := filepath.Join(w.pick(slices.Concat(w.folders, w.lasting)), w.pick(w.names))
+	path := filepath.Join(folder, w.pick(w.names))
+	if len(w.beside) > 0 && w.IntN(3) == 0 {
+		path = w.pick(w.beside)
+	}
 	switch n := w.IntN(20); {
 	case n < 9:
 		w.create(path)
@@ -123,13 +125,14 @@ func headerWorld(t *testing.T, source, rest string) *world {
 	for _, name := range w.names[:5] {
 		w.create(filepath.Join("last", name))
 	}
-	w.write("fixed/outer.h", "#include \"quoted.h\"\n#include NAME\n")
+	w.write("literal/outer.h", "#include \"quoted.h\"\n#include \"sub/nested.h\"\n")
+	w.write("macro/outer.h", "#include NAME\n")
 	w.write(source, `#define LATER 0
 #define NAME "computed.h"
 #define HAS(name) __has_include(name)
-#include "fixed/outer.h"
+#include "literal/outer.h"
+#include "macro/outer.h"
 #include <angled.h>
-#include "sub/nested.h"
 #include <next.h>
 #if __has_include("probed.h")
 #include "probed.h"
@@ -143,7 +146,8 @@ func headerWorld(t *testing.T, source, rest string) *world {
 #endif
 #define SUM (QUOTED + ANGLED + NESTED + NEXT + LATER + COMPUTED + PROBED + WRAPPED)
 `+rest)
-	w.folders, w.lasting = []string{"one", "two", "three"}, []string{".", "fixed"}
+	w.folders = []string{"one", "two", "three"}
+	w.beside = []string{"literal/quoted.h", "literal/sub/nested.h", "macro/computed.h", "probed.h"}
 	return w
 }
 
