@@ -67,31 +67,6 @@ func Decode(raw []byte) ([]byte, error) {
 	return bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n")), nil
 }
 
-// CheckText refuses the start of a file that is UTF-16 or binary.
-func CheckText(start []byte) error {
-	switch {
-	case isUTF16(start):
-		return errors.New("the file is UTF-16; save it as UTF-8, for example with `iconv -f UTF-16 -t UTF-8`")
-	case bytes.IndexByte(start, 0) >= 0:
-		return errors.New("the file is binary, not text")
-	}
-	return nil
-}
-
-func isUTF16(start []byte) bool {
-	if bytes.HasPrefix(start, []byte{0xff, 0xfe}) || bytes.HasPrefix(start, []byte{0xfe, 0xff}) {
-		return true
-	}
-	// With no byte-order mark, ASCII text shows as a zero in every other byte.
-	var zeros [2]int
-	for i, c := range start {
-		if c == 0 {
-			zeros[i%2]++
-		}
-	}
-	return min(zeros[0], zeros[1]) == 0 && max(zeros[0], zeros[1]) > len(start)/3
-}
-
 // Cause strips the operation and the path from an error of the file system.
 func Cause(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
