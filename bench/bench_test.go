@@ -31,7 +31,7 @@ type inherent struct {
 // scalar stands for a Vectorised remark with less than the machine's width.
 const scalar diag.Topic = "scalar"
 
-var slowTopics = []diag.Topic{scalar, diag.Fallback, diag.Gather, diag.Scatter, diag.LaneByLane}
+var slowTopics = []diag.Topic{scalar, diag.Fallback, diag.Turns, diag.Gather, diag.Scatter, diag.LaneByLane}
 
 func forEachWorkload(t *testing.T, test func(*testing.T, *driver.Build, suite.Program)) {
 	workloads, err := suite.Find("workloads", ".cu")

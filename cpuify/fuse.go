@@ -29,6 +29,9 @@ func (u *unit) blocksToFuse() int {
 	if u.f.Body.Find(func(op *parallel.Op) bool { return !streams(a, op) }) != nil || !seesOnlyGlobalX(u.f, int64(width)) {
 		return 0
 	}
+	if width < parallel.WarpSize && len(u.exchanges(a)) > 0 { // a wide block has other warps
+		return 0
+	}
 	return fusedWidth / width
 }
 

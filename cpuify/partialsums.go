@@ -28,9 +28,6 @@ func partialSums(u *unit) {
 	a := u.analyse()
 	var accesses []barrier.Access
 	for op := range u.f.Body.Walk() {
-		if op.Flags.Has(parallel.Polls) {
-			return
-		}
 		if op.Code != parallel.OpWarp {
 			accesses = append(accesses, barrier.Accesses(a, op)...)
 		}

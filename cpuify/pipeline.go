@@ -23,6 +23,12 @@ var preparing = []pass{
 	{"rotate-while", rotateWhiles, "leave each while with one region", false}, // all later passes expect this
 	simplifyPass,
 	{"mark-polling", markPolling, "flag the loops that may wait for another thread", false},
+	{"pace-polling", pacePolling, "let a loop that may wait, but also works, make many trips at a time", false},
+}
+
+// threading is all that the fiber and omp methods need.
+var threading = []pass{
+	{"keep-in-step", keepInStep, "gather a warp where its lanes may exchange data with no sync", false},
 }
 
 // separating leaves a kernel's barriers under uniform control, with only uniform values crossing them.
@@ -35,6 +41,7 @@ var separating = []pass{
 	{"even-trips", evenTrips, "count the trips of a loop that a block's threads share evenly", true},
 	{"raise-loops", raiseLoops, "turn counting whiles into fors", false},
 	{"normalise", normalise, "give loops that hold barriers a zero start and a unit step", false},
+	{"suspend-waits", suspendWaits, "let threads take turns in the segments where one may wait for another", false},
 	{"flatten", flatten, "run threads from barrier to barrier where masking cannot keep them in step", false},
 	{"predicate", predicate, "turn divergent control around barriers into masks", false},
 	simplifyPass, // the last one until the barriers are gone: sharing ops would undo spill
@@ -90,13 +97,21 @@ func Run(m *parallel.Module, opts Options) error {
 		return err
 	}
 	for _, f := range m.Funcs {
-		if f.Kernel != nil && f.Kernel.Method == parallel.Distribute {
-			if err := (&unit{m, f, &opts}).runDistribute(); err != nil {
-				return err
-			}
+		if err := (&unit{m, f, &opts}).runMethod(); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+func (u *unit) runMethod() error {
+	switch {
+	case u.f.Kernel == nil:
+		return nil
+	case u.f.Kernel.Method == parallel.Distribute:
+		return u.runDistribute()
+	}
+	return u.run(threading)
 }
 
 func (u *unit) runDistribute() error {
@@ -184,7 +199,9 @@ func checkDisabled(names []string) error {
 	return nil
 }
 
-func allPasses() []pass { return slices.Concat(preparing, separating, splitting, vectorising) }
+func allPasses() []pass {
+	return slices.Concat(preparing, threading, separating, splitting, vectorising)
+}
 
 func findPass(passes []pass, name string) (pass, bool) {
 	if i := slices.IndexFunc(passes, func(p pass) bool { return p.name == name }); i >= 0 {

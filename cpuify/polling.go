@@ -1,26 +1,45 @@
 package cpuify
 
 import (
-	"cmp"
 	"slices"
 
+	"gpu2cpu/cpuify/internal/flow"
 	"gpu2cpu/cpuify/internal/rewrite"
 	"gpu2cpu/parallel"
 )
 
-// markPolling flags each loop that may be waiting for another thread: whether it ends depends on an atomic or
-// volatile read. Three idioms make progress on their own and are not flagged: retrying an update with the
-// value last seen, taking tickets from a counter, and probing successive slots that are never given back.
+// markPolling flags each loop that may be waiting for another thread. That is any whose end may depend on what it
+// observes, unless it is proved to end alone: a counter bounds it, or it retries a compare-and-swap. It errs towards
+// flagging, which costs time and nothing else.
 func markPolling(u *unit) {
 	u.requireRotated()
-	if u.f.Body.Find(u.mayObserve) == nil {
-		return
-	}
-	a := u.analyse()
+	var a *parallel.Analysis
 	for _, loop := range rewrite.Collect(u.f.Body, rewrite.Is(parallel.OpWhile)) {
-		if loop.Body().Find(u.mayObserve) != nil && newPoller(u, a, loop).polls() {
+		if loop.Body().Find(func(op *parallel.Op) bool { return u.mayObserve(op) || waitsForBlock(op) }) == nil {
+			continue
+		}
+		if a == nil {
+			a = u.analyse()
+		}
+		if p := newPoller(u, a, loop); len(p.awaited()) > 0 && !p.counts() && !p.retries() {
 			loop.Flags |= parallel.Polls
 		}
+	}
+	for op := range u.f.Body.Walk() {
+		if op.Flags.Has(parallel.Rereads) {
+			settleReread(u.f, op)
+		}
+	}
+}
+
+// settleReread makes a load of volatile asm a volatile one if a loop may poll with it, and otherwise a plain one.
+func settleReread(f *parallel.Func, load *parallel.Op) {
+	polled := f.Kernel == nil // by a caller
+	for op := load; op != nil; op = op.Outer() {
+		polled = polled || isPolling(op)
+	}
+	if load.Flags &^= parallel.Rereads; polled {
+		load.Flags |= parallel.Volatile
 	}
 }
 
@@ -31,7 +50,7 @@ func (u *unit) mayObserve(op *parallel.Op) bool {
 
 func observes(op *parallel.Op) bool {
 	return op.Code == parallel.OpAtomic || op.Code == parallel.OpCAS || op.Code == parallel.OpFence ||
-		op.Code == parallel.OpLoad && op.Flags.Has(parallel.Volatile)
+		(op.Code == parallel.OpLoad || op.Code == parallel.OpCopy) && op.Flags.Has(parallel.Volatile|parallel.Rereads)
 }
 
 type poller struct {
@@ -44,165 +63,128 @@ type poller struct {
 
 func newPoller(u *unit, a *parallel.Analysis, loop *parallel.Op) poller {
 	p, known := poller{unit: u, a: a, loop: loop}, parallel.Mapping{}
-	assume(p.repeats(), true, known)
-	propagate(loop.Body(), known)
+	flow.Assume(p.repeats(), true, known)
+	flow.Propagate(loop.Body(), known)
 	p.next = known.GetAll(loop.Body().Yielded())
 	return p
-}
-
-func (p poller) polls() bool {
-	if p.retries() {
-		return false
-	}
-	fenced := p.loop.Body().Find(rewrite.Is(parallel.OpFence)) != nil
-	return slices.ContainsFunc(p.slice(p.repeats()).ops, func(op *parallel.Op) bool {
-		if p.mayObserve(op) {
-			return !p.takesTicket(op) && !p.probes(op)
-		}
-		if op.Code == parallel.OpCopy {
-			return true // the slice does not follow what it copies
-		}
-		return op.Code == parallel.OpLoad && fenced && !p.advances(op.Addr()) // a fence makes a plain load be repeated
-	})
 }
 
 // repeats returns the condition on which the loop goes round again.
 func (p poller) repeats() *parallel.Value { return p.loop.Body().Terminator().Cond() }
 
-// repeatsGiven returns that condition, as a constant if the known values decide it.
-func (p poller) repeatsGiven(known parallel.Mapping) *parallel.Value {
-	propagate(p.loop.Body(), known)
-	return known.Get(p.repeats())
+// endsIf reports whether a trip is the last when cond has the given value.
+func (p poller) endsIf(cond *parallel.Value, truth bool) bool {
+	known := parallel.Mapping{cond: parallel.Bool(truth)}
+	flow.Propagate(p.loop.Body(), known)
+	return known.Get(p.repeats()).IsInt(0)
 }
 
-// writesObject reports whether op, which is not access, may write the object that access touches.
-func (p poller) writesObject(op, access *parallel.Op) bool {
-	if op == access || !op.Effects().Has(parallel.Writes) || op.Code == parallel.OpRuntime || op.Code == parallel.OpTrap {
-		return false
-	}
-	if isCall(op) {
-		return true
-	}
-	x, y := p.a.Of(op.Addr()).Pointer(), p.a.Of(access.Addr()).Pointer()
-	return x.SameObject(y) || (x.Origin == nil || y.Origin == nil) && x.MayAlias(y)
-}
-
-// takesTicket reports whether op draws from a counter that runs out. It does not if the loop also puts tickets back,
-// or if it is sure to go on once the counter has run far, as when it waits for the ticket 0.
-func (p poller) takesTicket(op *parallel.Op) bool {
-	if op.Code != parallel.OpAtomic || op.Kind != parallel.Inc && (op.Kind != parallel.Add || op.Stored().IsInt(0)) {
-		return false
-	}
-	t := op.Result().Type
-	far := int64(1) << (min(t.Bits, 64) - 2)
-	if step, _ := op.Stored().Int(); step < 0 && op.Kind == parallel.Add {
-		far = -far
-	}
-	return !p.repeatsGiven(parallel.Mapping{op.Result(): parallel.ConstInt(t, far)}).IsInt(-1) &&
-		p.loop.Body().Find(func(other *parallel.Op) bool { return p.writesObject(other, op) }) == nil
-}
-
-// probes reports whether op tries a new slot on each trip, among slots that are never given back.
-func (p poller) probes(op *parallel.Op) bool {
-	return (op.Code == parallel.OpCAS || op.Code == parallel.OpAtomic) && p.advances(op.Addr()) &&
-		p.f.Body.Find(func(other *parallel.Op) bool { return !p.loop.Contains(other) && p.releases(other, op) }) == nil
-}
-
-// releases reports whether op, outside the loop, may give back a slot that claim took.
-func (p poller) releases(op, claim *parallel.Op) bool {
-	switch {
-	case !p.writesObject(op, claim):
-		return false
-	case isCall(op):
-		return true
-	case inOtherFields(op, claim):
-		return false
-	case op.Code == parallel.OpCAS && claim.Code == parallel.OpCAS:
-		return !op.Arg(1).Same(claim.Arg(1)) // otherwise it is one more claim, such as a peeled first trip
-	}
-	// A plain store of anything but the empty value fills the slot, or some other array.
-	return op.Code != parallel.OpStore || op.Flags.Has(parallel.Volatile) || op.Stored().Same(claim.Arg(1))
-}
-
-// inOtherFields reports whether two accesses are to different fields of one array of records.
-func inOtherFields(x, y *parallel.Op) bool {
-	if x.Code == parallel.OpCopy || x.Code == parallel.OpFill {
-		return false
-	}
-	xRecord, xField := rewrite.StrippedOffset(x.Addr())
-	yRecord, yField := rewrite.StrippedOffset(y.Addr())
-	p, q := xRecord.DefinedBy(parallel.OpOffset), yRecord.DefinedBy(parallel.OpOffset)
-	if p == nil || q == nil || p.Arg(0) != q.Arg(0) || p.Number != q.Number {
-		return false
-	}
-	xEnd, yEnd := xField+x.AccessType().ElemSize(), yField+y.AccessType().ElemSize()
-	return max(xEnd, yEnd)-min(xField, yField) <= p.Number && (xEnd <= yField || yEnd <= xField)
-}
-
-// advances reports whether an address changes on every trip, whatever the loop observes.
-func (p poller) advances(addr *parallel.Value) bool {
-	return slices.ContainsFunc(p.slice(addr).carried, func(carried *parallel.Value) bool {
-		return !slices.ContainsFunc(p.slice(p.next[carried.Index()]).ops, p.mayObserve)
+// awaited returns the ops that the loop's end depends on, and that may show it what other threads do.
+func (p poller) awaited() []*parallel.Op {
+	isFence := rewrite.Is(parallel.OpFence)
+	fenced := p.loop.Body().Find(func(op *parallel.Op) bool { return isFence(op) || isCall(op) && reaches(p.m, op, isFence) != nil }) != nil
+	synced := p.loop.Body().Find(rewrite.Is(parallel.OpBarrier)) != nil
+	return slices.DeleteFunc(p.slice(p.repeats()), func(op *parallel.Op) bool {
+		if op.Code != parallel.OpLoad || observes(op) {
+			// The slice does not follow what a copy or a call reads.
+			return !p.mayObserve(op) && op.Code != parallel.OpCopy && (!fenced || !isCall(op))
+		}
+		// A fence makes a plain load be repeated. So does a barrier, which lets a block watch one global flag.
+		space := p.a.Of(op.Addr()).Space
+		watches := synced && space != parallel.SharedSpace && p.isInvariant(op.Addr())
+		return space == parallel.PrivateSpace || space == parallel.ConstantSpace || !fenced && !watches
 	})
 }
 
-// retries reports whether the loop goes round again only if an atomic found that memory had changed since the
-// loop last saw it.
-func (p poller) retries() bool {
-	succeeded := parallel.Mapping{}
-	for op := range p.loop.Body().Walk() {
-		equal, isEquality := equalityPredicates[op.Kind]
-		if op.Code != parallel.OpICmp && op.Code != parallel.OpFCmp || !isEquality {
-			continue
-		}
-		for slot, arg := range op.Args() {
-			attempt, expected := uncast(arg).Def(), uncast(op.Arg(1-slot))
-			if isAttempt(attempt, expected) && p.wasSeen(expected, attempt.Addr(), map[*parallel.Value]bool{}) {
-				succeeded[op.Result()] = parallel.Bool(equal)
-			}
-		}
-	}
-	return p.repeatsGiven(succeeded).IsInt(0)
+// isInvariant reports whether v is the same on every trip.
+func (p poller) isInvariant(v *parallel.Value) bool {
+	step, known := rewrite.StepOf(v, func(*parallel.Value) bool { return false }, p.loop)
+	return known && step == 0
 }
 
-// isAttempt reports whether op is a cas that expects the value, or a minimum as union-find uses in its place.
-func isAttempt(op *parallel.Op, expected *parallel.Value) bool {
-	return op != nil && (op.Code == parallel.OpCAS && uncast(op.Arg(1)) == expected ||
-		op.Code == parallel.OpAtomic && (op.Kind == parallel.SMin || op.Kind == parallel.UMin))
+// counts reports whether the loop ends when a counter reaches some bound, and that counter leads it through memory.
+// One that only counts attempts is a time limit on a wait.
+func (p poller) counts() bool {
+	return slices.ContainsFunc(p.loop.Carried(), func(counter *parallel.Value) bool {
+		next := p.next[counter.Index()]
+		return advances(counter, next) && (p.isTested(counter) || p.isTested(next)) && p.walksMemory(counter)
+	})
 }
 
-// wasSeen reports whether v, after the first trip, is only ever a value that the loop read from the array at addr.
-// Any other, say with a lock bit cleared, may not be there until another thread puts it there.
-func (p poller) wasSeen(v, addr *parallel.Value, visited map[*parallel.Value]bool) bool {
-	if v = uncast(v); v.IsUndef() || visited[v] {
-		return true
-	}
-	if !p.loop.Defines(v) {
+// advances reports whether next is a counter plus something that is never zero.
+func advances(counter, next *parallel.Value) bool {
+	op := next.Def()
+	if op == nil || op.Code != parallel.OpAdd && op.Code != parallel.OpOffset || counter.Type.Bits < 32 {
 		return false
 	}
-	visited[v] = true
-	var sources []*parallel.Value
-	switch op := cmp.Or(v.Def(), v.Region().Owner()); {
-	case op == p.loop:
-		sources = append(sources, p.next[v.Index()])
-	case op.Code == parallel.OpWhile:
-		sources = append(sources, op.Inits()[v.Index()], op.Body().Yielded()[v.Index()])
-	case op.Code == parallel.OpIf:
-		sources = append(sources, op.Then().Yielded()[v.Index()], op.Else().Yielded()[v.Index()])
-	case op.Code == parallel.OpSelect || op.Code >= parallel.OpSMin && op.Code <= parallel.OpUMax:
-		sources = op.Args()[len(op.Args())-2:]
-	default:
-		return op.Effects().Has(parallel.Reads) && !op.Effects().Has(parallel.Controls) &&
-			(arrayOf(op.Addr()) == arrayOf(addr) || p.a.Of(op.Addr()).Pointer().SameObject(p.a.Of(addr).Pointer()))
-	}
-	return !slices.ContainsFunc(sources, func(source *parallel.Value) bool { return !p.wasSeen(source, addr, visited) })
+	slot := slices.Index(op.Args(), counter)
+	return slot >= 0 && isNonZero(op.Arg(1-slot), 4)
 }
 
-func arrayOf(addr *parallel.Value) *parallel.Value {
-	for op := addr.DefinedBy(parallel.OpOffset); op != nil; op = addr.DefinedBy(parallel.OpOffset) {
-		addr = op.Arg(0)
+func isNonZero(v *parallel.Value, depth int) bool {
+	op := v.Def()
+	switch {
+	case op == nil || depth == 0:
+		return v.IsConst() && !v.IsInt(0)
+	case op.Code == parallel.OpMul:
+		return isNonZero(op.Arg(0), depth-1) && isNonZero(op.Arg(1), depth-1)
+	case op.Code == parallel.OpZExt || op.Code == parallel.OpSExt || op.Code == parallel.OpShl && op.Arg(1).IsConst():
+		return isNonZero(op.Arg(0), depth-1)
 	}
-	return addr
+	return op.Code == parallel.OpBlockDim || op.Code == parallel.OpGridDim
+}
+
+// isTested reports whether one outcome of comparing v with something ends the loop.
+func (p poller) isTested(v *parallel.Value) bool {
+	return slices.ContainsFunc(v.Uses(), func(use parallel.Use) bool {
+		switch test := use.Op; test.Code {
+		case parallel.OpSExt, parallel.OpZExt:
+			return p.isTested(test.Result())
+		case parallel.OpICmp:
+			return test.Kind != parallel.NE && p.endsIf(test.Result(), true) || test.Kind != parallel.EQ && p.endsIf(test.Result(), false)
+		}
+		return false
+	})
+}
+
+func (p poller) walksMemory(counter *parallel.Value) bool {
+	return p.loop.Body().Find(func(op *parallel.Op) bool {
+		if !op.Effects().Has(parallel.Reads|parallel.Writes) || op.Effects().Has(parallel.Controls) {
+			return false
+		}
+		step, known := rewrite.StepOf(op.Addr(), func(v *parallel.Value) bool { return v == counter }, p.loop)
+		return known && step != 0
+	}) != nil
+}
+
+// retries reports whether the loop's only write is a compare-and-swap on one address, which expects what the loop
+// last saw there, and whose success ends it. Alone, it succeeds by its second trip.
+func (p poller) retries() bool {
+	writes := rewrite.Collect(p.loop.Body(), func(op *parallel.Op) bool {
+		return op.Effects().Has(parallel.Writes) && (op.Effects().Has(parallel.Controls) || p.a.Of(op.Addr()).Space != parallel.PrivateSpace)
+	})
+	if len(writes) != 1 || writes[0].Code != parallel.OpCAS || !p.isInvariant(writes[0].Addr()) {
+		return false
+	}
+	cas := writes[0]
+	expected := uncast(cas.Arg(1))
+	return p.wasSeen(expected, cas) && p.loop.Body().Find(func(test *parallel.Op) bool {
+		equal, isEquality := equalityPredicates[test.Kind]
+		if test.Code != parallel.OpICmp && test.Code != parallel.OpFCmp || !isEquality {
+			return false
+		}
+		compared := []*parallel.Value{uncast(test.Arg(0)), uncast(test.Arg(1))}
+		return slices.Contains(compared, cas.Result()) && slices.Contains(compared, expected) && p.endsIf(test.Result(), equal)
+	}) != nil
+}
+
+// wasSeen reports whether v, after the first trip, is what cas returned or what a load found at its address.
+func (p poller) wasSeen(v *parallel.Value, cas *parallel.Op) bool {
+	if slices.Contains(p.loop.Carried(), v) {
+		v = uncast(p.next[v.Index()])
+	}
+	load := v.DefinedBy(parallel.OpLoad)
+	return v == cas.Result() || load != nil && p.loop.Contains(load) && load.Addr() == cas.Addr()
 }
 
 var equalityPredicates = map[parallel.Kind]bool{parallel.EQ: true, "oeq": true, parallel.NE: false, "une": false}
@@ -212,44 +194,4 @@ func uncast(v *parallel.Value) *parallel.Value {
 		v = op.Arg(0)
 	}
 	return v
-}
-
-// assume adds to known that cond has the given value, and what that says of its operands.
-func assume(cond *parallel.Value, truth bool, known parallel.Mapping) {
-	if cond.IsLiteral() || known[cond] != nil {
-		return
-	}
-	known[cond] = parallel.Bool(truth)
-	switch op := cond.Def(); {
-	case op == nil:
-	case op.Code == parallel.OpXor && op.Arg(1).IsInt(-1):
-		assume(op.Arg(0), !truth, known)
-	case op.Code == parallel.OpAnd && truth, op.Code == parallel.OpOr && !truth:
-		assume(op.Arg(0), truth, known)
-		assume(op.Arg(1), truth, known)
-	}
-}
-
-// propagate adds to known the constants that follow from it, on every path through r.
-func propagate(r *parallel.Region, known parallel.Mapping) {
-	for op := range r.Ops() {
-		if op.IsPure() {
-			if folded := parallel.Fold(op, known.GetAll(op.Args())); folded != nil {
-				known[op.Result()] = folded
-			}
-		}
-		if op.Code != parallel.OpIf {
-			continue
-		}
-		propagate(op.Then(), known)
-		propagate(op.Else(), known)
-		for i, result := range op.Results() {
-			x, y := known.Get(op.Then().Yielded()[i]), known.Get(op.Else().Yielded()[i])
-			if cond := known.Get(op.Cond()); cond.IsInt(0) {
-				known[result] = y
-			} else if cond.IsConst() || x.Same(y) {
-				known[result] = x
-			}
-		}
-	}
 }

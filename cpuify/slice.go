@@ -7,14 +7,9 @@ import (
 	"gpu2cpu/parallel"
 )
 
-// slice is what a value depends on within a loop, through data, control and memory.
-type slice struct {
-	ops     []*parallel.Op
-	carried []*parallel.Value // of that loop
-}
-
-func (p poller) slice(v *parallel.Value) slice {
-	var s slice
+// slice returns the ops of the loop that a value depends on, through data, control and memory.
+func (p poller) slice(v *parallel.Value) []*parallel.Op {
+	var ops []*parallel.Op
 	seen, read := map[*parallel.Value]bool{}, map[parallel.PointerType]bool{}
 	for queue := []*parallel.Value{v}; len(queue) > 0; queue = queue[1:] {
 		v := queue[0]
@@ -28,7 +23,6 @@ func (p poller) slice(v *parallel.Value) slice {
 		}
 		switch {
 		case op == p.loop:
-			s.carried = append(s.carried, v)
 			queue = append(queue, p.next[v.Index()])
 		case op.Code == parallel.OpIf:
 			x, y := op.Then().Yielded()[v.Index()], op.Else().Yielded()[v.Index()]
@@ -38,21 +32,24 @@ func (p poller) slice(v *parallel.Value) slice {
 		case op.IsLoop():
 			queue = append(append(queue, op.Args()...), op.Body().Terminator().Args()...)
 		default:
-			s.ops = append(s.ops, op)
+			ops = append(ops, op)
 			queue = append(queue, op.Args()...)
+			if op.Code == parallel.OpWarp || op.Code == parallel.OpBarrier { // it also depends on who takes part
+				queue = append(queue, p.inputs(op)...)
+			}
 			for _, writer := range p.feeding(op, read) {
 				if writer.Code != parallel.OpStore {
-					s.ops = append(s.ops, writer)
+					ops = append(ops, writer)
 				}
 				queue = append(queue, p.inputs(writer)...)
 			}
 		}
 	}
-	return s
+	return ops
 }
 
-// feeding returns the loop's ops that may pass a value to a plain load: through private memory, or through a
-// variable or array that both name. It answers once for each object, which it adds to read.
+// feeding returns the loop's ops that may pass a value to a plain load: its stores and copies, and whatever
+// writes private memory. It answers once for each object, which it adds to read.
 func (p poller) feeding(load *parallel.Op, read map[parallel.PointerType]bool) []*parallel.Op {
 	if load.Code != parallel.OpLoad {
 		return nil
@@ -64,12 +61,16 @@ func (p poller) feeding(load *parallel.Op, read map[parallel.PointerType]bool) [
 	}
 	read[from] = true
 	return rewrite.Collect(p.loop.Body(), func(op *parallel.Op) bool {
-		return p.writesObject(op, load) &&
-			(from.Space == parallel.PrivateSpace || op.Code == parallel.OpStore && from.SameObject(p.a.Of(op.Addr()).Pointer()))
+		isPrivate := from.Space == parallel.PrivateSpace
+		if op.Effects().Has(parallel.Controls) {
+			return isPrivate && isCall(op)
+		}
+		return (op.Code == parallel.OpStore || op.Code == parallel.OpCopy || isPrivate && op.Effects().Has(parallel.Writes)) &&
+			from.MayAlias(p.a.Of(op.Addr()).Pointer())
 	})
 }
 
-// inputs returns what decides whether an op of the loop writes, and what it writes.
+// inputs returns what decides whether an op of the loop runs, and what it passes on.
 func (p poller) inputs(writer *parallel.Op) []*parallel.Value {
 	inputs := slices.Clone(writer.Args())
 	if writer.Code == parallel.OpStore {

@@ -13,9 +13,10 @@ func vectorise(u *unit) {
 	u.refuse(u.f.Body.Find(rewrite.Is(parallel.OpBarrier)), "barriers cannot be vectorised: run distribute first")
 	for _, loop := range u.f.ThreadLoops() {
 		u.refuse(loop.Body().Find(isVectorCode), "this is vector code already")
-		if why := hiddenWait(u, loop.Body()); why != nil {
-			panic(why)
-		}
+		u.refuse(loop.Body().Find(isPolling), "this loop may wait for another thread: run suspend-waits first")
+	}
+	if why := obstacle(u); why != nil {
+		panic(why)
 	}
 	simd.Vectorise(u.m, u.f, u.vectoriserOptions())
 	if u.f.Body.Find(rewrite.Is(parallel.OpScratch)) == nil { // otherwise it cannot run until pack-scratch has

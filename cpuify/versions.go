@@ -2,9 +2,11 @@ package cpuify
 
 import (
 	"fmt"
+	"slices"
 
 	"gpu2cpu/cpuify/internal/rewrite"
 	"gpu2cpu/cpuify/internal/simd"
+	"gpu2cpu/cpuify/internal/warps"
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/parallel"
 )
@@ -42,37 +44,36 @@ func (u *unit) versions() []*parallel.Func {
 		u.remark(general.Pos, diag.Method, "runs with the %s method, as asked", method)
 		return []*parallel.Func{general}
 	}
+	if why := obstacle(u); why != nil {
+		if u.opts.Method == parallel.Distribute {
+			why.Message = "the distribute method cannot run this kernel: " + why.Message
+			panic(why)
+		}
+		general.Kernel.Method = parallel.Fiber
+		u.remark(why.Pos, diag.Fallback, "falling back to the slower fiber method: %s", why.Message)
+		return []*parallel.Func{general}
+	}
 	var versions []*parallel.Func
-	var excluded *diag.Error
-	for _, special := range u.specialShapes() {
+	shapes, covered := u.specialShapes()
+	for _, special := range shapes {
 		v := &unit{u.m, general.Clone(), u.opts}
 		v.f.Kernel, v.f.Name = &special, general.Name+"."+shapeName(&special)
 		specialise(v)
 		rewrite.Simplify(v.f)
-		if why := obstacle(v); why != nil {
-			excluded = why
-			continue
-		}
+		assumeIntGrid(v.f)
 		v.f.Kernel.Method = parallel.Distribute
 		for _, version := range v.withFusedTwin() {
 			version.remark(general.Pos, diag.Method, "runs with the distribute method for %s", describeShape(version.f.Kernel))
 			versions = append(versions, version.f)
 		}
 	}
-	why := obstacle(u)
-	switch {
-	case why == nil:
+	// With no shape to go by, few warp ops are proved converged, and checking them all is much code to go unused.
+	if s := u.findStops(); covered && u.opts.Method == "" && slices.ContainsFunc(s.ops, warps.IsCollective) {
+		general.Kernel.Method = parallel.Fiber
+		u.remark(s.reasons[0].Pos, diag.Method, "runs with the fiber method for other block shapes: %s", s.reasons[0].Message)
+	} else {
 		general.Kernel.Method = parallel.Distribute
 		u.remark(general.Pos, diag.Method, "runs with the distribute method for %s", describeShape(general.Kernel))
-	case u.opts.Method == parallel.Distribute:
-		why.Message = "the distribute method cannot run this kernel: " + why.Message
-		panic(why)
-	case excluded == nil && len(versions) > 0:
-		general.Kernel.Method = parallel.Fiber
-		u.remark(why.Pos, diag.Method, "runs with the fiber method for other block shapes: %s", why.Message)
-	default:
-		general.Kernel.Method = parallel.Fiber
-		u.remark(why.Pos, diag.Fallback, "falling back to the slower fiber method: %s", why.Message)
 	}
 	return append(versions, general)
 }
@@ -88,11 +89,12 @@ func (u *unit) withFusedTwin() []*unit {
 	return []*unit{{u.m, fused, u.opts}, u}
 }
 
-// specialShapes returns the kinds of block that deserve a version of their own.
-func (u *unit) specialShapes() []parallel.Kernel {
+// specialShapes returns the kinds of block that deserve a version of their own, and whether the host code launches
+// no other.
+func (u *unit) specialShapes() (shapes []parallel.Kernel, covered bool) {
 	base := *u.f.Kernel
 	if base.Block != [3]int{} || base.XMultiple != 0 {
-		return nil
+		return nil, false
 	}
 	launches := u.opts.Launches[base.Symbol]
 	size := rewrite.Size(u.f.Body)
@@ -100,7 +102,6 @@ func (u *unit) specialShapes() []parallel.Kernel {
 	if u.opts.disables(knownBlocks) {
 		limit = 0
 	}
-	var shapes []parallel.Kernel
 	for _, block := range launches.Shapes {
 		if len(shapes) < limit && isValidBlock(block) {
 			known := base
@@ -111,10 +112,10 @@ func (u *unit) specialShapes() []parallel.Kernel {
 	uncovered := launches.Others || len(shapes) == 0 || len(shapes) < len(launches.Shapes)
 	if uncovered && size <= versionBudget {
 		whole := base
-		whole.XMultiple = simd.RowMultiple(u.f, u.vectoriserOptions())
+		whole.XMultiple = simd.RowMultiple(u.f, len(u.exchanges(u.analyse())) > 0, u.vectoriserOptions())
 		shapes = append(shapes, whole)
 	}
-	return shapes
+	return shapes, !uncovered
 }
 
 func isValidBlock(block [3]int) bool {

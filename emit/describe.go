@@ -56,11 +56,14 @@ func (e *emitter) describeKernel(k *kernel) ll.Constant {
 		parameters = append(parameters, ll.Struct(ll.I32(size), ll.I32(align), ll.I32(isPointer)))
 	}
 	for _, f := range k.versions {
-		v := f.Kernel
+		v, maxThreadsX := f.Kernel, int64(0)
+		if v.IntGrid {
+			maxThreadsX = 1 << 31
+		}
 		versions = append(versions, ll.Struct(
 			ll.Array(ll.I32(v.Block[0]), ll.I32(v.Block[1]), ll.I32(v.Block[2])), ll.I32(max(v.XMultiple, 1)),
 			ll.I32(methodNumbers[v.Method]), ll.I32(v.Fuses),
-			ll.I64(e.summaries[f.Name].scratchBytes), ll.Address(e.functions[f.Name])))
+			ll.I64(e.summaries[f.Name].scratchBytes), ll.Address(e.functions[f.Name]), ll.I64(maxThreadsX)))
 	}
 	flags := k.reach.flags
 	if first.Kernel.FTZ {

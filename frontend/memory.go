@@ -80,6 +80,7 @@ type place struct {
 	offset   int64
 	align    int64 // of base
 	volatile bool
+	rereads  bool
 }
 
 func (p place) plus(offset int64) place {
@@ -101,6 +102,8 @@ func (p place) attrs(t parallel.Type) parallel.Attrs {
 	}
 	if p.volatile {
 		attrs.Flags = parallel.Volatile
+	} else if p.rereads {
+		attrs.Flags = parallel.Rereads
 	}
 	return attrs
 }

@@ -14,6 +14,7 @@ import (
 type ptxStatement struct {
 	*funcImporter
 	text      string
+	volatile  bool
 	registers map[string]*parallel.Value // the asm's operands, as $0 and so on, and what it declares
 	guard     *parallel.Value            // the predicate that it runs under, or nil
 	opcode    string
@@ -39,7 +40,7 @@ func (f *funcImporter) inlinePTX(in *llvm.Instr) scalars {
 	}
 	for text := range strings.SplitSeq(template, ";") {
 		if text = strings.TrimSpace(strings.TrimLeft(text, "{} \t\r\n")); text != "" {
-			(&ptxStatement{funcImporter: f, text: text, registers: registers}).run()
+			(&ptxStatement{funcImporter: f, text: text, volatile: in.Callee.Volatile, registers: registers}).run()
 		}
 	}
 	outputs := make(scalars, len(results))

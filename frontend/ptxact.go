@@ -60,7 +60,9 @@ func (s *ptxStatement) takeScope() parallel.Kind {
 }
 
 func (s *ptxStatement) loadVector() {
+	readOnly := slices.Contains(s.modifiers, "nc") || slices.Contains(s.modifiers, "const")
 	from, t, ordered := s.access(s.field(1), "acquire")
+	from.rereads = s.volatile && !readOnly
 	for i, register := range vectorFields(s.field(0)) {
 		v := s.load(from.plus(int64(i)*t.ElemSize()), t.Type)
 		if old := s.registers[register]; old != nil && t.signed {

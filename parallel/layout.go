@@ -159,7 +159,7 @@ func (a *Analysis) warpLayout(op *Op) Layout {
 		return dynamic
 	}
 	// A broadcast fails to be uniform only if its source lane takes no part.
-	return Layout{Assumed: op.Kind == Shuffle}
+	return Layout{Assumed: op.Kind == Shuffle && !a.Broadcasts}
 }
 
 // selectLayout expects a varying choice between a strided and a uniform value to be a test for an edge.

@@ -119,6 +119,8 @@ type Kernel struct {
 	MaxThreads int    // from __launch_bounds__, or 0
 	Block      [3]int // the only block shape that this version accepts, or zeros
 	XMultiple  int    // if not 0, this version needs blockDim.x to be a multiple of it
+	// IntGrid says that this version needs the grid to have at most 2³¹ threads along x, so that an int can number them.
+	IntGrid bool
 	// Fuses, if not 0, is how many neighbours along x this version runs as one block, which has the first one's index
 	// and so many times the threads along x. The blocks that are left over go to the next version.
 	Fuses  int

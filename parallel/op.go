@@ -29,7 +29,7 @@ type Attrs struct {
 }
 
 // Flags is a set of properties of an op.
-type Flags uint8
+type Flags uint16
 
 // The flags.
 const (
@@ -49,6 +49,8 @@ const (
 	// Peeks marks a plain load that may take in bytes outside any object, or that others are writing, provided that
 	// their page holds something. It reads them as undefined.
 	Peeks
+	// Rereads marks a load of volatile asm. It is volatile in a loop that polls, and otherwise plain.
+	Rereads
 )
 
 // Has reports whether any of the given flags is set.

@@ -313,7 +313,7 @@ func (c Opcode) String() string { return opcodes[c].name }
 // Effects returns what op itself may do, leaving out the ops nested in it.
 func (op *Op) Effects() Effects {
 	effects := unknownEffects &^ opcodes[op.Code].without
-	if op.Flags.Has(Volatile) {
+	if op.Flags.Has(Volatile | Rereads) {
 		effects |= Synchronises
 	}
 	return effects

@@ -124,6 +124,7 @@ func (p *parser) kernel(name string) *Kernel {
 		k.Block = [3]int(shape)
 	}
 	k.XMultiple = p.threadCount(p.setting("x_multiple"))
+	k.IntGrid = p.setting("int_grid") != 0
 	if k.Fuses = p.threadCount(p.setting("fuses")); k.Fuses > 0 && (k.Block[0] == 0 || k.Fuses*k.Block[0] > MaxBlockThreads) {
 		p.fail("fused blocks need a known shape, and may have at most %d threads along x", MaxBlockThreads)
 	}

@@ -12,7 +12,7 @@ import (
 const textVersion = 2
 
 // flagNames lists the flags in the order of their bits.
-var flagNames = []string{"nsw", "nuw", "volatile", "unshared", "likely", "unlikely", "polls", "peeks"}
+var flagNames = []string{"nsw", "nuw", "volatile", "unshared", "likely", "unlikely", "polls", "peeks", "rereads"}
 
 // String returns the module in the text form, which Parse reads back.
 func (m *Module) String() string {
@@ -104,6 +104,7 @@ func (p *printer) function(f *Func) {
 		p.word(k.FTZ, "ftz")
 		p.word(k.Block != [3]int{}, fmt.Sprintf("block=%v", k.Block))
 		p.setting("x_multiple", int64(k.XMultiple))
+		p.word(k.IntGrid, "int_grid=1")
 		p.setting("fuses", int64(k.Fuses))
 		p.word(k.Method != "", "method="+string(k.Method))
 	}

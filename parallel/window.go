@@ -95,13 +95,14 @@ func shiftedLayout(w window, amount *Value) Layout {
 }
 
 func (a *Analysis) dividedLayout(code Opcode, w window, divisor *Value) Layout {
-	if n, constant := divisor.Int(); w.Stride != 1 || constant && n < int64(a.Lanes) {
+	n, constant := divisor.Int()
+	if w.Stride != 1 || constant && n < int64(a.Lanes) {
 		return dynamic
 	}
 	if code == OpSRem || code == OpURem {
 		return Layout{Stride: 1, Assumed: true}
 	}
-	return Layout{Assumed: true}
+	return Layout{Assumed: code != OpUDiv || !w.confined || !constant || n%int64(a.Lanes) != 0}
 }
 
 // comparedLayout finds comparisons with a bound that cannot fall between two lanes.

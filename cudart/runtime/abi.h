@@ -26,7 +26,7 @@ struct gpu2cpu_context {
 
 enum gpu2cpu_method : uint32_t { GPU2CPU_DISTRIBUTE, GPU2CPU_FIBER, GPU2CPU_OMP };
 
-// One translation of a kernel. A launch takes the first version that accepts its block shape.
+// One translation of a kernel. A launch takes the first version that accepts its shape.
 struct gpu2cpu_version {
   uint32_t block_dim[3];  // the only shape that it accepts, or zeros
   uint32_t x_multiple;    // blockDim.x must be a multiple of this
@@ -38,6 +38,7 @@ struct gpu2cpu_version {
   // Distributed code runs the blocks whose linear ids (x fastest) are in [first, end).
   // Per-thread code runs the one thread that the context names, and ignores the range.
   void (*run)(gpu2cpu_context*, uint64_t first, uint64_t end);
+  uint64_t max_threads_x;  // the most that gridDim.x * blockDim.x may be, or 0
 };
 
 struct gpu2cpu_parameter {
@@ -168,7 +169,7 @@ struct gpu2cpu_partial_sums {
 };
 
 // Returns the worker's partial sums for the allocation of an argument. They cover no bytes unless that is
-// device memory, and small beside the atomics that are expected. A kernel whose blocks wait may not ask.
+// device memory, and small beside the atomics that are expected.
 const gpu2cpu_partial_sums* __gpu2cpu_rt_partial_sums(gpu2cpu_context*, void* argument, gpu2cpu_sum_type,
                                                       uint32_t atomics_per_thread);
 }

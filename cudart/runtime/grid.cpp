@@ -59,7 +59,7 @@ void run_alone(Grid& grid, Span blocks) {
   run_share(&grid, share);
 }
 
-// Blocks that may wait for each other start one by one, on as many threads as there are.
+// Blocks that wait for each other start one by one, on as many threads as there are.
 void run_dependent_blocks(Grid& grid) {
   Span blocks{0, grid.block_count()};
   Effort unused;
@@ -69,7 +69,7 @@ void run_dependent_blocks(Grid& grid) {
 // The kernel's earlier cost says whether to call for help. A launch that starts alone looks at the clock
 // after its first blocks, since the cost may depend on the arguments.
 void run_independent_blocks(Grid& grid) {
-  float& thread_cost = Worker::current().thread_cost(grid.kernel);
+  float& thread_cost = Worker::current().history(grid.kernel).thread_nanoseconds;
   float block_cost = thread_cost * grid.block_threads();
   Span rest{0, grid.block_count()};
   const uint64_t slice = divide_up(rest.size(), 8);
@@ -81,7 +81,8 @@ void run_independent_blocks(Grid& grid) {
       uint64_t grain = block_cost > 0 ? min<float>(kChunkNanoseconds / block_cost, slice / 4) : 0;
       if (run_on_pool({rest, grain + 1, run_share, &grid}, effort)) break;
     }
-    uint64_t count = tiny && effort.items ? rest.size() : min(slice, rest.size());
+    // A block that polls may be waiting for one beyond the slice.
+    uint64_t count = grid.polls() || (tiny && effort.items) ? rest.size() : min(slice, rest.size());
     run_alone(grid, {rest.first, rest.first + count});
     rest.first += count;
     effort.items += count;
@@ -109,10 +110,11 @@ cudaError_t run_grid(const Launch& launch) {
     run_on_team(grid);
   else if (grid.block_count() == 1)
     run_alone(grid, {0, 1});
-  else if (grid.cooperative || grid.kernel->flags & GPU2CPU_KERNEL_POLLS)
+  else if (grid.cooperative || Worker::current().history(grid.kernel).stalls)
     run_dependent_blocks(grid);
   else
     run_independent_blocks(grid);
+  if (grid.stalled) Worker::current().history(grid.kernel).stalls = true;
 
   cudaError_t none = cudaSuccess;
   if (grid.error()) sticky_error.compare_exchange_strong(none, grid.error());

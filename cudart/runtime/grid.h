@@ -24,6 +24,7 @@ struct Launch {
 
   uint64_t block_count() const { return uint64_t{grid.x} * grid.y * grid.z; }
   unsigned block_threads() const { return block.x * block.y * block.z; }
+  bool polls() const { return kernel->flags & GPU2CPU_KERNEL_POLLS; }
   size_t shared_bytes() const {
     return max<size_t>(kernel->static_shared_bytes, kernel->dynamic_shared_offset + dynamic_shared_bytes);
   }
@@ -49,7 +50,8 @@ class Grid : public Launch {
   void leave() { check_in(finished_); }
   uint32_t phase() const { return phase_.load(std::memory_order_acquire); }
 
-  GridWatcher* watcher = nullptr;  // under --sanitize
+  GridWatcher* watcher = nullptr;    // under --sanitize
+  std::atomic<bool> stalled{false};  // whether all of some worker's blocks have waited for long
 
  private:
   uint32_t check_in(uint64_t& counter);

@@ -17,7 +17,8 @@ bool within(dim3 shape, unsigned x, unsigned y, unsigned z) {
   return shape.x - 1 < x && shape.y - 1 < y && shape.z - 1 < z;
 }
 
-bool accepts(const gpu2cpu_version& version, dim3 block) {
+bool accepts(const gpu2cpu_version& version, dim3 grid, dim3 block) {
+  if (version.max_threads_x && uint64_t{grid.x} * block.x > version.max_threads_x) return false;
   const uint32_t* only = version.block_dim;
   if (only[0] && (only[0] != block.x || only[1] != block.y || only[2] != block.z)) return false;
   return version.x_multiple <= 1 || block.x % version.x_multiple == 0;
@@ -38,7 +39,7 @@ cudaError_t complete(Launch& launch, const gpu2cpu_module& module, size_t max_dy
 
   for (uint32_t i = 0; i < kernel.version_count; i++) {
     launch.version = &kernel.versions[i];
-    if (accepts(*launch.version, launch.block)) return cudaSuccess;
+    if (accepts(*launch.version, launch.grid, launch.block)) return cudaSuccess;
   }
   complain("kernel %s was not built for blocks of (%u,%u,%u)", kernel.name, launch.block.x, launch.block.y,
            launch.block.z);

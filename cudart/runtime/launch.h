@@ -19,7 +19,7 @@ class KernelTask final : public TaskOf<KernelTask, cudaGraphNodeTypeKernel> {
   void get(cudaKernelNodeParams*) const;
 
   void run() override { run_grid(launch_); }
-  bool may_block() const override { return launch_.kernel->flags & GPU2CPU_KERNEL_POLLS; }
+  bool may_block() const override { return launch_.polls(); }
 
  private:
   const void* stub_ = nullptr;

@@ -77,7 +77,7 @@ class ResidentBlock {
     if (grid.error()) return Progress::kStalled;
     if (thread_.wait == Wait::kExit) {
       drop_fibers();
-      grid.leave();
+      if (grid.cooperative) grid.leave();
       return Progress::kFinished;
     }
     at_grid_barrier_ = thread_.wait == Wait::kGrid;
@@ -88,6 +88,7 @@ class ResidentBlock {
 
   void drop_fibers() { fibers_.give(thread_.fiber); }
 
+  static constexpr uint64_t kMaxThreads = 288 * 1024;  // as many as the largest GPUs hold
   ResidentBlock* next = nullptr;
 
  private:
@@ -109,12 +110,12 @@ class ResidentBlock {
 }  // namespace
 
 void run_distributed(Grid& grid, Share& share) {
-  bool blocks_wait = grid.kernel->flags & (GPU2CPU_KERNEL_GRID_SYNC | GPU2CPU_KERNEL_POLLS);
-  if (!grid.cooperative || !blocks_wait) return run_in_turn(grid, share);
+  bool syncs = grid.cooperative && grid.kernel->flags & GPU2CPU_KERNEL_GRID_SYNC;
+  if (!syncs && !grid.polls()) return run_in_turn(grid, share);
   Worker& worker = Worker::current();
   if (!worker.resident_blocks) worker.resident_blocks = new Scheduler<ResidentBlock>(worker);
   static_cast<Scheduler<ResidentBlock>*>(worker.resident_blocks)->run(grid, share);
-  worker.partial_sums.combine();  // the flags are the kernel's, and this version of it may never wait
+  worker.partial_sums.combine();
 }
 
 }  // namespace gpu2cpu

@@ -54,6 +54,7 @@ class FiberBlock final : public Block {
     if (next != &thread) thread.fiber->switch_to(hand_over(next));
   }
 
+  static constexpr uint64_t kMaxThreads = 32 * 1024;  // each may have a stack
   FiberBlock* next = nullptr;
 
  private:

@@ -67,14 +67,17 @@ const gpu2cpu_partial_sums& PartialSums::of(const Launch& launch, void* array, g
   return copy;
 }
 
-void PartialSums::combine() {
-  for (; count_; count_--) {
-    const Copy& copy = copies_[count_ - 1];
+void PartialSums::flush() {
+  for (unsigned n = 0; n < count_; n++) {
+    const Copy& copy = copies_[n];
     with_identity(copy.type, [&](auto identity) {
       using T = decltype(identity);
       T *sums = reinterpret_cast<T*>(copy.sums), *cells = reinterpret_cast<T*>(copy.start);
-      for (size_t i = 0; i < copy.bytes / sizeof(T); i++)
-        if (memcmp(&sums[i], &identity, sizeof(T))) add_atomically(&cells[i], sums[i]);
+      for (size_t i = 0; i < copy.bytes / sizeof(T); i++) {
+        if (!memcmp(&sums[i], &identity, sizeof(T))) continue;
+        add_atomically(&cells[i], sums[i]);
+        sums[i] = identity;
+      }
     });
   }
 }

@@ -8,8 +8,13 @@ class PartialSums {
  public:
   // Finds or starts the copy of the allocation that holds `array`. It is empty if a copy would not pay.
   const gpu2cpu_partial_sums& of(const Launch&, void* array, gpu2cpu_sum_type, uint32_t atomics_per_thread);
-  // Adds each copy to its array, and forgets it.
-  void combine();
+  // Moves the sums so far from each copy to its array.
+  void flush();
+  // Flushes the copies, and forgets them.
+  void combine() {
+    flush();
+    count_ = 0;
+  }
 
  private:
   struct Copy : gpu2cpu_partial_sums {

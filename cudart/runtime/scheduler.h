@@ -6,9 +6,9 @@
 
 namespace gpu2cpu {
 
-// How long a worker's blocks may all wait before it starts another, in case that is the one they wait for.
-constexpr uint64_t kStallNanoseconds = 200'000;
-constexpr unsigned kMaxStalledThreads = 32 * 1024;
+// How long a worker's blocks may all wait before it offers its core to other workers, and before it starts
+// more blocks, in case they wait for one of those.
+constexpr uint64_t kYieldNanoseconds = 20'000, kStallNanoseconds = 200'000;
 
 // Idle fibers, last in first out so that the warmest stack is used again.
 class FiberPool {
@@ -37,7 +37,7 @@ class FiberPool {
 enum class Progress { kFinished, kMoved, kStalled };
 
 // A worker's resident blocks. There is one at a time, unless the launch is cooperative or they stall.
-// A Resident has start, advance, drop_fibers and next.
+// A Resident has start, advance, drop_fibers, next, and kMaxThreads: how many threads a worker may hold.
 template <class Resident>
 class Scheduler final : public Worker::Cache {
  public:
@@ -53,19 +53,23 @@ class Scheduler final : public Worker::Cache {
     launch_number_++;
     chunk_ = {};
     uint64_t wanted = grid.cooperative ? divide_up(grid.block_count(), share.threads()) : 1;
-    uint64_t stalled_since = 0;
+    uint64_t stalled_since = 0, yielded_at = 0;
     while (!grid.error()) {
       while (resident_count_ < wanted && admit(grid, share)) {
       }
       if (!resident_) break;
       if (advance_all(grid)) {
         stalled_since = 0;
-      } else if (!stalled_since) {
-        stalled_since = rough_nanoseconds();
-      } else if (rough_nanoseconds() - stalled_since > kStallNanoseconds) {
+        continue;
+      }
+      uint64_t now = rough_nanoseconds();
+      if (!stalled_since) stalled_since = yielded_at = now;
+      if (now - yielded_at > kYieldNanoseconds) {
         sched_yield();
-        if (grid.cooperative || resident_count_ * grid.block_threads() < kMaxStalledThreads)
-          admit(grid, share);
+        yielded_at = now;
+      }
+      if (now - stalled_since > kStallNanoseconds) {
+        relieve(grid, share);
         stalled_since = 0;
       }
     }
@@ -76,14 +80,27 @@ class Scheduler final : public Worker::Cache {
   }
 
  private:
+  // Does all that could end a stall. The blocks grow by a quarter, so that a large grid soon meets.
+  void relieve(Grid& grid, Share& share) {
+    grid.stalled = true;
+    worker_.partial_sums.flush();
+    uint64_t wanted = resident_count_ + resident_count_ / 4 + 1;
+    if (!grid.cooperative)
+      wanted = min<uint64_t>(wanted, Resident::kMaxThreads / max(grid.block_threads(), kWarpSize));
+    while (resident_count_ < wanted && admit(grid, share)) {
+    }
+  }
+
+  // The oldest block runs first, since the others most likely wait for it.
   bool admit(Grid& grid, Share& share) {
     if (!chunk_.size() && !share.take(chunk_)) return false;
     if (!spare_) spare_ = new Resident(worker_, fibers_);
     Resident* block = spare_;
     if (!block->start(grid, launch_number_, chunk_.first++)) return false;
     spare_ = block->next;
-    block->next = resident_;
-    resident_ = block;
+    block->next = nullptr;
+    *last_link_ = block;
+    last_link_ = &block->next;
     resident_count_++;
     return true;
   }
@@ -91,6 +108,7 @@ class Scheduler final : public Worker::Cache {
   void retire(Resident** link) {
     Resident* block = *link;
     *link = block->next;
+    if (!*link) last_link_ = link;
     block->next = spare_;
     spare_ = block;
     resident_count_--;
@@ -112,7 +130,7 @@ class Scheduler final : public Worker::Cache {
 
   Worker& worker_;
   FiberPool fibers_;
-  Resident *resident_ = nullptr, *spare_ = nullptr;
+  Resident *resident_ = nullptr, *spare_ = nullptr, **last_link_ = &resident_;
   uint64_t resident_count_ = 0, launch_number_ = 0;
   Span chunk_;
 };

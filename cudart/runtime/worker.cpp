@@ -81,10 +81,10 @@ void Worker::run(Thread& thread, size_t stack_bytes, Fiber::Entry entry, void* a
   enter(*large_stack_, thread);
 }
 
-float& Worker::thread_cost(const gpu2cpu_kernel* kernel) {
-  auto& entry = costs_[reinterpret_cast<uintptr_t>(kernel) % (sizeof costs_ / sizeof *costs_)];
-  if (entry.kernel != kernel) entry = {kernel, 0};
-  return entry.nanoseconds;
+Worker::History& Worker::history(const gpu2cpu_kernel* kernel) {
+  History& entry = histories_[reinterpret_cast<uintptr_t>(kernel) % (sizeof histories_ / sizeof *histories_)];
+  if (entry.kernel != kernel) entry = {kernel, 0, false};
+  return entry;
 }
 
 }  // namespace gpu2cpu

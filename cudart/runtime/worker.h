@@ -30,8 +30,13 @@ class Worker {
   // Drops the running device code and returns from run or enter.
   [[noreturn]] void abandon() { running_fiber->exit_to(home); }
 
-  // The nanoseconds that one thread of the kernel took lately, or 0.
-  float& thread_cost(const gpu2cpu_kernel*);
+  // What this worker's recent launches of a kernel showed.
+  struct History {
+    const gpu2cpu_kernel* kernel;
+    float thread_nanoseconds;  // or 0
+    bool stalls;
+  };
+  History& history(const gpu2cpu_kernel*);
 
   Fiber home;
   Fiber* running_fiber = nullptr;  // null outside device code
@@ -54,10 +59,7 @@ class Worker {
 
   Fiber* large_stack_ = nullptr;
   void* signal_stack_;
-  struct {
-    const gpu2cpu_kernel* kernel;
-    float nanoseconds;
-  } costs_[61] = {};
+  History histories_[61] = {};
 };
 
 // Turns faults in device code into failed launches, and passes on all others.

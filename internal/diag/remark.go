@@ -9,6 +9,7 @@ type Topic string
 const (
 	Method         Topic = "method"          // how a kernel runs
 	Fallback       Topic = "fallback"        // why auto chose fibers; the one topic that every build shows
+	Turns          Topic = "turns"           // a place where threads may wait for each other
 	BarrierRemoved Topic = "barrier-removed" // a barrier that ordered nothing
 	BarrierKept    Topic = "barrier-kept"
 	Spill          Topic = "spill"      // a value kept in the scratchpad across a barrier

@@ -61,6 +61,7 @@ var costs = []struct {
 	topic diag.Topic
 	noun  string
 }{
+	{diag.Turns, "possible wait"},
 	{diag.Gather, "gather"},
 	{diag.Scatter, "scatter"},
 	{diag.DivergentLoop, "divergent loop"},

@@ -4,6 +4,7 @@
 //
 //	// flags: -arch=sm_89 -ftz=true    nvcc's flags, for every configuration
 //	// always: clang-22 fiber          configurations that it runs in whether or not it is their turn
+//	// never: sanitize                 configurations that it is not meant for
 package conformance_test
 
 import (
@@ -58,6 +59,7 @@ type program struct {
 	source  string
 	options driver.Options
 	runsIn  []string
+	never   []string
 }
 
 func readProgram(t *testing.T, source string) program {
@@ -69,15 +71,15 @@ func readProgram(t *testing.T, source string) program {
 	if err != nil {
 		t.Fatalf("%s: %v", source, err)
 	}
-	always := directive(text, "always")
-	for _, name := range always {
+	always, never := directive(text, "always"), directive(text, "never")
+	for _, name := range slices.Concat(always, never) {
 		if !slices.ContainsFunc(configurations, func(c configuration) bool { return c.name == name }) {
 			t.Fatalf("%s: there is no configuration %s", source, name)
 		}
 	}
 	others := configurations[1:]
 	turn := (int(crc32.ChecksumIEEE([]byte(source))) + *rotate) % len(others)
-	return program{source, command.Options, append(always, configurations[0].name, others[turn].name)}
+	return program{source, command.Options, append(always, configurations[0].name, others[turn].name), never}
 }
 
 // directive returns the words of the lines that start with "// name:".
@@ -103,7 +105,7 @@ func TestConformance(t *testing.T) {
 	for _, c := range configurations {
 		tools := c.open(t)
 		for _, p := range programs {
-			if *full || slices.Contains(p.runsIn, c.name) {
+			if (*full || slices.Contains(p.runsIn, c.name)) && !slices.Contains(p.never, c.name) {
 				t.Run(c.name+"/"+strings.TrimSuffix(p.source, ".cu"), func(t *testing.T) {
 					t.Parallel()
 					c.check(t, tools, p)

@@ -2,6 +2,7 @@ package simd
 
 import (
 	"gpu2cpu/cpuify/internal/rewrite"
+	"gpu2cpu/cpuify/internal/warps"
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/parallel"
 )
@@ -32,7 +33,7 @@ func (v *vectoriser) branch(b *parallel.Builder, op *parallel.Op, m mask) {
 // divergentBranch runs each arm under its mask, and blends their results.
 func (v *vectoriser) divergentBranch(b *parallel.Builder, op *parallel.Op, m mask) []*parallel.Value {
 	var xs, ys [][]*parallel.Value
-	if op.Then().Find(isWarpSync) != nil { // lanes that leave must be done before the others pass a sync
+	if op.Then().Find(warps.IsSync) != nil { // lanes that leave must be done before the others pass a sync
 		ys, xs = v.maskedArm(b, op.Else(), m), v.maskedArm(b, op.Then(), m)
 	} else {
 		xs, ys = v.maskedArm(b, op.Then(), m), v.maskedArm(b, op.Else(), m)

@@ -2,7 +2,10 @@ package simd
 
 import (
 	"math/bits"
+	"slices"
 
+	"gpu2cpu/cpuify/internal/warps"
+	"gpu2cpu/internal/diag"
 	"gpu2cpu/parallel"
 )
 
@@ -28,16 +31,18 @@ const (
 )
 
 // RowMultiple returns what the width of a block should be a multiple of, for f to need no masks at the ends of rows.
-func RowMultiple(f *parallel.Func, opts Options) int {
-	readsY := func(op *parallel.Op) bool { return op.Code == parallel.OpThreadIdx && op.Kind != parallel.X }
+// inStep says that its lanes may exchange data with no sync.
+func RowMultiple(f *parallel.Func, inStep bool, opts Options) int {
 	switch {
 	case f.Body.Find(needsWholeWarp) != nil:
 		return parallel.WarpSize
-	case f.Body.Find(readsY) == nil && f.Body.Find((*parallel.Op).IsLoop) != nil:
+	case f.Body.Find(readsY) == nil && (inStep || f.Body.Find((*parallel.Op).IsLoop) != nil):
 		return max(opts.Width(), parallel.WarpSize) // room for several vectors a step
 	}
 	return opts.Width()
 }
+
+func readsY(op *parallel.Op) bool { return op.Code == parallel.OpThreadIdx && op.Kind != parallel.X }
 
 // needsWholeWarp reports whether op works only if the 32 lanes of a warp run it together. Old code relies on that
 // for volatile accesses.
@@ -45,12 +50,50 @@ func needsWholeWarp(op *parallel.Op) bool {
 	return op.Code == parallel.OpWarp || op.Flags.Has(parallel.Volatile)
 }
 
-func choosePlan(m *parallel.Module, whole *parallel.Analysis, k *parallel.Kernel, loop *parallel.Op, opts Options) plan {
+// choosePlan takes the quickest plan, unless that would part lanes which count on running together. flat says that
+// the kernel cannot tell the rows of its block apart.
+func choosePlan(m *parallel.Module, whole *parallel.Analysis, k *parallel.Kernel, loop *parallel.Op, flat bool, opts Options) plan {
+	if loop.Body().Find(needsWholeWarp) != nil {
+		return warpPlan(k, opts.Width())
+	}
+	p := quickestPlan(m, whole, k, loop, opts)
+	if p.coversWarps(k, loop, flat) {
+		return p
+	}
+	exchanges := warps.Exchanges(whole, k, slices.Collect(loop.Body().Ops()))
+	if len(exchanges) == 0 {
+		return p
+	}
+	if opts.Remark != nil {
+		opts.Remark(diag.Remark{Pos: exchanges[0].Pos, Topic: diag.Optimised, Message: "lanes may exchange data here with no sync, so a warp runs in step"})
+	}
+	p = warpPlan(k, opts.Width())
+	if width := k.Block[0]; flat && 0 < width && width < parallel.WarpSize {
+		p.lanes = min(p.lanes, powerOfTwoAbove(width))
+		p.across = (width + p.lanes - 1) / p.lanes
+		p.ragged = width%p.lanes != 0
+	}
+	p.linear = p.linear && !flat
+	return p
+}
+
+// coversWarps reports whether each step has all the lanes of its warps that the loop runs.
+func (p plan) coversWarps(k *parallel.Kernel, loop *parallel.Op, flat bool) bool {
+	step, width := p.lanes*p.across, k.Block[0]
+	switch narrowed := narrowedWidth(loop); {
+	case p.linear:
+		return step%parallel.WarpSize == 0 || width*k.Block[1]*k.Block[2] <= step
+	case flat || warps.StayInRows(k, parallel.WarpSize):
+		return step%parallel.WarpSize == 0 || 0 < width && width <= step ||
+			narrowed == 1 || 0 < narrowed && narrowed <= step && loop.Lower().IsInt(0)
+	}
+	return 0 < width && width <= step && width*p.down%parallel.WarpSize == 0
+}
+
+func quickestPlan(m *parallel.Module, whole *parallel.Analysis, k *parallel.Kernel, loop *parallel.Op, opts Options) plan {
 	p := plan{lanes: opts.Width(), across: 1, down: 1}
 	width, threads := max(k.Block[0], k.XMultiple), k.Block[0]*k.Block[1]*k.Block[2]
 	switch {
-	case loop.Body().Find(needsWholeWarp) != nil:
-		return warpPlan(k, p.lanes)
 	case narrowedWidth(loop) > 0:
 		p.lanes = min(p.lanes, powerOfTwoAbove(narrowedWidth(loop)))
 		if threads > 0 {

@@ -63,13 +63,14 @@ func Vectorise(m *parallel.Module, f *parallel.Func, opts Options) {
 	whole := parallel.Analyse(m, f, parallel.View{})
 	k := *f.Kernel
 	k.Block[0] *= max(k.Fuses, 1)
+	flat := f.Body.Find(readsY) == nil && k.Block[1]*k.Block[2] <= 1
 	for _, loop := range f.ThreadLoops() {
 		for _, inner := range rewrite.Collect(loop.Body(), rewrite.Is(parallel.OpFor)) {
 			if whole.Control(inner).Varies != 0 {
 				rewrite.ForToWhile(inner)
 			}
 		}
-		replace(m, whole, loop, &k, choosePlan(m, whole, &k, loop, opts), opts)
+		replace(m, whole, loop, &k, choosePlan(m, whole, &k, loop, flat, opts), opts)
 	}
 }
 

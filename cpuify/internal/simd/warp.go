@@ -24,8 +24,6 @@ func (v *vectoriser) warp(b *parallel.Builder, op *parallel.Op, m mask) {
 	v.define(op.Result(), w.result)
 }
 
-func isWarpSync(op *parallel.Op) bool { return op.Code == parallel.OpWarp && op.Kind == parallel.Sync }
-
 type warpOp struct {
 	*vectoriser
 	b       *parallel.Builder

@@ -105,7 +105,7 @@ const (
 	Splat                          // one of Elems, in every lane
 	Bytes                          // Name holds the bytes
 	Expr                           // Expr
-	Asm                            // Name holds the template, with Constraints
+	Asm                            // Name holds the template, with Constraints and Volatile
 	Opaque                         // metadata, or a constant that has no meaning on a device
 )
 
@@ -118,6 +118,7 @@ type Value struct {
 	Elems       []*Value
 	Expr        *Instr
 	Constraints string
+	Volatile    bool
 
 	// The attributes of a parameter or of a call's argument.
 	ByVal    *Type

@@ -76,6 +76,7 @@ func (p *parser) parseKeywordConstant(v *Value, word string) {
 		p.expect(")")
 	case Asm:
 		for p.peek().kind == wordToken {
+			v.Volatile = v.Volatile || p.peek().text == "sideeffect"
 			p.next()
 		}
 		v.Name = p.take(stringToken)

@@ -119,7 +119,7 @@ func warpResult(caller *member, group []*member) uint64 {
 // whether there were any.
 func releaseEarliest(warp []*member) bool {
 	lanes := those(warp, converging)
-	if len(lanes) == 0 {
+	if len(lanes) == 0 || awaitsBusyLane(warp) {
 		return false
 	}
 	earliest := slices.MinFunc(lanes, func(a, b *member) int { return a.at.order - b.at.order }).at

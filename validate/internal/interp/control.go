@@ -15,6 +15,7 @@ type thread struct {
 	index     [3]int
 	depth     int      // of calls
 	inFlight  []uint64 // values on their way from a terminator to where they go
+	changes   int      // how often it has changed memory
 	member    *member  // nil if there is no other thread to wait for
 }
 
@@ -165,6 +166,7 @@ func (t *thread) runFor(in *instruction) {
 		t.fail(NotModelled, "a loop that counts in %d bits", counter.Bits)
 	}
 	upper, step := t.signed(in.args[1]), t.signed(in.args[2])
+	var p progress
 	t.send(in.args[3:])
 	for i := t.signed(in.args[0]); i < upper; i += step {
 		if signed(uint64(i+step), counter.Bits) <= i || step <= 0 {
@@ -174,13 +176,13 @@ func (t *thread) runFor(in *instruction) {
 		t.set(counter, uint64(i)&ones(counter.Bits))
 		t.receive(carried)
 		t.run(body)
-		t.endTrip(in)
+		t.endTrip(in, &p)
 	}
 	t.receive(in.results)
 }
 
 func (t *thread) runWhile(in *instruction) {
-	test := in.regions[0]
+	test, p := in.regions[0], progress{}
 	t.send(in.args)
 	for {
 		t.receive(test.args)
@@ -192,15 +194,9 @@ func (t *thread) runWhile(in *instruction) {
 			t.receive(in.regions[1].args)
 			t.run(in.regions[1])
 		}
-		t.endTrip(in)
+		t.endTrip(in, &p)
 	}
 	t.receive(in.results)
-}
-
-func (t *thread) endTrip(loop *instruction) {
-	if loop.Flags.Has(parallel.Polls) && t.member != nil {
-		t.wait(polling, loop)
-	}
 }
 
 func (t *thread) call(address uint64, args, results []operand) {

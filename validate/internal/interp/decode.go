@@ -17,6 +17,8 @@ type region struct {
 	yielded []operand
 	// waits says that something in the region, at any depth, may have to wait for another thread.
 	waits bool
+	// observes says the same of seeing another thread's writes.
+	observes bool
 }
 
 type instruction struct {
@@ -75,12 +77,12 @@ func (d *decoder) region(source *parallel.Region) *region {
 		for _, source := range op.Regions() {
 			nested := d.region(source)
 			in.regions = append(in.regions, nested)
-			r.waits = r.waits || nested.waits
+			r.waits, r.observes = r.waits || nested.waits || op.IsLoop() && nested.observes, r.observes || nested.observes
 		}
 		if op.Code == parallel.OpScratch {
 			d.f.scratch = append(d.f.scratch, op)
 		}
-		r.waits = r.waits || mayWait(op)
+		r.waits, r.observes = r.waits || mayWait(op), r.observes || observes(op)
 		r.ops = append(r.ops, in)
 	}
 	r.yielded = d.operands(source.Yielded())

@@ -129,6 +129,19 @@ func TestThreadsCooperate(t *testing.T) {
 			  condition %wait
 			}
 			%old = atomic add %out, i32 1 : i32`), []int32{4, 0, 0, 0}},
+		{"so does a wait that is not marked, even one that counts", perThread(`%tries = while i32 0 : i32 (%n: i32) {
+			  %turn = atomic add %out, i32 0 : i32
+			  %wait = icmp ne %turn, %t : i1
+			  %more = add %n, i32 1 : i32
+			  condition %wait, %more
+			}
+			%old = atomic add %out, i32 1 : i32`), []int32{4, 0, 0, 0}},
+		{"lanes come together after a long loop that does not wait", perThread(`%trips = mul %t, i32 300 : i32
+			for i32 0, %trips, i32 1 (%i: i32) {
+			  %old = atomic add %s, i32 1 : i32
+			}
+			%lanes = warp active : i32
+			store %mine, %lanes`), []int32{15, 15, 15, 15}},
 		{"a narrowed loop", strings.Replace(perThread("store %mine, i32 5"), "threads", "threads i32 1, i32 3", 1),
 			[]int32{0, 5, 5, 0}},
 		{"masked lanes touch nothing", `%v = iota : i32x8

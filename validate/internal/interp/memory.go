@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"bytes"
 	"encoding/binary"
 
 	"gpu2cpu/parallel"
@@ -174,7 +175,7 @@ func (t *thread) transfer(in *instruction) {
 		} else if cell := t.bytesAt(address, size, align); in.Code == parallel.OpLoad {
 			read(t.words(value.lane(i)), cell)
 		} else {
-			write(cell, t.words(value.lane(i)))
+			t.write(cell, t.words(value.lane(i)))
 		}
 	}
 }
@@ -228,6 +229,14 @@ func write(cell []byte, words []uint64) {
 	}
 }
 
+func (t *thread) write(cell []byte, words []uint64) {
+	var old [16]byte
+	copy(old[:], cell)
+	if write(cell, words); !bytes.Equal(cell, old[:len(cell)]) {
+		t.changes++
+	}
+}
+
 // bulk runs a copy or a fill.
 func (t *thread) bulk(in *instruction) {
 	size := t.get(in.args[2])
@@ -251,8 +260,8 @@ func (t *thread) atomic(in *instruction) {
 	read(t.words(old), cell)
 	switch {
 	case in.Code == parallel.OpAtomic:
-		write(cell, []uint64{combine(in.Kind, old.Bits, t.get(old), t.get(in.args[1]))})
+		t.write(cell, []uint64{combine(in.Kind, old.Bits, t.get(old), t.get(in.args[1]))})
 	case t.get(old) == t.get(in.args[1]):
-		write(cell, t.words(in.args[2]))
+		t.write(cell, t.words(in.args[2]))
 	}
 }

@@ -18,6 +18,7 @@ const (
 	atWarpOp
 	converging // for the rest of its warp to stop, so that they go in lockstep
 	polling    // for every other thread to have had its turn
+	busy       // likewise, but in a loop that may be getting somewhere
 	exited
 )
 
@@ -26,6 +27,7 @@ type member struct {
 	*thread
 	state  state
 	at     *instruction
+	held   int // for how many turns it has been there
 	pause  func(struct{}) bool
 	resume func() (struct{}, bool)
 }
@@ -87,7 +89,7 @@ func (t *thread) wait(why state, in *instruction) {
 	if t.member == nil {
 		t.fail(Undefined, "%s is reached outside a thread loop", in.Code)
 	}
-	t.member.state, t.member.at = why, in
+	t.member.state, t.member.at, t.member.held = why, in, 0
 	if !t.member.pause(struct{}{}) {
 		panic(abandoned{})
 	}
@@ -108,8 +110,11 @@ func (m *Machine) release(team []*member) bool {
 	if released {
 		return true
 	}
-	if pollers := those(team, polling); len(pollers) > 0 {
+	if pollers := append(those(team, polling), those(team, busy)...); len(pollers) > 0 {
 		wake(pollers)
+		for _, m := range team {
+			m.held++
+		}
 		return true
 	}
 	if stuck := those(team, atWarpOp); len(stuck) > 0 {

@@ -1,0 +1,37 @@
+package cpuify
+
+import (
+	"gpu2cpu/barrier"
+	"gpu2cpu/cpuify/internal/warps"
+	"gpu2cpu/parallel"
+)
+
+// keepInStep makes per-thread code gather its warp before each access by which lanes may exchange data with no sync:
+//
+//	store %mine, %v; %w = load %theirs    =>    warp active; store %mine, %v; warp active; %w = load %theirs
+//
+// Vector code needs none of this: it takes a whole warp a step there.
+func keepInStep(u *unit) {
+	done := map[*parallel.Op]bool{}
+	for _, op := range u.exchanges(u.analyse()) {
+		if !done[op] {
+			done[op] = true
+			warpOp(parallel.Before(op), parallel.Active)
+		}
+	}
+}
+
+// exchanges returns warps.Exchanges for all of a kernel. The segments that no barrier separates count as one.
+func (u *unit) exchanges(a *parallel.Analysis) []*parallel.Op {
+	var found, joined []*parallel.Op
+	nest := barrier.Find(u.f)
+	for _, loop := range u.f.ThreadLoops() {
+		for _, segment := range nest.Segments(loop).All {
+			joined = append(joined, segment.Ops...)
+			if segment.End.Code == parallel.OpBarrier {
+				found, joined = append(found, warps.Exchanges(a, u.f.Kernel, joined)...), nil
+			}
+		}
+	}
+	return append(found, warps.Exchanges(a, u.f.Kernel, joined)...)
+}

@@ -1,0 +1,87 @@
+// Published code counts on a warp running in step, with no volatile and no __syncwarp. On paper these are races.
+// never: sanitize
+// always: x86-64-v2 fiber
+#include "../check.h"
+
+// A reduction drops its barriers once one warp is left.
+template <int OFFSET> __device__ void reduce(double* cells, double* out) {
+  if (OFFSET > 16) __syncthreads();
+  if (threadIdx.x >= OFFSET) return;
+  cells[threadIdx.x] += cells[threadIdx.x + OFFSET];
+  reduce<OFFSET / 2>(cells, out);
+}
+template <> __device__ void reduce<0>(double* cells, double* out) { out[blockIdx.x] = cells[0]; }
+
+__global__ void total(const double* in, double* out) {
+  __shared__ double cells[128];
+  cells[threadIdx.x] = in[blockIdx.x * 128 + threadIdx.x];
+  reduce<64>(cells, out);
+}
+
+// In any shape of block, so a warp may span rows.
+__global__ void rotate(u32* out) {
+  __shared__ u32 cells[64];
+  u32 t = threadIdx.y * blockDim.x + threadIdx.x;
+  cells[t] = t;
+  out[t] = cells[t / 32 * 32 + (t + 20) % 32];
+}
+
+// In global memory, each lane reads its neighbour's element before any writes its own.
+struct Array {
+  u32* data;
+};
+__global__ void shift(Array a) {
+  u32 t = threadIdx.x;
+  a.data[t] = a.data[t / 32 * 32 + (t + 31) % 32];
+}
+
+// One access in a loop: on each trip, every lane adds to a different cell.
+__global__ void pass_round(u32* cells, int trips) {
+  for (int j = 0; j < trips; j++) cells[(threadIdx.x + j) % 32] += cells[32 + j] * threadIdx.x;
+}
+
+// The lanes update one counter together, so it counts once.
+__global__ void one_counter(u32* counters) { counters[threadIdx.x / 32] += 1; }
+
+// Long runs of tickets end at different times, and the warp is whole again after them.
+__global__ void after_tickets(u32* counter, u32* out, u32 n) {
+  while (atomicAdd(counter, 1) < n) {}
+  out[threadIdx.x] = __activemask();
+}
+
+int main() {
+  double* sums = fresh<double>(3);
+  total<<<3, 128>>>(upload(Vec<double>(3 * 128, 1.0)), sums);
+  expect("total", sums, Vec<double>(3, 128));
+
+  u32* out = fresh(64);
+  Vec<u32> want, ids;
+  for (u32 t = 0; t < 64; t++) ids.push_back(t), want.push_back(t / 32 * 32 + (t + 20) % 32);
+  rotate<<<1, dim3(16, 4)>>>(out);
+  expect("rotate in 16 x 4", out, want);
+  for (volatile u32 width = 2; width <= 64; width = width * 2) {
+    out = fresh(64);
+    rotate<<<1, dim3(width, 64 / width)>>>(out);
+    expect("rotate", out, want);
+  }
+
+  for (u32 t = 0; t < 64; t++) want[t] = t / 32 * 32 + (t + 31) % 32;
+  out = upload(ids);
+  shift<<<1, 64>>>({out});
+  expect("shift", out, want);
+
+  want = ids;
+  for (u32 j = 0; j < 20; j++)
+    for (u32 t = 0; t < 32; t++) want[(t + j) % 32] += ids[32 + j] * t;
+  out = upload(ids);
+  pass_round<<<1, 32>>>(out, 20);
+  expect("pass_round", out, want);
+
+  out = zeros(32);
+  one_counter<<<1, 64>>>(out);
+  expect("one_counter", out, {1, 1});
+
+  after_tickets<<<1, 32>>>(zeros(1), out, 4095 * 32 + 16);
+  expect("after_tickets", out, Vec<u32>(32, FULL));
+  return pass();
+}
