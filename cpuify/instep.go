@@ -12,6 +12,7 @@ import (
 //
 // Vector code needs none of this: it takes a whole warp a step there.
 func keepInStep(u *unit) {
+	u.requireRotated()
 	done := map[*parallel.Op]bool{}
 	for _, op := range u.exchanges(u.analyse()) {
 		if !done[op] {

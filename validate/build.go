@@ -19,6 +19,7 @@ type variant struct {
 	machine  target.Machine
 	method   parallel.Method
 	sanitize bool
+	inStep   bool
 }
 
 // builder makes what the cases of one suite need, each thing once.
@@ -58,6 +59,7 @@ func (b *builder) close() {
 func (b *builder) build(v variant) *driver.Build {
 	options := b.Build
 	options.Machine, options.Kernels.Method, options.Kernels.Sanitize = v.machine, v.method, v.sanitize
+	options.Kernels.InStep = v.inStep
 	var own []string
 	for _, define := range b.Defines {
 		own = append(own, "-D"+define)

@@ -105,7 +105,7 @@ const boundsSlowdown = 20
 // trace in guard zones, and optimised code reads past the ends of buffers on purpose.
 func (b *builder) checkBounds(ctx context.Context, c *binding) observation {
 	var sanitizer sanitize.Collector
-	harness, err := b.harness(ctx, variant{machine: b.Machines[0], sanitize: true})
+	harness, err := b.harness(ctx, variant{machine: b.Machines[0], sanitize: true, inStep: true})
 	if err == nil {
 		var results *launch.Memory
 		harness.Listener, harness.BoundsOnly = &sanitizer, true

@@ -113,6 +113,10 @@ func (b *builder) interpret(ctx context.Context, m *parallel.Module, c *binding)
 	if c.interpreted != nil {
 		return nil
 	}
+	m = m.Clone()
+	if err := b.build(variant{}).RunPasses(m, []string{"rotate-while", "keep-in-step"}); err != nil { // as a GPU runs a warp
+		return err
+	}
 	limited, cancel := context.WithTimeout(ctx, b.timeout(c.Case))
 	defer cancel()
 	err := b.Build.Guard("the interpreter", c.Kernel, func() (err error) {

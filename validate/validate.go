@@ -157,7 +157,7 @@ func (b *builder) runCase(ctx context.Context, c *casefile.Case) []Result {
 			result, seen := common, observation{err: err}
 			result.Target, result.CPU, result.Method = machine.Triple(), machine.CPU(), cmp.Or(string(method), "auto")
 			if err == nil {
-				seen = check.run(ctx, variant{machine, method, b.Build.Kernels.Sanitize})
+				seen = check.run(ctx, variant{machine: machine, method: method, sanitize: b.Build.Kernels.Sanitize})
 			}
 			result.judge(seen, c.XFail, b.Flags)
 			result.Seconds, start = time.Since(start).Seconds(), time.Now()

@@ -2,6 +2,8 @@
 
 #include "errors.h"
 #include "float_modes.h"
+#include <sched.h>
+
 #include "worker.h"
 
 namespace gpu2cpu {
@@ -50,8 +52,13 @@ constexpr uint64_t kChunkNanoseconds = 1'000;
 
 void run_share(void* argument, Share& share) {
   Grid& grid = *static_cast<Grid*>(argument);
-  if (grid.version->method == GPU2CPU_DISTRIBUTE) return run_distributed(grid, share);
-  run_on_fibers(grid, share);
+  auto run = grid.version->method == GPU2CPU_DISTRIBUTE ? run_distributed : run_on_fibers;
+  if (!grid.polls()) return run(grid, share);
+  grid.sharers++;
+  run(grid, share);
+  grid.sharers--;
+  // Another worker's block may be the one that waits for the host, so the caller cannot just sleep.
+  for (; Errand::may_move() && grid.sharers; sched_yield()) Errand::move_if_overdue();
 }
 
 void run_alone(Grid& grid, Span blocks) {

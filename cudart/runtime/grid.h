@@ -52,6 +52,7 @@ class Grid : public Launch {
 
   GridWatcher* watcher = nullptr;    // under --sanitize
   std::atomic<bool> stalled{false};  // whether all of some worker's blocks have waited for long
+  std::atomic<unsigned> sharers{0};  // the threads at work on it, if it polls
 
  private:
   uint32_t check_in(uint64_t& counter);

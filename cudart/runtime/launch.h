@@ -20,6 +20,9 @@ class KernelTask final : public TaskOf<KernelTask, cudaGraphNodeTypeKernel> {
 
   void run() override { run_grid(launch_); }
   bool may_block() const override { return launch_.polls(); }
+  bool can_move() const override {
+    return launch_.version->method != GPU2CPU_OMP && !(launch_.kernel->flags & GPU2CPU_KERNEL_CHECKED);
+  }
 
  private:
   const void* stub_ = nullptr;

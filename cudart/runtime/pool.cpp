@@ -10,11 +10,11 @@
 namespace gpu2cpu {
 
 bool Share::take_from(Part& part, Span& chunk) const {
-  uint64_t first = part.next.load(std::memory_order_relaxed);
+  uint64_t first = part.next.load(std::memory_order_acquire);
   while (first < part.end) {
     uint64_t left = part.end - first;
     uint64_t size = grain_ == Job::kOneByOne ? 1 : min(left, max(grain_, left / 4));
-    if (part.next.compare_exchange_weak(first, first + size, std::memory_order_relaxed)) {
+    if (part.next.compare_exchange_weak(first, first + size, std::memory_order_acq_rel)) {
       chunk = {first, first + size};
       return true;
     }

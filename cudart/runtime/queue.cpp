@@ -6,6 +6,8 @@
 
 #include <new>
 
+#include "errand.h"
+
 namespace gpu2cpu {
 namespace {
 
@@ -22,6 +24,7 @@ struct Entry {
   bool slow;       // it may block, or follows something that may
   bool unclaimed;  // it needs a helper
   Entry* next;
+  Errand* begun = nullptr;  // what is left of it, if its caller started it
 };
 
 bool ordered(Sequence a, Sequence b) {
@@ -59,17 +62,20 @@ class Queue {
     return true;
   }
 
-  // Takes ownership of the task, unless there is no thread to run it.
+  // Takes ownership of the task, unless there is no thread to run it. If it is next, waits a while for it.
   bool leave_to_helper(Sequence sequence, Task* task, unsigned max_queued) {
     if (!idle_helpers_ && !add_helper()) return false;
     wait_until([&] { return queued_ < max_queued; });
     Entry* entry = new Entry(make_entry(sequence, *task));
-    entry->slow = entry->unclaimed = true;
+    entry->slow = true;
     queued_++;
     append(*entry);
+    bool next = is_next(*entry), starts_here = next && task->can_move() && !is_helper;
+    if (starts_here && start_here(*entry)) return true;
+    entry->unclaimed = true;
     pthread_cond_broadcast(&changed_);
     Ticket ticket = entry->ticket;
-    if (is_next(*entry)) wait_a_while(kPatienceNanoseconds, [&] { return is_done(ticket); });
+    if (next && !starts_here) wait_a_while(kPatienceNanoseconds, [&] { return is_done(ticket); });
     return true;
   }
 
@@ -131,7 +137,25 @@ class Queue {
   void remove(Entry& entry) {
     *link_to(&entry) = entry.next;
     // Idle helpers sleep on while callers run their own work.
-    if (entry.slow || queued_ || waiters_) pthread_cond_broadcast(&changed_);
+    if (queued_ || waiters_) pthread_cond_broadcast(&changed_);
+  }
+
+  // Returns whether the task finished in time.
+  bool start_here(Entry& entry) {
+    {
+      Unlocked unlocked;
+      auto work = [](void* task) { run(*static_cast<Task*>(task)); };
+      if ((entry.begun = Errand::start(work, entry.task, kPatienceNanoseconds))) return false;
+      delete entry.task;
+    }
+    retire(&entry);
+    return true;
+  }
+
+  void retire(Entry* entry) {
+    queued_--;
+    remove(*entry);
+    delete entry;
   }
 
   template <class Condition>
@@ -144,8 +168,10 @@ class Queue {
   void wait_a_while(uint64_t patience, Condition holds) {
     uint64_t end = nanoseconds() + patience;
     timespec deadline{time_t(end / 1'000'000'000), long(end % 1'000'000'000)};
-    while (!holds() && pthread_cond_clockwait(&changed_, &mutex, CLOCK_MONOTONIC, &deadline) == 0) {
+    for (waiters_++;
+         !holds() && pthread_cond_clockwait(&changed_, &mutex, CLOCK_MONOTONIC, &deadline) == 0;) {
     }
+    waiters_--;
   }
 
   bool add_helper() {
@@ -169,13 +195,14 @@ class Queue {
       if (--idle_helpers_ == 0) add_helper();
       {
         Unlocked unlocked;
-        run(*entry->task);
+        if (entry->begun)
+          entry->begun->finish();
+        else
+          run(*entry->task);
         delete entry->task;
       }
       idle_helpers_++;
-      queued_--;
-      remove(*entry);
-      delete entry;
+      retire(entry);
     }
   }
 

@@ -1,8 +1,7 @@
 // The order in which submitted work runs.
 //
-// Work normally runs in the call that submits it. Work that may wait for the host runs on a helper thread
-// instead, and the call returns after a short while even if it has not finished. Whatever must follow it then
-// waits in a queue.
+// Work normally runs in the call that submits it. Work that may wait for the host is left to a helper thread
+// if it has not finished after a short while. Whatever must follow it then waits in a queue.
 #pragma once
 #include "errors.h"
 
@@ -24,6 +23,8 @@ class Task {
   virtual bool is_runnable() const { return true; }
   // Whether it may wait for the host or for another stream.
   virtual bool may_block() const { return false; }
+  // Whether it calls Errand::move_if_overdue while it waits, and so need not start on a helper.
+  virtual bool can_move() const { return false; }
   // Whether the submitting call must not return before it has run.
   virtual bool holds_caller() const { return false; }
   // Whether it runs even after a kernel has failed.

@@ -58,6 +58,7 @@ class Scheduler final : public Worker::Cache {
       while (resident_count_ < wanted && admit(grid, share)) {
       }
       if (!resident_) break;
+      if (grid.polls()) Errand::move_if_overdue();
       if (advance_all(grid)) {
         stalled_since = 0;
         continue;

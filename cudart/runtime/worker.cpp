@@ -34,15 +34,23 @@ void remove_signal_stack(void* memory) {
 
 }  // namespace
 
-Worker::Worker() : signal_stack_(install_signal_stack()) {}
-
 Worker::~Worker() {
   delete fibers;
   delete resident_blocks;
   delete team;
   delete large_stack_;
+  delete errand;
+  leave_thread();
+}
+
+void Worker::leave_thread() {
   remove_signal_stack(signal_stack_);
-  own_worker = nullptr;
+  pthread_setspecific(worker_key, own_worker = nullptr);
+}
+
+void Worker::join_thread() {
+  signal_stack_ = install_signal_stack();
+  pthread_setspecific(worker_key, own_worker = this);
 }
 
 Worker& Worker::current() {
@@ -56,8 +64,7 @@ Worker& Worker::current() {
     });
     catch_kernel_faults();
   });
-  own_worker = new Worker;
-  pthread_setspecific(worker_key, own_worker);
+  (new Worker)->join_thread();
   return *own_worker;
 }
 

@@ -1,7 +1,7 @@
 // What a host thread needs in order to run device code.
 #pragma once
 #include "block.h"
-#include "fiber.h"
+#include "errand.h"
 #include "partial_sums.h"
 
 namespace gpu2cpu {
@@ -13,6 +13,9 @@ class Worker {
   // The same without making one, for signal handlers.
   static Worker* existing();
   ~Worker();
+  // A worker may move: one thread leaves it, and then another that has none joins it.
+  void leave_thread();
+  void join_thread();
 
   // Runs device code on a stack of its own until it returns or is abandoned.
   template <class Code>
@@ -52,13 +55,14 @@ class Worker {
   Cache* fibers = nullptr;
   Cache* resident_blocks = nullptr;
   Cache* team = nullptr;
+  Errand* errand = nullptr;
 
  private:
-  Worker();
+  Worker() = default;
   void run(Thread&, size_t stack_bytes, Fiber::Entry, void* argument);
 
   Fiber* large_stack_ = nullptr;
-  void* signal_stack_;
+  void* signal_stack_ = nullptr;
   History histories_[61] = {};
 };
 

@@ -64,6 +64,7 @@ type KernelOptions struct {
 	Disabled     []string
 	Block        [3]int // a likely block shape for kernels whose launches show none
 	Sanitize     bool   // compile in the checks of the sanitizer
+	InStep       bool   // under the sanitizer, run warps in step as elsewhere; that hides some races
 	LineInfo     bool
 	Remarks      bool     // show every remark, not only falls back to fibers
 	PrintAfter   []string // names of passes, ImportStage or AllStages

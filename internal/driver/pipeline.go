@@ -27,7 +27,11 @@ func (b *Build) Cpuify(m *parallel.Module, launches map[string]parallel.Launches
 
 // instrument stands in for the pipeline under --sanitize. Nothing simplifies the code first, which could drop a bug.
 func (b *Build) instrument(m *parallel.Module) error {
-	if err := b.RunPasses(m, []string{"check-spaces", "rotate-while", "mark-polling"}); err != nil {
+	passes := []string{"check-spaces", "rotate-while", "mark-polling"}
+	if b.Kernels.InStep {
+		passes = append(passes, "keep-in-step")
+	}
+	if err := b.RunPasses(m, passes); err != nil {
 		return err
 	}
 	for _, f := range m.Funcs { // reports quote the source

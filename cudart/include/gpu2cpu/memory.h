@@ -25,7 +25,6 @@ struct Exactly {
   }
 __GPU2CPU_HINTED_LOAD(__ldg)
 __GPU2CPU_HINTED_LOAD(__ldca)
-__GPU2CPU_HINTED_LOAD(__ldcg)
 __GPU2CPU_HINTED_LOAD(__ldcs)
 __GPU2CPU_HINTED_LOAD(__ldlu)
 __GPU2CPU_HINTED_STORE(__stwb)
@@ -35,7 +34,7 @@ __GPU2CPU_HINTED_STORE(__stwt)
 #undef __GPU2CPU_HINTED_STORE
 #undef __GPU2CPU_HINTED_LOAD
 
-// This one must fetch again each time, so a loop may poll with it.
+// These two go past a multiprocessor's own cache, so a loop may poll with them.
 template <class Value>
 __GPU2CPU_DEVICE Value __ldcv(const Value* address) {
   constexpr unsigned size = alignof(Value) < 8 ? alignof(Value) : 8;
@@ -44,6 +43,10 @@ __GPU2CPU_DEVICE Value __ldcv(const Value* address) {
 #pragma unroll
   for (unsigned i = 0; i < sizeof(Value) / size; i++) pieces[i] = ((const volatile Piece*)address)[i];
   return __builtin_bit_cast(Value, pieces);
+}
+template <class Value>
+__GPU2CPU_DEVICE Value __ldcg(const Value* address) {
+  return __ldcv(address);
 }
 
 // All memory is one space on a CPU, and an address does not say which it stands for.

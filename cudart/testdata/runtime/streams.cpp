@@ -1,4 +1,8 @@
 // Streams, events and graphs.
+#include <pthread.h>
+
+#include <initializer_list>
+
 #include "harness.h"
 
 static cudaStream_t new_stream(unsigned flags = cudaStreamDefault) {
@@ -50,6 +54,30 @@ TEST(work_queues_behind_a_waiting_kernel) {
   OK(cudaMemcpy(&copied, aside, 4, cudaMemcpyDeviceToHost));
   CHECK(*data == 192 && copied == 34 && ms > 10);
   CHECK(cudaStreamQuery(first) == cudaErrorInvalidResourceHandle);
+}
+
+TEST(polling_launch_stays_on_the_caller_until_it_stalls) {
+  static pthread_t caller = pthread_self();
+  Kernel look(GPU2CPU_DISTRIBUTE, GPU2CPU_KERNEL_POLLS,
+              [](Device d) { *d.data = pthread_equal(pthread_self(), caller); });
+  // Any worker may be the one whose block waits.
+  Kernel gate(GPU2CPU_DISTRIBUTE, GPU2CPU_KERNEL_POLLS, [](Device d) {
+    if (d.block == d.number) d.await(d.data, 1);
+    usleep(100);
+    add(d.data + 1, 1);
+  });
+  for (unsigned waiting : {0, 63, 40}) {
+    unsigned* words = zeros(2);
+    OK(look(1, 1, words + 1));
+    OK(cudaDeviceSynchronize());
+    CHECK(words[1]);
+    words[1] = 0;
+    OK(gate(64, 1, words, waiting));
+    CHECK(cudaStreamQuery(nullptr) == cudaErrorNotReady);
+    add(words, 1);
+    OK(cudaDeviceSynchronize());
+    CHECK(words[1] == 64);
+  }
 }
 
 TEST(callback_waits_for_the_host) {
