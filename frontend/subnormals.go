@@ -13,6 +13,7 @@ import (
 func flushSubnormals(f *parallel.Func) {
 	if f.Kernel != nil && !mayMeetSubnormalDouble(f) {
 		f.Kernel.FTZ = true
+		widenLibraryCalls(f)
 		return
 	}
 	flushed := map[*parallel.Value]bool{}
@@ -34,6 +35,24 @@ func flushSubnormals(f *parallel.Func) {
 			}
 		}
 		flushed[result] = true
+	}
+}
+
+// needSubnormals lists the library's functions of floats that go through subnormal numbers to a normal result.
+var needSubnormals = []parallel.Kind{"hypot", "fmod", "remainder", "asinh", "atanh"}
+
+// widenLibraryCalls computes those in doubles.
+func widenLibraryCalls(f *parallel.Func) {
+	for _, op := range slices.Collect(f.Body.Walk()) {
+		if op.Code != parallel.OpMath || op.Result().Type != parallel.F32 || !slices.Contains(needSubnormals, op.Kind) {
+			continue
+		}
+		b := parallel.Before(op)
+		var args scalars
+		for _, arg := range op.Args() {
+			args = append(args, b.Convert(parallel.OpFPExt, arg, parallel.F64))
+		}
+		op.ReplaceWith(b.Convert(parallel.OpFPTrunc, b.Math(op.Kind, args...), parallel.F32))
 	}
 }
 

@@ -31,6 +31,14 @@ __global__ void through_doubles(const float* in, float* out) {
   out[threadIdx.x] = x * 0x1p-900 * in[2] * 0x1p1000;
 }
 
+// The usual ways to these normal results lead through subnormal numbers.
+__global__ void near_the_limits(const float* in, float* out) {
+  float least = in[0], one = in[2], *o = out + 5 * threadIdx.x;
+  o[0] = hypotf(0x3p125f * one, 0x4p125f * one), o[1] = hypotf(0x1.8p-63f * one, 0x1.4p-64f * one);
+  o[2] = fmodf(0x1.ffcp9f * least, 0x1p9f * least), o[3] = asinhf(least * 1.25f);
+  o[4] = __fadd_ru(0x1p10f * least, 0x1.00001p0f * least);
+}
+
 template <class T>
 Vec<T> for_each_thread(Vec<T> values) {
   Vec<T> all;
@@ -52,6 +60,10 @@ int main() {
 
   through_doubles<<<1, THREADS>>>(in, out);
   expect("through doubles", out, for_each_thread<float>({0x1p-26f}));
+
+  near_the_limits<<<1, THREADS>>>(in, out);
+  expect("near the limits", out,
+         for_each_thread<float>({0x5p125f, 0x1.ap-63f, 0x1.ff8p-118f, 0x1.4p-126f, 0x1.004002p-116f}));
 
   volatile float on_host = 0x1p-126f;
   REQUIRE(on_host * 0.25f > 0);

@@ -37,12 +37,15 @@ struct Format<float> {
   using Bits = unsigned;
   static constexpr int width = 32, fraction_bits = 23, bias = 127;
   static constexpr float least = __FLT_DENORM_MIN__, least_normal = __FLT_MIN__, greatest = __FLT_MAX__;
+  // Below this a number's last places are subnormal, and -ftz would lose them.
+  static constexpr float tiny = least_normal * (4 << fraction_bits);
 };
 template <>
 struct Format<double> {
   using Bits = unsigned long long;
   static constexpr int width = 64, fraction_bits = 52, bias = 1023;
   static constexpr double least = __DBL_DENORM_MIN__, least_normal = __DBL_MIN__, greatest = __DBL_MAX__;
+  static constexpr double tiny = least_normal;
 };
 
 __GPU2CPU_ANYWHERE int bits_of(float x) { return __builtin_bit_cast(int, x); }

@@ -55,7 +55,7 @@ __GPU2CPU_DEVICE float cbrt(float x) {
 template <class Real>
 __GPU2CPU_DEVICE Real hypot(Real x, Real y) {
   Real sum = muladd(x, x, y * y), usual = __builtin_elementwise_sqrt(sum);
-  bool is_usual = is_positive_normal(sum) | ((x == 0) & (y == 0));
+  bool is_usual = ((sum >= Format<Real>::tiny) & (sum < infinity)) | ((x == 0) & (y == 0));
   return is_usual ? usual : library_hypot(x, y);
 }
 
@@ -73,7 +73,7 @@ __GPU2CPU_DEVICE Real fmod(Real x, Real y) {
   Real rest = less_multiple(a, Nearest<Real>(quotient).value(), b);
   Real usual = with_sign_of(x, either(rest < 0, rest + b, rest));
   bool exact = fuses() | (sizeof(Real) == sizeof(float));
-  bool is_usual = exact & (quotient < Nearest<Real>::limit) & (b < infinity);
+  bool is_usual = exact & (quotient < Nearest<Real>::limit) & (b < infinity) & (b >= Format<Real>::tiny);
   return is_usual ? usual : library_fmod(x, y);
 }
 

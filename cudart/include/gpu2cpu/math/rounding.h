@@ -35,7 +35,9 @@ __GPU2CPU_DEVICE Real sum_error(Real x, Real y) {
 
 template <class Real>
 __GPU2CPU_DEVICE Real add(Rounding mode, Real x, Real y) {
-  Real error = sum_error(x, y);
+  // Scaling keeps the error from being subnormal, which -ftz would lose.
+  Real factor = at_least(magnitude(x), magnitude(y)) < 1 ? 1LL << 60 : 1;
+  Real error = sum_error(x * factor, y * factor);
   return direct(mode, nearest_sum(mode, x, y), error > 0, error < 0);
 }
 
