@@ -164,6 +164,9 @@ func judgeProgram(c *casefile.Case, outcome launch.Outcome) error {
 		return runFailure{outcome.Explain(fmt.Errorf("%w; if it should, give its [[program]] fault = %q", fault, fault.Name()))}
 	case unexpected >= 0:
 		return runFailure{outcome.Explain(outcome.Faults[unexpected])}
+	case len(outcome.IgnoredRejections) > 0:
+		return runFailure{outcome.Explain(fmt.Errorf("a launch was rejected with %s, so its kernel never ran, "+
+			"and no cudaGetLastError followed", outcome.IgnoredRejections[0]))}
 	case outcome.Err != nil && !outcome.Verdict:
 		return runFailure{outcome.Explain(outcome.Err)}
 	case c.Fault != 0 && len(outcome.Faults) == 0:

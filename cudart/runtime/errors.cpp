@@ -10,13 +10,17 @@ namespace gpu2cpu {
 
 std::atomic<cudaError_t> sticky_error{cudaSuccess};
 static thread_local cudaError_t last_error;
+static thread_local bool unheard_rejection;  // one is in the log, and the program has not asked since
 
 cudaError_t note(cudaError_t error) {
   if (error) last_error = error;
   return error;
 }
 
-void clear_errors() { sticky_error = last_error = cudaSuccess; }
+void clear_errors() {
+  sticky_error = last_error = cudaSuccess;
+  unheard_rejection = false;  // it can no longer be heard
+}
 
 static const char* failure_log;
 
@@ -41,14 +45,26 @@ void log_failure(cudaError_t error) {
   log_failure(number);
 }
 
+void log_rejection(cudaError_t error) {
+  if (!failure_log || unheard_rejection) return;
+  unheard_rejection = true;
+  char line[80];
+  snprintf(line, sizeof line, "rejected %s", cudaGetErrorName(error));
+  log_failure(line);
+}
+
 }  // namespace gpu2cpu
 
 using namespace gpu2cpu;
 
-cudaError_t cudaPeekAtLastError() { return last_error; }
+cudaError_t cudaPeekAtLastError() {
+  if (unheard_rejection) log_failure("heard");
+  unheard_rejection = false;
+  return last_error;
+}
 
 cudaError_t cudaGetLastError() {
-  cudaError_t error = last_error;
+  cudaError_t error = cudaPeekAtLastError();
   if (error != sticky_error) last_error = cudaSuccess;
   return error;
 }

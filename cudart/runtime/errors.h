@@ -19,6 +19,9 @@ void clear_errors();
 void log_failure(const char* what);
 void log_failure(cudaError_t);
 
+// Logs that a launch was rejected, which "heard" takes back once the thread asks for its last error.
+void log_rejection(cudaError_t);
+
 }  // namespace gpu2cpu
 
 // Leaves an API function with `error` unless the condition holds.

@@ -46,12 +46,20 @@ cudaError_t complete(Launch& launch, const gpu2cpu_module& module, size_t max_dy
   return cudaErrorInvalidConfiguration;
 }
 
-cudaError_t launch(const void* stub, dim3 grid, dim3 block, void** args, size_t shared_bytes,
-                   cudaStream_t stream, bool cooperative) {
+cudaError_t try_launch(const void* stub, dim3 grid, dim3 block, void** args, size_t shared_bytes,
+                       cudaStream_t stream, bool cooperative) {
   KernelTask task;
   TRY(task.set(stub, grid, block, args, shared_bytes, cooperative));
   if (auto refresh = refresh_texture_references.load()) TRY(refresh());
   return submit(stream, task);
+}
+
+cudaError_t launch(const void* stub, dim3 grid, dim3 block, void** args, size_t shared_bytes,
+                   cudaStream_t stream, bool cooperative) {
+  cudaError_t error = try_launch(stub, grid, block, args, shared_bytes, stream, cooperative);
+  // A fault is in the log already, and an empty grid has no work that could be lost.
+  if (error && error != sticky_error && grid.x && grid.y && grid.z) log_rejection(error);
+  return error;
 }
 
 // A launch's arguments are evaluated between its push and its pop, and may launch kernels themselves.

@@ -39,6 +39,8 @@ type Outcome struct {
 	// The runtime logs these apart from the output, which the program may close or redirect, and at once.
 	Faults          []Fault
 	SanitizerErrors []string // their kinds
+	// IgnoredRejections names the errors of launches that ran nothing, and after which the program asked for none.
+	IgnoredRejections []string
 }
 
 // Explain adds the output to an error.
@@ -96,15 +98,24 @@ func (p Program) Execute(ctx context.Context, limit time.Duration, dir string, s
 	if err != nil {
 		return Outcome{Err: err}
 	}
-	for _, line := range slices.Compact(slices.Sorted(strings.Lines(string(text)))) {
+	outcome.readLog(string(text))
+	return outcome
+}
+
+// readLog takes the lines that cudart/runtime/errors.h describes.
+func (o *Outcome) readLog(text string) {
+	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
 		if code, err := strconv.Atoi(line); err == nil {
-			outcome.Faults = append(outcome.Faults, Fault(code))
-		} else {
-			outcome.SanitizerErrors = append(outcome.SanitizerErrors, line)
+			o.Faults = append(o.Faults, Fault(code))
+		} else if name, ok := strings.CutPrefix(line, "rejected "); ok {
+			o.IgnoredRejections = append(o.IgnoredRejections, name)
+		} else if line == "heard" {
+			o.IgnoredRejections = o.IgnoredRejections[:max(len(o.IgnoredRejections)-1, 0)]
+		} else if !slices.Contains(o.SanitizerErrors, line) {
+			o.SanitizerErrors = append(o.SanitizerErrors, line)
 		}
 	}
-	return outcome
 }
 
 func (p Program) execute(ctx context.Context, limit time.Duration, args []string, setUp func(*exec.Cmd)) Outcome {
