@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"gpu2cpu/internal/diag"
+	"gpu2cpu/internal/outfile"
 	"gpu2cpu/parallel"
 )
 
@@ -104,10 +106,23 @@ func (n node) word() string {
 
 // filePath returns a path, which is relative to the case file unless it is absolute.
 func (n node) filePath() string {
-	if filepath.IsAbs(n.word()) {
-		return n.word()
+	path := n.beside(n.word())
+	if _, err := os.Lstat(path); err != nil { // then a backslash is no part of a name, but typed on Windows
+		return n.beside(strings.ReplaceAll(n.word(), `\`, "/"))
 	}
-	return filepath.Join(filepath.Dir(n.file), n.word())
+	return path
+}
+
+func (n node) beside(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	dir := filepath.Dir(n.file)
+	short := filepath.Join(dir, name)
+	if exact := outfile.Resolve(dir + "/" + name); exact != outfile.Resolve(short) { // Join has folded link/.. away
+		return exact
+	}
+	return short
 }
 
 func (n node) integer(least, greatest int) int {
