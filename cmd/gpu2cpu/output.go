@@ -33,6 +33,19 @@ func planOutput(plan *outfile.Plan, path, use string, kind outfile.Kind) error {
 	return plan.Writes(path, use, kind)
 }
 
+// claimReport is planOutput for a report. It removes an earlier one, which a run that fails early or is killed would
+// otherwise seem to have written.
+func claimReport(plan *outfile.Plan, path, use string, kind outfile.Kind) error {
+	if err := planOutput(plan, path, use, kind); err != nil {
+		return err
+	}
+	// An empty file is no report, and may yet turn out to be an input.
+	if info, err := os.Stat(path); err == nil && path != "-" && info.Size() > 0 {
+		return outfile.Remove(path)
+	}
+	return nil
+}
+
 // planOneOutput returns the plan of a command that makes one file of another.
 func planOneOutput(input, output, use string, kind outfile.Kind) (*outfile.Plan, error) {
 	plan := &outfile.Plan{}

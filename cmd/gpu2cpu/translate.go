@@ -50,6 +50,10 @@ func defineTranslate(flags *pflag.FlagSet) action {
 	build.defineKernels(flags)
 
 	return func(ctx context.Context, paths []string) (err error) {
+		var plan outfile.Plan
+		if err := claimReport(&plan, jsonPath, "the JSON report", translateReportKind); err != nil {
+			return err
+		}
 		selection.Paths = paths
 		switch err := selection.Check(); {
 		case err != nil:
@@ -74,7 +78,7 @@ func defineTranslate(flags *pflag.FlagSet) action {
 		if job.Instances, err = batch.AssignInstances(*instances, units); err != nil {
 			return err
 		}
-		return translate(ctx, &job, shard.Select(units), jsonPath, *quiet)
+		return translate(ctx, &job, shard.Select(units), &plan, jsonPath, *quiet)
 	}
 }
 
@@ -90,15 +94,11 @@ type translateReport struct {
 
 var translateReportKind = outfile.Matching("a report of gpu2cpu's", `\A\{\s*"version": *\d+,\s*"target": *"[^"]*",\s*"cpu":`)
 
-func translate(ctx context.Context, job *batch.Batch, units []batch.Unit, jsonPath string, quiet bool) (err error) {
+func translate(ctx context.Context, job *batch.Batch, units []batch.Unit, plan *outfile.Plan, jsonPath string, quiet bool) (err error) {
 	report := translateReport{Version: 1, Target: job.Build.Machine.Triple(), CPU: job.Build.Machine.CPU()}
 	quiet = quiet || jsonPath == "-"
-	var plan outfile.Plan
-	if err := planOutput(&plan, jsonPath, "the JSON report", translateReportKind); err != nil {
-		return err
-	}
 	progress := startProgress(len(units), quiet)
-	report.Files, err = job.Run(ctx, units, &plan, func(result batch.Result) {
+	report.Files, err = job.Run(ctx, units, plan, func(result batch.Result) {
 		progress.step(fmt.Sprintf("%s %s", result.Status, result.Source), result.Messages)
 	})
 	progress.finish()

@@ -167,8 +167,6 @@ func (f *validateFlags) resolveMachines() error {
 	return nil
 }
 
-// claimReports holds the reports to the rule for outputs, and removes earlier ones, which a run that fails early or is
-// killed would otherwise seem to have written.
 func (f *validateFlags) claimReports(paths []string) error {
 	if f.junit != "" && f.junit == f.json {
 		return usagef("--junit and --json cannot both write to %s", f.json)
@@ -179,16 +177,9 @@ func (f *validateFlags) claimReports(paths []string) error {
 			return err
 		}
 	}
-	err := errors.Join(
-		planOutput(f.Outputs, f.junit, "the JUnit report", validate.JUnitReport),
-		planOutput(f.Outputs, f.json, "the JSON report", validate.JSONReport))
-	for _, path := range []string{f.junit, f.json} {
-		// An empty file is no report, and may yet turn out to be an input.
-		if info, missing := os.Stat(path); err == nil && missing == nil && path != "-" && info.Size() > 0 {
-			err = outfile.Remove(path)
-		}
-	}
-	return err
+	return errors.Join(
+		claimReport(f.Outputs, f.junit, "the JUnit report", validate.JUnitReport),
+		claimReport(f.Outputs, f.json, "the JSON report", validate.JSONReport))
 }
 
 func (f *validateFlags) run(ctx context.Context, paths []string) (err error) {

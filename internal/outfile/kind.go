@@ -32,12 +32,8 @@ func Matching(name, pattern string) Kind {
 	return Kind{name, func(start []byte) bool { return regexp.MustCompile(pattern).Match(start) }}
 }
 
-// The kinds that other compilers write too.
-var (
-	// Code is ELF, or what a build with -flto or on macOS or Windows has left in the same tree.
-	Code    = Prefixed("an object or a program", "\x7fELF", "BC\xc0\xde", "\xcf\xfa\xed\xfe", "MZ\x90\x00")
-	Archive = Prefixed("a static library", "!<arch>\n", "!<thin>\n")
-)
+// Archive is a static library, whoever wrote it.
+var Archive = Prefixed("a static library", "!<arch>\n", "!<thin>\n")
 
 func (k Kind) holds(path string, size int64) (bool, error) {
 	file, err := os.Open(path)

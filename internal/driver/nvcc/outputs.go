@@ -78,19 +78,31 @@ func (c *Command) plan(b *driver.Build) error {
 		}
 	case Compile:
 		for _, source := range c.sources() {
-			withRule(c.outputOf(source), "the object of "+source.Path, outfile.Code)
+			withRule(c.outputOf(source), "the object of "+source.Path, outfile.Object.At(c.outputOf(source)))
 		}
 	case Library:
 		writes(c.LinkOutput(), "the library", outfile.Archive)
 	case DeviceLink:
-		writes(c.LinkOutput(), "the output of the device link", outfile.Code)
+		writes(c.LinkOutput(), "the output of the device link", outfile.Object.At(c.LinkOutput()))
 	default:
-		withRule(c.LinkOutput(), "the output of the link", outfile.Code)
+		withRule(c.LinkOutput(), "the output of the link", c.linked())
 	}
-	for _, path := range c.linkMaps() {
-		writes(path, "the linker's map", linkMap)
-	}
+	c.planLinkerOutputs(writes)
 	return cmp.Or(errs...)
+}
+
+// linked returns the kind of file that a link may replace.
+func (c *Command) linked() outfile.Kind {
+	changesForm := func(flag string) bool {
+		return slices.Contains([]string{"r", "i", "relocatable", "shared", "Bshareable", "static-pie"}, strings.TrimLeft(flag, "-"))
+	}
+	switch {
+	case slices.ContainsFunc(slices.Concat(c.Options.Host.Flags, c.linkerFlags()), changesForm):
+		return outfile.Code
+	case c.Shared:
+		return outfile.SharedLibrary.At(c.LinkOutput())
+	}
+	return outfile.Program.At(c.LinkOutput())
 }
 
 func (c *Command) preprocessed() outfile.Kind {
@@ -100,30 +112,38 @@ func (c *Command) preprocessed() outfile.Kind {
 	}
 	// With no line markers, all that tells it from a source is that comments and directives have gone.
 	return outfile.Kind{Name: name, Starts: func(start []byte) bool {
-		return !regexp.MustCompile(`(?m)\x00|^\s*(?:/[/*]|#\s*(?:include|define|if))`).Match(start)
+		return !regexp.MustCompile(`(?m)\x00|^\s*(?:/[/*]|#\s*(?:[^p\s\d]|pragma\s+once))`).Match(start)
 	}}
 }
 
 var linkMap = outfile.Matching("a linker's map",
 	`\A\s*(?:Archive member included|As-needed library included|Allocating common|Merging program|Discarded input|Memory [Cm]|There are no discarded|VMA )`)
 
-// linkMaps returns the files that -Map has the linker write.
-func (c *Command) linkMaps() (paths []string) {
-	var words []string
+// linkerFlags returns the words that go to the linker as they are.
+func (c *Command) linkerFlags() (words []string) {
 	for _, input := range c.Inputs {
 		if list, ok := strings.CutPrefix(input, "-Wl,"); ok && c.Phase <= Run {
 			words = append(words, strings.Split(list, ",")...)
 		}
 	}
+	return words
+}
+
+// planLinkerOutputs adds the files that the linker's own flags have it write.
+func (c *Command) planLinkerOutputs(writes func(path, use string, kind outfile.Kind)) {
+	words := c.linkerFlags()
 	for i, word := range words {
 		name, path, joined := strings.Cut(word, "=")
 		if !joined && i+1 < len(words) {
 			path = words[i+1]
 		}
-		// Given a folder, the linker makes up a name in it.
-		if info, err := os.Stat(path); (name == "-Map" || name == "--Map") && (err != nil || !info.IsDir()) {
-			paths = append(paths, path)
+		switch name {
+		case "-Map", "--Map":
+			if info, err := os.Stat(path); err != nil || !info.IsDir() { // given a folder, it makes up a name in it
+				writes(path, "the linker's map", linkMap)
+			}
+		case "-dependency-file", "--dependency-file":
+			writes(path, "the linker's dependency file", depfile.Kind)
 		}
 	}
-	return paths
 }
