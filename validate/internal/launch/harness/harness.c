@@ -69,6 +69,14 @@ static char* harness_bytes(size_t size) {
   return data;
 }
 
+// Maps a part of MEMORY, at `hint` if there is room.
+static char* harness_map(uintptr_t hint, size_t offset, size_t size) {
+  size_t lead = offset % (64 << 10);  // the largest size of a page
+  void* start = mmap((void*)hint, lead + size + !size, PROT_READ | PROT_WRITE, MAP_SHARED, 3, offset - lead);
+  harness_require(start != MAP_FAILED, "get memory for the buffers");
+  return (char*)start + lead;
+}
+
 int main(int argc, char** argv) {
   harness_require(argc == 2, "run without a kernel");
   unsigned shape[6];
@@ -77,13 +85,15 @@ int main(int argc, char** argv) {
   if (__gpu2cpu_check_only_buffers) __gpu2cpu_check_only_buffers(bounds_only);
   size_t shared_bytes = harness_word(), memory_bytes = harness_word(), buffer_count = harness_word();
 
-  char* memory = (char*)mmap(NULL, memory_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, 3, 0);
-  harness_require(memory != MAP_FAILED, "get memory for the buffers");
+  // The sanitizer sees only addresses, so it gets buffers too far apart for a 32-bit index to lead to
+  // another.
+  const uintptr_t spacing = __gpu2cpu_check_buffer ? (uintptr_t)1 << 37 : 0;
+  char* memory = harness_map(0, 0, spacing ? 2 * sizeof(int64_t) : memory_bytes);
   char* device = harness_upload(memory, memory_bytes);
   char** buffers = (char**)harness_allocate(buffer_count * sizeof *buffers);
   for (size_t i = 0; i < buffer_count; i++) {
-    buffers[i] = device + harness_word();
-    size_t size = harness_word();
+    size_t offset = harness_word(), size = harness_word();
+    buffers[i] = spacing ? harness_map((i + 1) * spacing, offset, size) : device + offset;
     const char* name = harness_bytes(harness_word());
     if (__gpu2cpu_check_buffer) __gpu2cpu_check_buffer(buffers[i], size, name);
   }
