@@ -124,6 +124,20 @@ func (g *generator) ownRows(s scope) []*stmt {
 	return g.inRange(slices.Concat([]*stmt{shift.set(g.zeroFromData())}, loop, []*stmt{g.answer(sum.read())})...)
 }
 
+// readBack has each thread read, through another pointer, what it has just written along a row or added to a cell.
+func (g *generator) readBack(s scope) []*stmt {
+	k, mine, length := g.addVariable("k", i32), g.addVariable("mine", i32), g.between(8, 12)
+	trips, elem := g.addParameter(length).read(), pick(g, i32, u32, u64)
+	body := []*stmt{mine.set(g.gid.read().plus(pick(g, number(0), g.zeroFromData())))}
+	if g.chance(50) {
+		cells := g.newOutput(elem, g.gridThreads())
+		add := atomically("atomicAdd", cells.at(g.gid.read()), g.input.at(g.gid.read().plus(k.read())))
+		return g.inRange(slices.Concat(body, repeat(k, trips, add), []*stmt{g.answer(g.aliasOf(cells).at(mine.read()))})...)
+	}
+	rows, at := g.newOutput(elem, (length+1)*g.gridThreads()), mine.read().times(g.size(length+1)).plus(k.read())
+	return g.inRange(append(body, repeat(k, trips, store(rows.at(at.plus(number(1))), g.stirred(s, g.aliasOf(rows).at(at))))...)...)
+}
+
 // scatterAdd adds to global bins that data picks, or to a thread's own, which it then reads by another name.
 func (g *generator) scatterAdd(s scope) []*stmt {
 	n, i := pick(g, 1, 3, 16, 50, g.gridThreads()), g.addVariable("k", i32)
