@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"gpu2cpu/parallel"
 	"gpu2cpu/validate/internal/random"
 )
 
@@ -14,8 +15,6 @@ type Campaign struct {
 	First, Count uint64
 	// Configure says how to run each seed's kernel, given the first seed of its batch.
 	Configure func(seed, batch uint64) Config
-	// Skips, if set, picks out kernels to leave alone.
-	Skips func(*random.Case) bool
 	// Batch is how many kernels share a run of clang.
 	Batch int
 	// MaxFindings ends the run early.
@@ -33,7 +32,7 @@ func (t *Tester) Hunt(ctx context.Context, c Campaign, report func(*Finding)) er
 		for seed := first; seed < min(first+uint64(c.Batch), end); seed++ {
 			k := random.Generate(seed)
 			trial := Trial{k.Case(fmt.Sprint("seed_", seed)), c.Configure(seed, first)}
-			if (c.Skips == nil || !c.Skips(trial.Case)) && (trial.Config.Native || isInterpretable(trial.Case)) {
+			if canRun(trial) {
 				trial.Config.FastMath = trial.Config.FastMath && trial.ExactMath
 				kernels[trial.Name], trials = k, append(trials, trial)
 			}
@@ -54,6 +53,14 @@ func (t *Tester) Hunt(ctx context.Context, c Campaign, report func(*Finding)) er
 		}
 	}
 	return nil
+}
+
+// canRun reports whether a configuration can give a kernel its meaning.
+func canRun(t Trial) bool {
+	if t.Config.Native {
+		return !t.BlocksMeet || t.Config.Method != parallel.OMP // a team runs one block at a time
+	}
+	return isInterpretable(t.Case)
 }
 
 // locate asks the interpreter whether a pass is to blame for a failure of machine code, and which.

@@ -79,7 +79,7 @@ func AnyNative(seed, batch uint64) Config { return anyConfig(batch, true).launch
 func AsUsersRun(seed, round uint64) Config {
 	host := target.Host()
 	machines := []target.Machine{host}
-	for _, level := range []int{3, 4, 2, 3, 4, 3, 1} {
+	for _, level := range []int{3, 4, 3, 2, 4, 3, 3, 4, 3, 1} { // no multiple of three with AVX2 or AVX-512
 		if level <= host.Level {
 			machines = append(machines, target.Machine{Arch: host.Arch, Level: level, SLEEF: host.SLEEF})
 		}

@@ -11,7 +11,6 @@ import (
 
 	"gpu2cpu/internal/driver"
 	"gpu2cpu/parallel"
-	"gpu2cpu/validate/internal/random"
 )
 
 var (
@@ -39,13 +38,9 @@ func newTester(t *testing.T) *Tester {
 	return &Tester{Tools: tools, Fallbacks: map[string]int{}}
 }
 
-// awaitsRewrite picks out the kernels that the compiler does not yet run right.
-func awaitsRewrite(c *random.Case) bool { return c.Waits || c.InStep }
-
 func hunt(t *testing.T, c Campaign) {
 	tester := newTester(t)
 	c.First, c.MaxFindings, c.ShrinkTime = *firstSeed, *maxFindings, *shrinkTime
-	c.Skips = awaitsRewrite
 	err := tester.Hunt(t.Context(), c, func(f *Finding) {
 		path, err := f.Save(*saveDir)
 		if err != nil {
@@ -131,7 +126,7 @@ func TestBrokenPassIsCaught(t *testing.T) {
 				guilty[pass] = guilty[pass] || fingerprint(f) != before
 			}
 			var found *Finding
-			campaign := Campaign{Count: *kernels, Configure: Interpreted, Skips: awaitsRewrite, Batch: 10, MaxFindings: 1, ShrinkTime: c.shrink}
+			campaign := Campaign{Count: *kernels, Configure: Interpreted, Batch: 10, MaxFindings: 1, ShrinkTime: c.shrink}
 			if err := tester.Hunt(t.Context(), campaign, func(f *Finding) { found = f }); err != nil || found == nil {
 				t.Fatalf("nothing was found: %v", err)
 			}

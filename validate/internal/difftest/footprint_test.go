@@ -23,7 +23,7 @@ func TestAccessesStayInTheirFootprints(t *testing.T) {
 	}
 	bounded := 0
 	for _, trial := range trials {
-		if !isInterpretable(trial.Case) || awaitsRewrite(trial.Case) {
+		if !isInterpretable(trial.Case) {
 			continue
 		}
 		m := extract(imported, trial.Name)

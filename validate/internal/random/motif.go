@@ -38,7 +38,7 @@ func (g *generator) motif(s scope) []*stmt {
 		{4, g.privateBins},
 		{2, g.polynomial},
 		{3, g.search},
-		{2, g.raiseFlag},
+		{5, g.raiseFlag},
 		{3, g.takeTickets},
 		{weight(4, together), g.warpVotes},
 		{weight(2, together), g.histogram},
