@@ -114,23 +114,23 @@ func dropMasks(f *parallel.Func) {
 
 func TestBrokenPassIsCaught(t *testing.T) {
 	for _, c := range []struct {
-		name     string
+		pass     string
 		sabotage func(*parallel.Func)
 		shrink   time.Duration
-	}{{"barriers", dropBarriers, time.Minute}, {"masks", dropMasks, 0}} {
-		t.Run(c.name, func(t *testing.T) {
-			tester, guilty := newTester(t), map[string]bool{}
+	}{{"remove-barriers", dropBarriers, time.Minute}, {"vectorise", dropMasks, 0}} {
+		t.Run(c.pass, func(t *testing.T) {
+			tester := newTester(t)
 			tester.Sabotage = func(pass string, f *parallel.Func) {
-				before := fingerprint(f)
-				c.sabotage(f)
-				guilty[pass] = guilty[pass] || fingerprint(f) != before
+				if pass == c.pass {
+					c.sabotage(f)
+				}
 			}
 			var found *Finding
 			campaign := Campaign{Count: *kernels, Configure: Interpreted, Batch: 10, MaxFindings: 1, ShrinkTime: c.shrink}
 			if err := tester.Hunt(t.Context(), campaign, func(f *Finding) { found = f }); err != nil || found == nil {
 				t.Fatalf("nothing was found: %v", err)
 			}
-			if !guilty[found.Stage] {
+			if found.Stage != c.pass {
 				t.Errorf("an innocent stage is blamed: %s", found)
 			}
 			if c.shrink > 0 && strings.Count(found.Source, "\n") > 16 {
