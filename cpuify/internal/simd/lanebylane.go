@@ -15,9 +15,16 @@ func (v *vectoriser) laneByLane(b *parallel.Builder, op *parallel.Op, m mask) {
 	if v.lanes > 1 {
 		v.remark(op, diag.LaneByLane, "this %s runs for one thread at a time", op.Code)
 	}
+	// An unshared atomic is a few instructions, so a loop around it would cost more than it does.
+	unrolls := v.attrsOf(op).Flags.Has(parallel.Unshared) && !v.edge
 	results := make([][]*parallel.Value, v.groups())
 	for g := range v.groups() {
-		results[g] = v.eachLane(b, op, g, m.of(g))
+		results[g] = v.eachLane(b, op.Args(), op.Results(), g, m.of(g), unrolls, func(b *parallel.Builder, lane *parallel.Value, args []*parallel.Value) []*parallel.Value {
+			if op.Effects().Has(parallel.Controls) {
+				v.setThread(b, g, lane)
+			}
+			return b.Op(op.Code, v.attrsOf(op), parallel.TypesOf(op.Results()), args...).Results()
+		})
 	}
 	for i, result := range op.Results() {
 		v.define(result, func(g int) part { return v.fromVector(b, result, results[g][i]) })
@@ -32,27 +39,26 @@ func (v *vectoriser) fromVector(b *parallel.Builder, x, lanes *parallel.Value) p
 	return part{vector: lanes}
 }
 
-// eachLane runs op for the lanes of a group that are on, and returns its results as vectors.
-func (v *vectoriser) eachLane(b *parallel.Builder, op *parallel.Op, g int, on *parallel.Value) []*parallel.Value {
+// scalarCode emits what one lane does with its inputs, and returns its outputs.
+type scalarCode func(b *parallel.Builder, lane *parallel.Value, inputs []*parallel.Value) []*parallel.Value
+
+// eachLane runs code for the lanes of a group that are on, and returns its outputs as vectors.
+func (v *vectoriser) eachLane(b *parallel.Builder, inputs, outputs []*parallel.Value, g int, on *parallel.Value, unrolls bool, code scalarCode) []*parallel.Value {
 	// Some processors take a run of accesses at addresses extracted from one register to be dependent, and stall.
 	// Volatile keeps LLVM from turning the loads of the lanes back into extracts.
-	readers := make([]laneReader, len(op.Args()))
-	for slot, arg := range op.Args() {
+	readers := make([]laneReader, len(inputs))
+	for slot, arg := range inputs {
 		readers[slot] = v.laneReader(b, arg, g, parallel.Volatile)
 	}
 	once := func(b *parallel.Builder, lane *parallel.Value, results []*parallel.Value) []*parallel.Value {
-		args := readAll(b, readers, lane)
-		if op.Effects().Has(parallel.Controls) {
-			v.setThread(b, g, lane)
-		}
 		var updated []*parallel.Value
-		for i, result := range b.Op(op.Code, v.attrsOf(op), parallel.TypesOf(op.Results()), args...).Results() {
+		for i, result := range code(b, lane, readAll(b, readers, lane)) {
 			updated = append(updated, b.Value(parallel.OpInsert, parallel.Attrs{}, results[i].Type, results[i], result, lane))
 		}
 		return updated
 	}
 	var results []*parallel.Value
-	for _, result := range op.Results() {
+	for _, result := range outputs {
 		results = append(results, parallel.Const(result.Type.Vector(v.lanes), 0))
 	}
 	everyLane := func(b *parallel.Builder) []*parallel.Value {
@@ -62,8 +68,7 @@ func (v *vectoriser) eachLane(b *parallel.Builder, op *parallel.Op, g int, on *p
 		}
 		return updated
 	}
-	// An unshared atomic is a few instructions, so a loop around it would cost more than it does.
-	unrolls := v.lanes == 1 || v.attrsOf(op).Flags.Has(parallel.Unshared) && !v.edge
+	unrolls = unrolls || v.lanes == 1
 	if on == nil && unrolls {
 		return everyLane(b)
 	}

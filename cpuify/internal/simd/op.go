@@ -28,6 +28,8 @@ func (v *vectoriser) region(b *parallel.Builder, r *parallel.Region, m mask) {
 			v.atomic(b, op, m)
 		case op.Code == parallel.OpIf:
 			v.branch(b, op, m)
+		case op.IsLoop() && v.runsAlone(op):
+			v.aloneLoop(b, op, m)
 		case op.IsLoop():
 			v.innerLoop(b, op, m)
 		case op.Code == parallel.OpWarp:

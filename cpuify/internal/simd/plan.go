@@ -20,6 +20,8 @@ type plan struct {
 	ragged bool
 	// tiled says that the rows of a step are there to be moved as tiles.
 	tiled bool
+	// loopsAlone says that the step is a warp only to keep that in step, and that scalar code would be quicker.
+	loopsAlone bool
 }
 
 func (p plan) groups() int { return p.across * p.down }
@@ -67,7 +69,9 @@ func choosePlan(m *parallel.Module, whole *parallel.Analysis, k *parallel.Kernel
 	if opts.Remark != nil {
 		opts.Remark(diag.Remark{Pos: exchanges[0].Pos, Topic: diag.Optimised, Message: "lanes may exchange data here with no sync, so a warp runs in step"})
 	}
+	scalar := p.lanes == 1
 	p = warpPlan(k, opts.Width())
+	p.loopsAlone = scalar
 	if width := k.Block[0]; flat && 0 < width && width < parallel.WarpSize {
 		p.lanes = min(p.lanes, powerOfTwoAbove(width))
 		p.across = (width + p.lanes - 1) / p.lanes

@@ -33,7 +33,7 @@ func Exchanges(a *parallel.Analysis, k *parallel.Kernel, ops []*parallel.Op) []*
 				accesses = slices.Concat(accesses, byObject[vague])
 			}
 		}
-		if orderMatters(o, accesses) && !ownRecords(a, k, accesses) {
+		if orderMatters(o, accesses) && !ownRecords(a, k, accesses) && !neverMeet(a, k, accesses) {
 			for _, x := range accesses {
 				exchanges = append(exchanges, x.op)
 			}
@@ -45,6 +45,7 @@ func Exchanges(a *parallel.Analysis, k *parallel.Kernel, ops []*parallel.Op) []*
 type access struct {
 	op            *parallel.Op
 	addr          *parallel.Value
+	size          int64 // 0 for a copy or fill
 	reads, writes bool
 	loops         []*parallel.Op // around it
 }
@@ -60,7 +61,10 @@ func accessesOf(op, top *parallel.Op) []access {
 		}
 	}
 	if x.addr = op.Addr(); op.Code == parallel.OpCopy {
-		return []access{{op, op.Arg(1), true, false, x.loops}, {op, op.Addr(), false, true, x.loops}}
+		return []access{{op, op.Arg(1), 0, true, false, x.loops}, {op, op.Addr(), 0, false, true, x.loops}}
+	}
+	if op.Code != parallel.OpFill {
+		x.size = op.AccessType().ElemSize()
 	}
 	return []access{x}
 }
@@ -120,52 +124,4 @@ func orderMatters(o object, accesses []access) bool {
 		}
 	}
 	return writes > 0 && reads+atomics > 0 || reads > 0 && atomics > 0 || writes > 1 && o.space == parallel.SharedSpace
-}
-
-// ownRecords reports whether each lane keeps to its own element of an array.
-func ownRecords(a *parallel.Analysis, k *parallel.Kernel, accesses []access) bool {
-	base, first := rewrite.StrippedOffset(accesses[0].addr)
-	end := first
-	for _, x := range accesses {
-		other, offset := rewrite.StrippedOffset(x.addr)
-		if other != base || x.op.Code == parallel.OpCopy || x.op.Code == parallel.OpFill ||
-			slices.ContainsFunc(x.loops, func(loop *parallel.Op) bool { return !leavesWarp(a, loop, base) }) {
-			return false
-		}
-		first, end = min(first, offset), max(end, offset+x.op.AccessType().ElemSize())
-	}
-	layout := a.Of(base).Layout
-	rowsShare := k.Block[1] > 1 && !StayInRows(k, parallel.WarpSize) && a.Of(base).Varies&parallel.AlongY == 0
-	return !layout.IsDynamic && end-first <= max(layout.Stride, -layout.Stride) && !rowsShare
-}
-
-// leavesWarp reports whether an address is the same on each trip of a loop, or moves by whole rows of the block, as
-// in a grid-stride loop. No lane then comes to where another was.
-func leavesWarp(a *parallel.Analysis, loop *parallel.Op, addr *parallel.Value) bool {
-	if !loop.Defines(addr) {
-		return true
-	}
-	return slices.ContainsFunc(loop.Carried(), func(counter *parallel.Value) bool {
-		add := loop.Body().Yielded()[slices.Index(loop.Carried(), counter)].DefinedBy(parallel.OpAdd)
-		if add == nil || !slices.Contains(add.Args(), counter) {
-			return false
-		}
-		step := add.Arg(1 - slices.Index(add.Args(), counter))
-		bytes, linear := rewrite.StepOf(addr, func(v *parallel.Value) bool { return v == counter }, loop)
-		return linear && bytes == a.Of(addr).Layout.Stride && isWholeRows(step, 4)
-	})
-}
-
-// isWholeRows reports whether v is a multiple of the lanes that a warp has in one row of the block.
-func isWholeRows(v *parallel.Value, depth int) bool {
-	op := v.Def()
-	switch {
-	case op == nil || depth == 0:
-		return v.IsConst() && v.Bits()%parallel.WarpSize == 0
-	case op.Code == parallel.OpMul:
-		return isWholeRows(op.Arg(0), depth-1) || isWholeRows(op.Arg(1), depth-1)
-	case op.Code == parallel.OpShl || op.Code == parallel.OpZExt || op.Code == parallel.OpSExt:
-		return isWholeRows(op.Arg(0), depth-1)
-	}
-	return op.Code == parallel.OpBlockDim && op.Kind == parallel.X
 }

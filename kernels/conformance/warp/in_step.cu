@@ -40,6 +40,14 @@ __global__ void pass_round(u32* cells, int trips) {
   for (int j = 0; j < trips; j++) cells[(threadIdx.x + j) % 32] += cells[32 + j] * threadIdx.x;
 }
 
+// Each lane walks its own list of cells, which the others have just written and will write again.
+__global__ void own_lists(const u32* starts, const u32* lists, u32* cells) {
+  u32 t = threadIdx.x, sum = 0;
+  cells[t] = t;
+  for (u32 e = starts[t]; e < starts[t + 1]; e++) sum += cells[lists[e]];
+  cells[t] = sum;
+}
+
 // The lanes update one counter together, so it counts once.
 __global__ void one_counter(u32* counters) { counters[threadIdx.x / 32] += 1; }
 
@@ -76,6 +84,14 @@ int main() {
   out = upload(ids);
   pass_round<<<1, 32>>>(out, 20);
   expect("pass_round", out, want);
+
+  Vec<u32> starts{0}, lists = randoms(32 * 7, 32), sums_of_lists(32);
+  for (u32 length : randoms(32, 8)) starts.push_back(starts.back() + length);
+  for (u32 t = 0; t < 32; t++)
+    for (u32 e = starts[t]; e < starts[t + 1]; e++) sums_of_lists[t] += lists[e];
+  out = fresh(32);
+  own_lists<<<1, 32>>>(upload(starts), upload(lists), out);
+  expect("own_lists", out, sums_of_lists);
 
   out = zeros(32);
   one_counter<<<1, 64>>>(out);
