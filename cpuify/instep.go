@@ -1,16 +1,29 @@
 package cpuify
 
 import (
+	"slices"
+
 	"gpu2cpu/barrier"
 	"gpu2cpu/cpuify/internal/warps"
+	"gpu2cpu/internal/diag"
 	"gpu2cpu/parallel"
 )
+
+// markInStep flags the thread loops that vector code must run a warp at a time. It comes before the passes that add
+// accesses of their own, which no lane counts on.
+func markInStep(u *unit) {
+	a := u.analyse()
+	for _, loop := range u.f.ThreadLoops() {
+		if exchanges := warps.Exchanges(a, u.f.Kernel, slices.Collect(loop.Body().Ops())); len(exchanges) > 0 {
+			loop.Flags |= parallel.InStep
+			u.remark(exchanges[0].Pos, diag.Optimised, "lanes may exchange data here with no sync, so a warp runs in step")
+		}
+	}
+}
 
 // keepInStep makes per-thread code gather its warp before each access by which lanes may exchange data with no sync:
 //
 //	store %mine, %v; %w = load %theirs    =>    warp active; store %mine, %v; warp active; %w = load %theirs
-//
-// Vector code needs none of this: it takes a whole warp a step there.
 func keepInStep(u *unit) {
 	u.requireRotated()
 	done := map[*parallel.Op]bool{}

@@ -63,6 +63,7 @@ var vectorising = []pass{
 	{"hoist", hoist, "move code that does not depend on the thread out of thread loops", true},
 	simplifyPass,
 	{"narrow", narrow, "turn a guard on threadIdx.x into the bounds of its thread loop", true},
+	{"mark-in-step", markInStep, "flag the thread loops whose lanes may exchange data with no sync", false},
 	{"split-atomics", splitAtomics, "give a block partial results and one atomic in place of each thread's", true},
 	{"test-flags", testFlags, "write a flag that the whole grid shares only if that changes it", true},
 	{"partial-sums", partialSums, "give each worker its own copy of an array that atomics only add to", true},

@@ -28,7 +28,7 @@ type View struct {
 	// Linear makes them neighbours in thread_id instead, so that they may span rows of the block.
 	Linear bool
 	// Together says that the threads compared run each op at the same time, so that one that would get undef from
-	// an if may as well get what the others do.
+	// an if may as well get what the others do, and a volatile load from one address gives them one value.
 	Together bool
 	// Broadcasts says that a shuffle's source lane takes part, as CUDA requires of a result that is used.
 	Broadcasts bool
@@ -258,6 +258,10 @@ func (a *Analysis) result(op *Op, result *Value, perThread bool) Fact {
 		}
 	case OpThreadID:
 		fact.Varies = AlongAll
+	case OpLoad:
+		if op.Effects().Has(Synchronises) && !a.Together {
+			fact.Varies = AlongAll
+		}
 	default:
 		if op.Effects().Has(Writes | Synchronises) {
 			fact.Varies = AlongAll

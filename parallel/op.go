@@ -51,6 +51,8 @@ const (
 	Peeks
 	// Rereads marks a load of volatile asm. It is volatile in a loop that polls, and otherwise plain.
 	Rereads
+	// InStep marks a thread loop in which the lanes of a warp may exchange data with no sync.
+	InStep
 )
 
 // Has reports whether any of the given flags is set.

@@ -12,7 +12,7 @@ import (
 const textVersion = 2
 
 // flagNames lists the flags in the order of their bits.
-var flagNames = []string{"nsw", "nuw", "volatile", "unshared", "likely", "unlikely", "polls", "peeks", "rereads"}
+var flagNames = []string{"nsw", "nuw", "volatile", "unshared", "likely", "unlikely", "polls", "peeks", "rereads", "in_step"}
 
 // String returns the module in the text form, which Parse reads back.
 func (m *Module) String() string {

@@ -3,11 +3,11 @@ package rewrite
 import "gpu2cpu/parallel"
 
 // RemoveDeadCode removes the ops, results and carried values that no effect depends on.
-// A loop without effects is assumed to end.
+// A loop without effects is assumed to end, unless it polls.
 func RemoveDeadCode(f *parallel.Func) {
 	l := liveness{ops: map[*parallel.Op]bool{}, values: map[*parallel.Value]bool{}}
 	for op := range f.Body.Walk() {
-		if op.Effects().Has(parallel.Writes|parallel.Synchronises) || op.Code == parallel.OpPrefetch {
+		if op.Effects().Has(parallel.Writes|parallel.Synchronises) || op.Code == parallel.OpPrefetch || op.Flags.Has(parallel.Polls) {
 			l.markOp(op)
 		}
 	}

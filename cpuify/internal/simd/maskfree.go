@@ -62,6 +62,10 @@ func (v *vectoriser) holdsInRuns(cond *parallel.Value, want bool, depth int) boo
 		return !onlyOne && !v.layout(op.Arg(0)).IsDynamic && !v.layout(op.Arg(1)).IsDynamic
 	case op.Code == parallel.OpXor && op.Arg(1).IsInt(-1):
 		return v.holdsInRuns(op.Arg(0), !want, depth)
+	case op.Code == parallel.OpIf: // as after a break that all lanes take or none
+		return v.layout(op.Cond()).IsUniform() && !slices.ContainsFunc(op.Regions(), func(arm *parallel.Region) bool {
+			return !v.holdsInRuns(arm.Yielded()[cond.Index()], want, depth-1)
+		})
 	}
 	return (op.Code == parallel.OpAnd || op.Code == parallel.OpOr) &&
 		!slices.ContainsFunc(op.Args(), func(arg *parallel.Value) bool { return !v.holdsInRuns(arg, want, depth-1) })

@@ -2,10 +2,8 @@ package simd
 
 import (
 	"math/bits"
-	"slices"
 
 	"gpu2cpu/cpuify/internal/warps"
-	"gpu2cpu/internal/diag"
 	"gpu2cpu/parallel"
 )
 
@@ -59,15 +57,8 @@ func choosePlan(m *parallel.Module, whole *parallel.Analysis, k *parallel.Kernel
 		return warpPlan(k, opts.Width())
 	}
 	p := quickestPlan(m, whole, k, loop, opts)
-	if p.coversWarps(k, loop, flat) {
+	if !loop.Flags.Has(parallel.InStep) || p.coversWarps(k, loop, flat) {
 		return p
-	}
-	exchanges := warps.Exchanges(whole, k, slices.Collect(loop.Body().Ops()))
-	if len(exchanges) == 0 {
-		return p
-	}
-	if opts.Remark != nil {
-		opts.Remark(diag.Remark{Pos: exchanges[0].Pos, Topic: diag.Optimised, Message: "lanes may exchange data here with no sync, so a warp runs in step"})
 	}
 	scalar := p.lanes == 1
 	p = warpPlan(k, opts.Width())

@@ -1,5 +1,5 @@
 // Blocks that wait for each other. CUDA promises only the cooperative launch, but a GPU holds all of these at once.
-// never: omp
+// never: omp sanitize
 #include "../check.h"
 
 // All wait for the last, in a loop that holds barriers.
@@ -30,6 +30,20 @@ __global__ void meet(u32* arrived, u32* out) {
   if (threadIdx.x == 1) out[blockIdx.x] = count;
 }
 
+// The barrier alone makes the load be repeated, and orders nothing else.
+__global__ void watch(u32* flag, volatile u32* data, u32* out) {
+  if (blockIdx.x == 1) {
+    *data = 9;
+    __threadfence();
+    *flag = 1;
+    return;
+  }
+  do __syncthreads();
+  while (!*flag);
+  __syncthreads();
+  *out = *data;
+}
+
 // Each waits for the one before.
 __global__ void chain(volatile u32* sums) {
   if (threadIdx.x != 0) return;
@@ -52,6 +66,8 @@ int main() {
     chain<<<BLOCKS, 32>>>(chained);
     expect("chain", chained, sums);
   }
+  watch<<<2, 1>>>(zeros(1), zeros(1), out);
+  expect("watch", out, {9});
   u32* arrived = zeros(1);
   void* args[] = {&arrived, &out};
   OK(cudaLaunchCooperativeKernel((void*)meet, 16, 64, args));
