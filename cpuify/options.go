@@ -26,7 +26,7 @@ type Options struct {
 	Launches map[string]parallel.Launches
 	// StrictSpaces makes it an error for pointers into different memory spaces to meet.
 	StrictSpaces bool
-	// FastMath allows floating-point reductions to be reordered.
+	// FastMath allows reductions of floats to be reordered, which nvcc's --use_fast_math does not.
 	FastMath bool
 	// Disabled names optimisations to leave out.
 	Disabled []string

@@ -2,13 +2,13 @@ package frontend
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"gpu2cpu/frontend/internal/llvm"
 	"gpu2cpu/internal/diag"
+	"gpu2cpu/internal/lazy"
 	"gpu2cpu/parallel"
 )
 
@@ -23,9 +23,9 @@ type Host struct {
 const symbolPattern = `@([-\w$.]+|"[^"]*")`
 
 var (
-	anySymbol    = regexp.MustCompile(symbolPattern)
-	registration = regexp.MustCompile(`@__cudaRegisterFunction\([^@]*` + symbolPattern + `[^@]*` + symbolPattern)
-	stringGlobal = regexp.MustCompile(`^` + symbolPattern + ` = .* c"([^"]*)\\00"`)
+	anySymbol    = lazy.Regexp(symbolPattern)
+	registration = lazy.Regexp(`@__cudaRegisterFunction\([^@]*` + symbolPattern + `[^@]*` + symbolPattern)
+	stringGlobal = lazy.Regexp(`^` + symbolPattern + ` = .* c"([^"]*)\\00"`)
 )
 
 // ScanHost reads the LLVM text of a file's host pass. It looks only at the few lines that matter, since the text may be
@@ -48,11 +48,11 @@ func (h *Host) findKernels(text []byte) (map[string]string, error) {
 	for line := range bytes.Lines(text) {
 		// A kernel's name is an unnamed constant, unless the program has a string literal with the same text.
 		if line[0] == '@' && len(line) > 1 && '0' <= line[1] && line[1] <= '9' || bytes.HasPrefix(line, []byte("@.str")) {
-			if match := stringGlobal.FindSubmatch(line); match != nil {
+			if match := stringGlobal().FindSubmatch(line); match != nil {
 				literals[string(match[1])] = llvm.Unescape(string(match[2]))
 			}
 		} else if line[0] == ' ' && bytes.Contains(line, []byte("@__cudaRegisterFunction(")) {
-			match := registration.FindStringSubmatch(string(line))
+			match := registration().FindStringSubmatch(string(line))
 			if match == nil || literals[match[2]] == "" {
 				return nil, diag.Errorf(parallel.Pos{}, "cannot read clang's output: no kernel is named in %s", bytes.TrimSpace(line))
 			}
@@ -75,7 +75,7 @@ func functionsMentioning(text []byte, wanted ...string) (bodies [][]string) {
 
 // findLaunches pairs each mention of a kernel's stub with the configuration that was pushed last.
 func (h *Host) findLaunches(body []string, kernels map[string]string) {
-	if own := anySymbol.FindStringSubmatch(body[0]); own != nil && kernels[own[1]] != "" {
+	if own := anySymbol().FindStringSubmatch(body[0]); own != nil && kernels[own[1]] != "" {
 		return
 	}
 	var shape [3]int
@@ -87,7 +87,7 @@ func (h *Host) findLaunches(body []string, kernels map[string]string) {
 		if !strings.Contains(line, "__device_stub__") {
 			continue
 		}
-		for _, symbol := range anySymbol.FindAllStringSubmatch(line, -1) {
+		for _, symbol := range anySymbol().FindAllStringSubmatch(line, -1) {
 			if kernel := kernels[symbol[1]]; kernel != "" {
 				h.addLaunch(kernel, shape)
 				shape = [3]int{}
@@ -108,12 +108,12 @@ func (h *Host) addLaunch(kernel string, shape [3]int) {
 
 // pushedBlock matches the arguments of __cudaPushCallConfiguration up to a constant block. Each dim3 is passed as x and y
 // in one word and z in another: two arguments on x86-64, and an array on AArch64.
-var pushedBlock = regexp.MustCompile(
+var pushedBlock = lazy.Regexp(
 	`^(?:i64 [^,]*, i32 [^,]*, i64 (\d+), i32 (\d+),|\[2 x i64\] (?:\[[^\]]*\]|[^,]*), \[2 x i64\] \[i64 (\d+), i64 (\d+)\])`)
 
 // blockShape returns the block that a configuration's arguments give, or zeros if it is not a valid constant.
 func blockShape(arguments string) [3]int {
-	match := pushedBlock.FindStringSubmatch(arguments)
+	match := pushedBlock().FindStringSubmatch(arguments)
 	if match == nil {
 		return [3]int{}
 	}

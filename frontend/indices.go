@@ -3,10 +3,10 @@ package frontend
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"gpu2cpu/internal/lazy"
 	"gpu2cpu/parallel"
 )
 
@@ -23,8 +23,8 @@ const (
 )
 
 var (
-	indexAddress = regexp.MustCompile(indexMember)
-	indexLoad    = regexp.MustCompile(`^  (%\S+) = load i32, ptr ` + indexMember + `, align \d+(, !dbg !\d+)?`)
+	indexAddress = lazy.Regexp(indexMember)
+	indexLoad    = lazy.Regexp(`^  (%\S+) = load i32, ptr ` + indexMember + `, align \d+(, !dbg !\d+)?`)
 )
 
 func readIndexRegisters(text []byte, cfg Config) []byte {
@@ -45,13 +45,13 @@ func readIndexRegisters(text []byte, cfg Config) []byte {
 			out.Write(body)
 			copied = nil
 		case !strings.HasPrefix(line, "  ") || !strings.Contains(line, "addrspace(1) @"):
-		case indexLoad.MatchString(line):
-			match := indexLoad.FindStringSubmatch(line)
+		case indexLoad().MatchString(line):
+			match := indexLoad().FindStringSubmatch(line)
 			variable, axis := indexOperand(match[2:5])
 			line = fmt.Sprintf("  %s = %s%s\n", match[1], registerRead(variable, axis), match[5])
 		default:
-			line = indexAddress.ReplaceAllStringFunc(line, func(address string) string {
-				variable, axis := indexOperand(indexAddress.FindStringSubmatch(address)[1:])
+			line = indexAddress().ReplaceAllStringFunc(line, func(address string) string {
+				variable, axis := indexOperand(indexAddress().FindStringSubmatch(address)[1:])
 				if !slices.Contains(copied, variable) {
 					copied = append(copied, variable)
 				}

@@ -1,19 +1,19 @@
 package frontend
 
 import (
-	"regexp"
 	"strings"
 
 	"gpu2cpu/frontend/internal/llvm"
+	"gpu2cpu/internal/lazy"
 	"gpu2cpu/parallel"
 )
 
 // overloadSuffix matches the types at the end of an intrinsic's name.
-var overloadSuffix = regexp.MustCompile(`(\.(v\d+)?(i|f|bf|p)\d+)+$`)
+var overloadSuffix = lazy.Regexp(`(\.(v\d+)?(i|f|bf|p)\d+)+$`)
 
 // intrinsic imports a call of llvm.<name>, for those that belong to no target.
 func (f *funcImporter) intrinsic(in *llvm.Instr, fullName string) scalars {
-	name := overloadSuffix.ReplaceAllString(fullName, "")
+	name := overloadSuffix().ReplaceAllString(fullName, "")
 	switch name {
 	case "assume", "lifetime.start", "lifetime.end", "invariant.end", "experimental.noalias.scope.decl", "sideeffect",
 		"donothing", "dbg.value", "dbg.declare", "dbg.label", "var.annotation", "stackrestore", "fake.use":

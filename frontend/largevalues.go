@@ -3,12 +3,12 @@ package frontend
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"gpu2cpu/frontend/internal/llvm"
 	"gpu2cpu/internal/diag"
+	"gpu2cpu/internal/lazy"
 )
 
 // Clang returns a struct of any size as one value. LLVM takes that apart member by member, in quadratic time, and every
@@ -36,12 +36,12 @@ const (
 )
 
 var (
-	structSignature  = regexp.MustCompile(signatureSyntax)
-	structCall       = regexp.MustCompile(` call .*?(` + signatureSyntax + `.*)`)
-	structDefinition = regexp.MustCompile(`^(define .*` + signatureSyntax + `.*)`)
-	lastGroup        = regexp.MustCompile(`^(.* #\d+)\b`)
-	storedTo         = regexp.MustCompile(`.* %` + nameSyntax + `, ptr (.*?), align `)
-	loadedFrom       = regexp.MustCompile(` = load .*?, ptr (.*?), align `)
+	structSignature  = lazy.Regexp(signatureSyntax)
+	structCall       = lazy.Regexp(` call .*?(` + signatureSyntax + `.*)`)
+	structDefinition = lazy.Regexp(`^(define .*` + signatureSyntax + `.*)`)
+	lastGroup        = lazy.Regexp(`^(.* #\d+)\b`)
+	storedTo         = lazy.Regexp(`.* %` + nameSyntax + `, ptr (.*?), align `)
+	loadedFrom       = lazy.Regexp(` = load .*?, ptr (.*?), align `)
 )
 
 // keepLargeValuesInMemory returns the edited text of a module, or nil if it has no large value.
@@ -178,8 +178,8 @@ func (s *spiller) returned(in *llvm.Instr, operand home, line string) string {
 }
 
 // find returns the part of an instruction's line that a pattern captures.
-func (s *spiller) find(in *llvm.Instr, pattern *regexp.Regexp, line string) string {
-	match := pattern.FindStringSubmatch(line)
+func (s *spiller) find(in *llvm.Instr, pattern lazy.Pattern, line string) string {
+	match := pattern().FindStringSubmatch(line)
 	if match == nil {
 		s.refuse(in)
 	}
@@ -193,12 +193,12 @@ func (s *spiller) refuse(in *llvm.Instr) {
 
 // withResultAddress makes a definition or a call return nothing, and take an address before its arguments.
 func withResultAddress(line, address string) string {
-	at := structSignature.FindStringSubmatchIndex(line)
+	at := structSignature().FindStringSubmatchIndex(line)
 	function, rest := line[at[2]:at[3]], line[at[1]:]
 	if !strings.HasPrefix(rest, ")") {
 		rest = ", " + rest
 	}
-	return line[:at[0]] + "void " + function + "(ptr " + address + lastGroup.ReplaceAllString(rest, "$1 "+writesMemory)
+	return line[:at[0]] + "void " + function + "(ptr " + address + lastGroup().ReplaceAllString(rest, "$1 "+writesMemory)
 }
 
 func copyLine(in *llvm.Instr, size int64, to, from home) string {

@@ -2,11 +2,11 @@ package frontend
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
 	"gpu2cpu/frontend/internal/llvm"
+	"gpu2cpu/internal/lazy"
 )
 
 // prepare edits the text that clang's parser produced, so that its optimiser treats it as CUDA means it:
@@ -78,8 +78,8 @@ var (
 		`!{!"llvm.loop.unroll.count"`, `!{!"ignored.unroll.count"`)
 	threadIDFacts = strings.NewReplacer(
 		"i32 @__gpu2cpu_thread_id()", "range(i32 0, 1024) i32 @__gpu2cpu_thread_id() speculatable")
-	attributeGroup = regexp.MustCompile(` #\d+ `)
-	symbolOrString = regexp.MustCompile(`@[-\w$.]+|@?"[^"]*"`)
+	attributeGroup = lazy.Regexp(` #\d+ `)
+	symbolOrString = lazy.Regexp(`@[-\w$.]+|@?"[^"]*"`)
 )
 
 func prepareDefinition(line string, f *llvm.Func) string {
@@ -90,7 +90,7 @@ func prepareDefinition(line string, f *llvm.Func) string {
 	if rest, ok := strings.CutPrefix(line, "define dso_local "); ok {
 		line = "define internal " + rest // so that it goes once it is inlined
 	}
-	if groups := attributeGroup.FindAllStringIndex(line, -1); groups != nil {
+	if groups := attributeGroup().FindAllStringIndex(line, -1); groups != nil {
 		at := groups[len(groups)-1][0]
 		line = line[:at] + " alwaysinline" + line[at:]
 	}
@@ -134,7 +134,7 @@ func (m sharedMerger) rewrite(line string) string {
 	if len(m.others) == 0 || !strings.Contains(line, "addrspace(3) @") {
 		return line
 	}
-	return line[:1] + symbolOrString.ReplaceAllStringFunc(line[1:], func(token string) string {
+	return line[:1] + symbolOrString().ReplaceAllStringFunc(line[1:], func(token string) string {
 		if name, ok := strings.CutPrefix(token, "@"); ok && m.others[llvm.Unescape(strings.Trim(name, `"`))] {
 			return `@"` + m.kept.Name + `"`
 		}

@@ -2,11 +2,11 @@ package frontend
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"gpu2cpu/frontend/internal/llvm"
+	"gpu2cpu/internal/lazy"
 	"gpu2cpu/parallel"
 )
 
@@ -23,18 +23,18 @@ type ptxStatement struct {
 }
 
 var (
-	ptxComment   = regexp.MustCompile(`//[^\n]*|/\*(?s:.*?)\*/`)
-	ptxOperand   = regexp.MustCompile(`\$\{(\d+)(:\w+)?\}`)
-	ptxSyntax    = regexp.MustCompile(`^(?:@(!?[%\w]+)\s+)?([.\w:]+)((?s:.*))$`)
-	ptxField     = regexp.MustCompile(`\{[^}]*\}|[^,]+`)
-	ptxTypeNames = regexp.MustCompile(`^([bus](8|16|32|64)|f32|f64|pred)$`)
+	ptxComment   = lazy.Regexp(`//[^\n]*|/\*(?s:.*?)\*/`)
+	ptxOperand   = lazy.Regexp(`\$\{(\d+)(:\w+)?\}`)
+	ptxSyntax    = lazy.Regexp(`^(?:@(!?[%\w]+)\s+)?([.\w:]+)((?s:.*))$`)
+	ptxField     = lazy.Regexp(`\{[^}]*\}|[^,]+`)
+	ptxTypeNames = lazy.Regexp(`^([bus](8|16|32|64)|f32|f64|pred)$`)
 )
 
 // inlinePTX imports an asm statement made of the straight-line instructions in ptxComputations and ptxActions.
 func (f *funcImporter) inlinePTX(in *llvm.Instr) scalars {
 	results := f.scalarTypes(in.Type)
 	registers := f.bindAsmOperands(in, results)
-	template := ptxOperand.ReplaceAllString(ptxComment.ReplaceAllString(in.Callee.Name, " "), "$$$1")
+	template := ptxOperand().ReplaceAllString(ptxComment().ReplaceAllString(in.Callee.Name, " "), "$$$1")
 	if strings.TrimSpace(template) == "" && strings.Contains(in.Callee.Constraints, "~{memory}") {
 		f.fence(parallel.BlockScope)
 	}
@@ -79,14 +79,14 @@ func (f *funcImporter) coerce(v *parallel.Value, to parallel.Type) *parallel.Val
 }
 
 func (s *ptxStatement) run() {
-	parts := ptxSyntax.FindStringSubmatch(s.text)
+	parts := ptxSyntax().FindStringSubmatch(s.text)
 	s.require(parts != nil)
 	if parts[1] != "" {
 		s.guard = s.read(parts[1], parallel.I1)
 	}
 	words := strings.Split(strings.TrimPrefix(parts[2], "."), ".")
 	s.opcode, s.modifiers = words[0], words[1:]
-	s.fields = ptxField.FindAllString(strings.Join(strings.Fields(parts[3]), ""), -1)
+	s.fields = ptxField().FindAllString(strings.Join(strings.Fields(parts[3]), ""), -1)
 	if s.opcode == "reg" {
 		s.declare(strings.Fields(strings.NewReplacer(",", " ", ".", " ").Replace(s.text))[1:])
 		return
@@ -111,7 +111,7 @@ func (s *ptxStatement) require(understood bool) {
 
 // declare makes registers, given a type and their names.
 func (s *ptxStatement) declare(words []string) {
-	s.require(len(words) > 1 && ptxTypeNames.MatchString(words[0]))
+	s.require(len(words) > 1 && ptxTypeNames().MatchString(words[0]))
 	for _, name := range words[1:] {
 		s.require(s.registers[name] == nil || s.registers[name].Type.Bits == parsePTXType(words[0]).Bits)
 		s.registers[name] = parallel.Undef(parsePTXType(words[0]).Type)

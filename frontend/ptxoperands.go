@@ -35,7 +35,7 @@ func (t ptxType) bySign(signed, unsigned parallel.Opcode) parallel.Opcode {
 func (t ptxType) extension() parallel.Opcode { return t.bySign(parallel.OpSExt, parallel.OpZExt) }
 
 func (s *ptxStatement) takeType() ptxType {
-	name := s.takeIf(ptxTypeNames.MatchString)
+	name := s.takeIf(ptxTypeNames().MatchString)
 	s.require(name != "")
 	return parsePTXType(name)
 }

@@ -2,11 +2,11 @@ package frontend
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"gpu2cpu/frontend/internal/llvm"
+	"gpu2cpu/internal/lazy"
 	"gpu2cpu/parallel"
 )
 
@@ -15,11 +15,11 @@ import (
 // as written. They are all made volatile, and those that were volatile become atomic, to be told apart.
 
 var (
-	localVariable  = regexp.MustCompile(`^  (%\S+) = alloca (.*)`)
-	memoryAccess   = regexp.MustCompile(`^(  (?:%\S+ = load|store)) (volatile )?(.*, ptr (?:addrspace\(\d\) )?(.*?))(, align \d+.*\n)$`)
-	pointerOperand = regexp.MustCompile(`(?:\(|, )ptr (?:align \d+ )?([^ ,]+)`)
-	debugNode      = regexp.MustCompile(`!dbg !(\d+)`)
-	atomicType     = regexp.MustCompile(`^(i8|i16|i32|i64|float|double|ptr)[ ,]`)
+	localVariable  = lazy.Regexp(`^  (%\S+) = alloca (.*)`)
+	memoryAccess   = lazy.Regexp(`^(  (?:%\S+ = load|store)) (volatile )?(.*, ptr (?:addrspace\(\d\) )?(.*?))(, align \d+.*\n)$`)
+	pointerOperand = lazy.Regexp(`(?:\(|, )ptr (?:align \d+ )?([^ ,]+)`)
+	debugNode      = lazy.Regexp(`!dbg !(\d+)`)
+	atomicType     = lazy.Regexp(`^(i8|i16|i32|i64|float|double|ptr)[ ,]`)
 )
 
 const markerDeclarations = `declare void @__gpu2cpu_rt_keep(ptr) nounwind
@@ -33,10 +33,10 @@ func pinAccesses(text string, positions *locator) []byte {
 	var inUsersCode bool
 	for line := range strings.Lines(markLoopEnds(text)) {
 		if strings.HasPrefix(line, "define ") {
-			debug := debugNode.FindStringSubmatch(line)
+			debug := debugNode().FindStringSubmatch(line)
 			locals, inUsersCode = map[string]bool{}, debug != nil && positions.find(debug[1]) != parallel.Pos{}
 		}
-		switch local := localVariable.FindStringSubmatch(line); {
+		switch local := localVariable().FindStringSubmatch(line); {
 		case local != nil && inUsersCode && strings.HasPrefix(local[2], "["):
 			line += keep(local[1])
 		case local != nil:
@@ -52,8 +52,8 @@ func pinAccesses(text string, positions *locator) []byte {
 }
 
 var (
-	backEdge = regexp.MustCompile(`^  br .*?label %([\w.]+).*(, !dbg !\d+), !llvm.loop `)
-	loopEnd  = regexp.MustCompile(`^(for|while|do)\.end\d*$`)
+	backEdge = lazy.Regexp(`^  br .*?label %([\w.]+).*(, !dbg !\d+), !llvm.loop `)
+	loopEnd  = lazy.Regexp(`^(for|while|do)\.end\d*$`)
 )
 
 // markLoopEnds puts a call after each loop that is not inside another in its function. In a macro, where all has one
@@ -64,10 +64,10 @@ func markLoopEnds(text string) string {
 	marks, position := map[int]string{}, ""
 	for i, line := range lines {
 		if label, _, ok := strings.Cut(line, ":"); ok && line[0] != ' ' {
-			if labels[label] = i; loopEnd.MatchString(label) && position != "" {
+			if labels[label] = i; loopEnd().MatchString(label) && position != "" {
 				marked, marks[i] = append(marked, i), "  call void @__gpu2cpu_rt_after_loop()"+position+"\n"
 			}
-		} else if edge := backEdge.FindStringSubmatch(line); edge != nil {
+		} else if edge := backEdge().FindStringSubmatch(line); edge != nil {
 			for position = edge[2]; len(marked) > 0 && marked[len(marked)-1] > labels[edge[1]]; {
 				marked = marked[:len(marked)-1]
 			}
@@ -86,7 +86,7 @@ func keep(local string) string { return fmt.Sprintf("  call void @__gpu2cpu_rt_k
 
 // pinBlockOperation keeps a copy whole, with its alignment. Breaking up a local on either side would break it up too.
 func pinBlockOperation(line string, locals map[string]bool) string {
-	operands, local := pointerOperand.FindAllStringSubmatch(line, -1), ""
+	operands, local := pointerOperand().FindAllStringSubmatch(line, -1), ""
 	allLocal := true
 	for _, operand := range operands {
 		if allLocal = allLocal && locals[operand[1]]; locals[operand[1]] {
@@ -101,10 +101,10 @@ func pinBlockOperation(line string, locals map[string]bool) string {
 
 func pinAccess(line string, locals map[string]bool) string {
 	line = strings.Replace(line, "= getelementptr inbounds ", "= getelementptr ", 1)
-	switch access := memoryAccess.FindStringSubmatch(line); {
+	switch access := memoryAccess().FindStringSubmatch(line); {
 	case access == nil || locals[access[4]] || strings.HasPrefix(access[3], "atomic "):
 		return line
-	case access[2] != "" && atomicType.MatchString(access[3]):
+	case access[2] != "" && atomicType().MatchString(access[3]):
 		return access[1] + " atomic volatile " + access[3] + " monotonic" + access[5]
 	default:
 		return access[1] + " volatile " + access[3] + access[5]

@@ -2,25 +2,25 @@ package frontend
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"gpu2cpu/frontend/internal/llvm"
+	"gpu2cpu/internal/lazy"
 )
 
 // On a GPU a shift by the width or more moves every bit out, and (1u << n) - 1 is a common way to get a mask of up to 32
 // bits. To LLVM that is poison, as soon as inlining or unrolling shows it the amount. So shifts are guarded before the
 // optimiser runs, and lose the guard afterwards, since the IR's shifts need none.
 
-var shiftInstr = regexp.MustCompile(`^  (%\S+) = (shl|lshr|ashr) i(\d+) ([^ ,]+), ([^ ,\n]+)(, !dbg !\d+)?\n$`)
+var shiftInstr = lazy.Regexp(`^  (%\S+) = (shl|lshr|ashr) i(\d+) ([^ ,]+), ([^ ,\n]+)(, !dbg !\d+)?\n$`)
 
 // guardShift rewrites a line of LLVM text if it is a shift whose amount may be too large. The id makes new names unique.
 func guardShift(line string, id int) string {
 	if !strings.Contains(line, " = shl ") && !strings.Contains(line, "shr i") {
 		return line
 	}
-	match := shiftInstr.FindStringSubmatch(line)
+	match := shiftInstr().FindStringSubmatch(line)
 	if match == nil {
 		return line
 	}

@@ -2,31 +2,31 @@ package frontend
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"gpu2cpu/internal/diag"
+	"gpu2cpu/internal/lazy"
 	"gpu2cpu/parallel"
 )
 
 var (
-	tableGroup = regexp.MustCompile(`(?m)^@_ZT[VC]\w+ = .*ptr null.*$`)
-	oneTable   = regexp.MustCompile(`\[ptr [^\]]*\]`)
-	tableEntry = regexp.MustCompile(`^ptr (?:inttoptr \(i64 (-?\d+) to ptr\)|@(_Z\w+))`)
+	tableGroup = lazy.Regexp(`(?m)^@_ZT[VC]\w+ = .*ptr null.*$`)
+	oneTable   = lazy.Regexp(`\[ptr [^\]]*\]`)
+	tableEntry = lazy.Regexp(`^ptr (?:inttoptr \(i64 (-?\d+) to ptr\)|@(_Z\w+))`)
 	// thunkName has the fixed and virtual parts of the adjustment of this, and then the function's name without its _Z.
-	thunkName = regexp.MustCompile(`(?m)^(?:define|declare) [^@\n]*@(_ZT(?:` + callOffset + `|c` + callOffset + `[hv](?:n?\d+_){1,2})(N\w+))\(`)
+	thunkName = lazy.Regexp(`(?m)^(?:define|declare) [^@\n]*@(_ZT(?:` + callOffset + `|c` + callOffset + `[hv](?:n?\d+_){1,2})(N\w+))\(`)
 )
 
 const callOffset = `[hv](n?\d+)_(?:(n?\d+)_)?`
 
 // nullSlot matches a virtual table with a null among its functions, which follow an offset and the type information.
-var nullSlot = regexp.MustCompile(`(?m)^@_ZT[VC]\w+ = .*(?:@\w+|ptr null, ptr null|to ptr\), ptr null), ptr null.*@`)
+var nullSlot = lazy.Regexp(`(?m)^@_ZT[VC]\w+ = .*(?:@\w+|ptr null, ptr null|to ptr\), ptr null), ptr null.*@`)
 
 // MayLackThunks reports whether LLVM text, optimised or not, has a virtual table that RestoreThunks might change.
 func MayLackThunks(text []byte) bool {
-	return bytes.Contains(text, []byte("\n@_ZTV")) && nullSlot.Match(text)
+	return bytes.Contains(text, []byte("\n@_ZTV")) && nullSlot().Match(text)
 }
 
 // RestoreThunks mends the virtual tables in the LLVM text of either of clang's passes, before it is optimised.
@@ -41,13 +41,13 @@ func RestoreThunks(text []byte) (mended []byte, err error) {
 	}
 	thunks := findThunks(text)
 	defer recoverDiagnostic(&err)
-	return tableGroup.ReplaceAllFunc(text, func(line []byte) []byte {
+	return tableGroup().ReplaceAllFunc(text, func(line []byte) []byte {
 		var group []virtualTable
-		for _, table := range oneTable.FindAll(line, -1) {
+		for _, table := range oneTable().FindAll(line, -1) {
 			group = append(group, readVirtualTable(string(table), len(group) == 0))
 		}
 		next := 0
-		return oneTable.ReplaceAllFunc(line, func([]byte) []byte {
+		return oneTable().ReplaceAllFunc(line, func([]byte) []byte {
 			next++
 			return []byte("[" + strings.Join(group[next-1].mended(group, thunks), ", ") + "]")
 		})
@@ -63,7 +63,7 @@ type thunk struct {
 // findThunks returns the thunks of each function.
 func findThunks(text []byte) map[string][]thunk {
 	thunks := map[string][]thunk{}
-	for _, match := range thunkName.FindAllSubmatch(text, -1) {
+	for _, match := range thunkName().FindAllSubmatch(text, -1) {
 		number := func(plain, covariant []byte) int64 {
 			n, _ := strconv.ParseInt(strings.Replace(string(plain)+string(covariant), "n", "-", 1), 10, 64)
 			return n
@@ -87,7 +87,7 @@ func readVirtualTable(text string, primary bool) virtualTable {
 	t := virtualTable{entries: strings.Split(strings.Trim(text, "[]"), ", ")}
 	t.numbers, t.functions = make([]int64, len(t.entries)), make([]string, len(t.entries))
 	for i, entry := range t.entries {
-		if match := tableEntry.FindStringSubmatch(entry); match != nil {
+		if match := tableEntry().FindStringSubmatch(entry); match != nil {
 			t.numbers[i], _ = strconv.ParseInt(match[1], 10, 64)
 			t.functions[i] = match[2]
 		}

@@ -1,11 +1,11 @@
 package frontend
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
 	"gpu2cpu/frontend/internal/llvm"
+	"gpu2cpu/internal/lazy"
 	"gpu2cpu/parallel"
 )
 
@@ -13,12 +13,12 @@ import (
 // conclusions from that.
 type definition struct {
 	hint    string // a part of every line that matches, which is quicker to look for
-	pattern *regexp.Regexp
+	pattern lazy.Pattern
 	// replacement is a template for regexp.Expand, in which %.ID is a new name.
 	replacement string
 }
 
-var division = regexp.MustCompile(`^  (%\S+) = ([su](?:div|rem)) (i\d+) ([^ ,]+), (%[^ ,\n]+|0)(.*)\n`)
+var division = lazy.Regexp(`^  (%\S+) = ([su](?:div|rem)) (i\d+) ([^ ,]+), (%[^ ,\n]+|0)(.*)\n`)
 
 const guardedDivision = "  %.ID = call $3 @llvm.umax.$3($3 $5, $3 1)$6\n  $1 = $2 $3 $4, %.ID$6\n"
 
@@ -27,17 +27,17 @@ var definitions = []definition{
 	{"div i", division, guardedDivision},
 	{"rem i", division, guardedDivision},
 	// A float saturates at 32 bits, and is then truncated.
-	{".sat.i", regexp.MustCompile(`^  (%\S+) = call (i8|i16) @(llvm\.fpto[su]i\.sat)\.i\d+(\.\w+\(.*\))(.*)\n`),
+	{".sat.i", lazy.Regexp(`^  (%\S+) = call (i8|i16) @(llvm\.fpto[su]i\.sat)\.i\d+(\.\w+\(.*\))(.*)\n`),
 		"  %.ID = call i32 @$3.i32$4$5\n  $1 = trunc i32 %.ID to $2$5\n"},
 	// Zero has as many leading and trailing zeros as bits, and the least integer is its own magnitude.
-	{"i1 true)", regexp.MustCompile(`(@llvm\.(?:ctlz|cttz|abs)\.\w+\(.*), i1 true\)`), "$1, i1 false)"},
+	{"i1 true)", lazy.Regexp(`(@llvm\.(?:ctlz|cttz|abs)\.\w+\(.*), i1 true\)`), "$1, i1 false)"},
 }
 
 // defineUndefined rewrites a line of LLVM text if a definition applies to it. The id makes new names unique.
 func defineUndefined(line string, id int) string {
 	for _, d := range definitions {
-		if strings.Contains(line, d.hint) && d.pattern.MatchString(line) {
-			return d.pattern.ReplaceAllString(line, strings.ReplaceAll(d.replacement, "%.ID", "%defined."+strconv.Itoa(id)))
+		if strings.Contains(line, d.hint) && d.pattern().MatchString(line) {
+			return d.pattern().ReplaceAllString(line, strings.ReplaceAll(d.replacement, "%.ID", "%defined."+strconv.Itoa(id)))
 		}
 	}
 	return guardShift(line, id)

@@ -70,7 +70,7 @@ func (f *buildFlags) defineSource(flags *pflag.FlagSet) {
 		o.CUDAArch, err = nvcc.Architecture(name)
 		return err
 	})
-	flags.BoolVar(&o.FastMath, "use_fast_math", false, "let floats be approximate, summed in another order and flushed when subnormal")
+	flags.BoolVar(&o.FastMath, "use_fast_math", false, "let floats be approximate, and flushed when subnormal")
 	flags.BoolVar(&o.NoFMA, "no-fma", false, "never fuse a multiplication with an addition, as nvcc's -fmad=false")
 	flags.BoolVarP(&o.Kernels.LineInfo, "debug", "g", false, "add debug information")
 }

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -19,6 +18,7 @@ import (
 	"gpu2cpu/cudart"
 	"gpu2cpu/internal/cache"
 	"gpu2cpu/internal/clang"
+	"gpu2cpu/internal/lazy"
 	"gpu2cpu/internal/target"
 )
 
@@ -147,7 +147,7 @@ func (t *Toolchain) runtimeMember(ctx context.Context, machine target.Machine, s
 	})
 }
 
-var includeLine = regexp.MustCompile(`(?m)^\s*#\s*include\s*["<]([^">]+)`)
+var includeLine = lazy.Regexp(`(?m)^\s*#\s*include\s*["<]([^">]+)`)
 
 func followIncludes(name string, reached map[string][sha256.Size]byte) {
 	content, err := cudart.Files.ReadFile(name)
@@ -155,7 +155,7 @@ func followIncludes(name string, reached map[string][sha256.Size]byte) {
 		return
 	}
 	reached[name] = cudartDigests()[name]
-	for _, match := range includeLine.FindAllSubmatch(content, -1) {
+	for _, match := range includeLine().FindAllSubmatch(content, -1) {
 		followIncludes(path.Join(path.Dir(name), string(match[1])), reached)
 		followIncludes(path.Join("include", string(match[1])), reached)
 	}

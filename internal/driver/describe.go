@@ -2,15 +2,15 @@ package driver
 
 import (
 	"errors"
-	"regexp"
 	"strings"
 
 	"gpu2cpu/internal/clang"
 	"gpu2cpu/internal/diag"
+	"gpu2cpu/internal/lazy"
 )
 
 // missingMain matches the words of GNU's linkers and of LLVM's.
-var missingMain = regexp.MustCompile("(?m)undefined (reference to [`']main'|symbol: main$)")
+var missingMain = lazy.Regexp("(?m)undefined (reference to [`']main'|symbol: main$)")
 
 // Describe returns the text that tells a user about err, with no final newline.
 func Describe(err error) string {
@@ -34,7 +34,7 @@ func Describe(err error) string {
 		if explanation, known := explainUnsupported(failure.Output); known {
 			return explanation
 		}
-		if missingMain.MatchString(failure.Output) {
+		if missingMain().MatchString(failure.Output) {
 			return "gpu2cpu: error: no input defines main; for bare kernels, use `gpu2cpu translate` or `gpu2cpu cc -c`"
 		}
 		return failure.Error()

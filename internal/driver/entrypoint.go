@@ -4,12 +4,13 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"regexp"
+
+	"gpu2cpu/internal/lazy"
 )
 
 var (
-	mainDefinition = regexp.MustCompile(`(?m)^(define [^@\n]*@main\(|@main = )`)
-	mainWord       = regexp.MustCompile(`(?m)^([^#\n].*)?\bmain\b`) // but not in the preprocessor's line markers
+	mainDefinition = lazy.Regexp(`(?m)^(define [^@\n]*@main\(|@main = )`)
+	mainWord       = lazy.Regexp(`(?m)^([^#\n].*)?\bmain\b`) // but not in the preprocessor's line markers
 )
 
 // DefinesMain reports whether a CUDA source is a program. It fails if the source does not compile, unless the
@@ -21,13 +22,13 @@ func (b *Build) DefinesMain(ctx context.Context, source string) (bool, error) {
 	const marker = "main"
 	entry, err := b.Cached(ctx, b.Key("main", b.Options, source), func(b *Build, dir string) ([]string, error) {
 		host, err := b.runHostPass(ctx, source)
-		if err == nil && mainDefinition.Match(host.text) {
+		if err == nil && mainDefinition().Match(host.text) {
 			err = os.WriteFile(filepath.Join(dir, marker), nil, 0o666)
 		}
 		return nil, err
 	})
 	if err != nil {
-		if texts, _, failure := b.Preprocess(ctx, Source{source, CUDA}); failure == nil && !mainWord.Match(texts[0]) {
+		if texts, _, failure := b.Preprocess(ctx, Source{source, CUDA}); failure == nil && !mainWord().Match(texts[0]) {
 			return false, nil
 		}
 		return false, err

@@ -5,11 +5,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"gpu2cpu/frontend"
+	"gpu2cpu/internal/lazy"
 	"gpu2cpu/internal/outfile"
 	"gpu2cpu/internal/sanitize"
 	"gpu2cpu/internal/shell"
@@ -134,12 +134,12 @@ func (b *Build) assembleHost(ctx context.Context, text []byte, id, output string
 	return b.codeGen(ctx, text, output, args)
 }
 
-var openMPFunction = regexp.MustCompile(`(?m)^declare [^@\n]*@(omp_\w+)\(`)
+var openMPFunction = lazy.Regexp(`(?m)^declare [^@\n]*@(omp_\w+)\(`)
 
 // bindToLibOMP ties calls of the OpenMP API to the symbol version that only LLVM's runtime has. That runtime starts
 // the threads of clang's code, so gcc's, which g++ links too, would answer omp_get_thread_num with 0 in all of them.
 func bindToLibOMP(text []byte) []byte {
-	for _, match := range openMPFunction.FindAllSubmatch(text, -1) {
+	for _, match := range openMPFunction().FindAllSubmatch(text, -1) {
 		text = append(text, moduleAsm(fmt.Sprintf(".symver %s, %[1]s@VERSION", match[1]))...)
 	}
 	return text

@@ -63,7 +63,6 @@ func (b *Build) pipelineOptions(m *parallel.Module, launches map[string]parallel
 		Lanes:        b.Kernels.Lanes,
 		Launches:     b.withLikelyBlock(m, launches),
 		StrictSpaces: b.Kernels.StrictSpaces,
-		FastMath:     b.FastMath,
 		Disabled:     b.Kernels.Disabled,
 		Verify:       Verifying(),
 		Remark: func(r diag.Remark) {

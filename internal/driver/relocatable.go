@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +16,7 @@ import (
 	"gpu2cpu/frontend"
 	"gpu2cpu/internal/clang"
 	"gpu2cpu/internal/driver/objfile"
+	"gpu2cpu/internal/lazy"
 	"gpu2cpu/internal/shell"
 	"gpu2cpu/internal/target"
 	"gpu2cpu/parallel"
@@ -47,7 +47,7 @@ type deviceUnit struct {
 
 // clangUnitID matches the id in clang's names for a unit's registration. It is a hash of the file's name alone, which
 // files in different folders may share.
-var clangUnitID = regexp.MustCompile(`(@__cudaRegisterLinkedBinary_|@__fatbinwrap_)_nv_[0-9a-f]+`)
+var clangUnitID = lazy.Regexp(`(@__cudaRegisterLinkedBinary_|@__fatbinwrap_)_nv_[0-9a-f]+`)
 
 func (b *Build) compileRelocatable(ctx context.Context, source, output string) (*compiled, error) {
 	path, err := filepath.Abs(source)
@@ -93,7 +93,7 @@ func (b *Build) compileRelocatable(ctx context.Context, source, output string) (
 	if err != nil {
 		return nil, err
 	}
-	text := clangUnitID.ReplaceAll(host.text, []byte("${1}"+unit.ID))
+	text := clangUnitID().ReplaceAll(host.text, []byte("${1}"+unit.ID))
 	if err := b.assembleHost(ctx, append(text, moduleAsm(sectionAsm(unitSection, record))...), unit.ID, output); err != nil {
 		return nil, err
 	}

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"gpu2cpu/internal/clang"
 	"gpu2cpu/internal/driver/lookup"
 	"gpu2cpu/internal/infile"
+	"gpu2cpu/internal/lazy"
 	"gpu2cpu/internal/shell"
 )
 
@@ -20,8 +20,8 @@ import (
 // brackets of a launch. The copy keeps the file's name and lines.
 
 var (
-	fileWithError = regexp.MustCompile(`(?m)^(.+):\d+:\d+: error: `)
-	fileInUTF16   = regexp.MustCompile(`UTF-16 \(.E\) byte order mark detected in '(.+)', but`)
+	fileWithError = lazy.Regexp(`(?m)^(.+):\d+:\d+: error: `)
+	fileInUTF16   = lazy.Regexp(`UTF-16 \(.E\) byte order mark detected in '(.+)', but`)
 )
 
 // repairs holds the copies made for one run of clang.

@@ -4,12 +4,12 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"gpu2cpu/internal/cache"
 	"gpu2cpu/internal/clang"
+	"gpu2cpu/internal/lazy"
 )
 
 // includeVariables add folders to the search for headers.
@@ -99,17 +99,17 @@ func (t *Toolchain) ask(ctx context.Context, line ...string) (string, error) {
 var localeVariables = []string{"LANG", "LANGUAGE", "LC_ALL", "LC_MESSAGES"}
 
 var (
-	selectedGCC   = regexp.MustCompile(`(?m)^Selected GCC installation: (.+/)`)
-	configuration = regexp.MustCompile(`(?m)^Configuration file: (.+)`)
-	searchList    = regexp.MustCompile(`(?s)search starts here:\n(.*)End of search list`)
-	listedFolder  = regexp.MustCompile(`(?m)^ (.+)`)
-	ignoredFolder = regexp.MustCompile(`(?m)^ignoring \w+ directory "(.+)"`)
-	libraryList   = regexp.MustCompile(`(?m)^libraries: =(.+)`)
-	linkerFolder  = regexp.MustCompile(`SEARCH_DIR\("=?([^"]+)"\)`)
+	selectedGCC   = lazy.Regexp(`(?m)^Selected GCC installation: (.+/)`)
+	configuration = lazy.Regexp(`(?m)^Configuration file: (.+)`)
+	searchList    = lazy.Regexp(`(?s)search starts here:\n(.*)End of search list`)
+	listedFolder  = lazy.Regexp(`(?m)^ (.+)`)
+	ignoredFolder = lazy.Regexp(`(?m)^ignoring \w+ directory "(.+)"`)
+	libraryList   = lazy.Regexp(`(?m)^libraries: =(.+)`)
+	linkerFolder  = lazy.Regexp(`SEARCH_DIR\("=?([^"]+)"\)`)
 )
 
-func captures(pattern *regexp.Regexp, text string) (list []string) {
-	for _, match := range pattern.FindAllStringSubmatch(text, -1) {
+func captures(pattern lazy.Pattern, text string) (list []string) {
+	for _, match := range pattern().FindAllStringSubmatch(text, -1) {
 		list = append(list, match[1])
 	}
 	return list

@@ -3,9 +3,9 @@ package driver
 import (
 	"bytes"
 	"context"
-	"regexp"
 
 	"gpu2cpu/internal/clang"
+	"gpu2cpu/internal/lazy"
 )
 
 // With -rdc, clang gives a static device variable a longer name once host code uses it. Device code that came earlier
@@ -14,8 +14,8 @@ import (
 const staticSuffix = "__static__"
 
 var (
-	renamedStatic = regexp.MustCompile(`(?m)^(@[\w$.]+)` + staticSuffix + `\w+ = `)
-	globalName    = regexp.MustCompile(`(?m)^@[\w$.]+ = external .*\n|@[\w$.]+|"[^"]*"`)
+	renamedStatic = lazy.Regexp(`(?m)^(@[\w$.]+)` + staticSuffix + `\w+ = `)
+	globalName    = lazy.Regexp(`(?m)^@[\w$.]+ = external .*\n|@[\w$.]+|"[^"]*"`)
 )
 
 // reuniteStatics returns a unit's bitcode with every use of a static variable under its final name.
@@ -32,10 +32,10 @@ func (b *Build) reuniteStatics(ctx context.Context, bitcode []byte) ([]byte, err
 		return nil, err
 	}
 	finalNames := map[string][]byte{}
-	for _, match := range renamedStatic.FindAllSubmatch(text, -1) {
+	for _, match := range renamedStatic().FindAllSubmatch(text, -1) {
 		finalNames[string(match[1])] = bytes.TrimSuffix(match[0], []byte(" = "))
 	}
-	text = globalName.ReplaceAllFunc(text, func(token []byte) []byte {
+	text = globalName().ReplaceAllFunc(text, func(token []byte) []byte {
 		name, _, isDeclaration := bytes.Cut(token, []byte(" = external "))
 		switch final := finalNames[string(name)]; {
 		case final == nil:

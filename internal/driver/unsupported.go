@@ -2,60 +2,61 @@ package driver
 
 import (
 	"fmt"
-	"regexp"
+
+	"gpu2cpu/internal/lazy"
 )
 
 // unsupportedLibraries lists the parts of the CUDA toolkit that gpu2cpu leaves out, by their headers and libraries.
 // They have no stand-in headers, so __has_include tells the truth, and the compiler stops at the first of them.
 var unsupportedLibraries = []struct {
 	feature string
-	files   *regexp.Regexp
+	files   lazy.Pattern
 }{
-	{"Thrust", regexp.MustCompile(`^thrust/`)},
-	{"CUB", regexp.MustCompile(`^cub/`)},
-	{"libcu++", regexp.MustCompile(`^(cuda/(std/.*|\w+)$|nv/target|cuda_awbarrier)`)},
-	{"cuBLAS", regexp.MustCompile(`^(cublas|nvblas)`)},
-	{"cuFFT", regexp.MustCompile(`^cufft`)},
-	{"cuRAND", regexp.MustCompile(`^curand`)},
-	{"cuSPARSE", regexp.MustCompile(`^cusparse`)},
-	{"cuSOLVER", regexp.MustCompile(`^cusolver`)},
-	{"cuDNN", regexp.MustCompile(`^cudnn`)},
-	{"cuTENSOR", regexp.MustCompile(`^cutensor`)},
-	{"NCCL", regexp.MustCompile(`^nccl`)},
-	{"NPP", regexp.MustCompile(`^npp`)},
-	{"nvJPEG", regexp.MustCompile(`^nvjpeg`)},
-	{"NVML", regexp.MustCompile(`^(nvml|nvidia-ml)`)},
-	{"CUPTI", regexp.MustCompile(`^cupti`)},
-	{"run-time compilation", regexp.MustCompile(`^(nvrtc|nvJitLink|nvvm|nvPTXCompiler)`)},
-	{"the tensor core API", regexp.MustCompile(`^mma\.h$`)},
-	{"floating point of 8 bits or fewer", regexp.MustCompile(`^cuda_fp[468]\.h$`)},
-	{"dynamic parallelism", regexp.MustCompile(`^cuda_device_runtime_api\.h$`)},
-	{"graphics interop", regexp.MustCompile(`^cuda(_\w+_interop|GL|EGL|VDPAU|D3D\d+)\.h$`)},
+	{"Thrust", lazy.Regexp(`^thrust/`)},
+	{"CUB", lazy.Regexp(`^cub/`)},
+	{"libcu++", lazy.Regexp(`^(cuda/(std/.*|\w+)$|nv/target|cuda_awbarrier)`)},
+	{"cuBLAS", lazy.Regexp(`^(cublas|nvblas)`)},
+	{"cuFFT", lazy.Regexp(`^cufft`)},
+	{"cuRAND", lazy.Regexp(`^curand`)},
+	{"cuSPARSE", lazy.Regexp(`^cusparse`)},
+	{"cuSOLVER", lazy.Regexp(`^cusolver`)},
+	{"cuDNN", lazy.Regexp(`^cudnn`)},
+	{"cuTENSOR", lazy.Regexp(`^cutensor`)},
+	{"NCCL", lazy.Regexp(`^nccl`)},
+	{"NPP", lazy.Regexp(`^npp`)},
+	{"nvJPEG", lazy.Regexp(`^nvjpeg`)},
+	{"NVML", lazy.Regexp(`^(nvml|nvidia-ml)`)},
+	{"CUPTI", lazy.Regexp(`^cupti`)},
+	{"run-time compilation", lazy.Regexp(`^(nvrtc|nvJitLink|nvvm|nvPTXCompiler)`)},
+	{"the tensor core API", lazy.Regexp(`^mma\.h$`)},
+	{"floating point of 8 bits or fewer", lazy.Regexp(`^cuda_fp[468]\.h$`)},
+	{"dynamic parallelism", lazy.Regexp(`^cuda_device_runtime_api\.h$`)},
+	{"graphics interop", lazy.Regexp(`^cuda(_\w+_interop|GL|EGL|VDPAU|D3D\d+)\.h$`)},
 }
 
 var (
 	// As clang and gcc word it.
-	missingHeader  = regexp.MustCompile(`(?m)^(.+:\d+:\d+): fatal error: '?([^\s']+?)(?:' file not found|: No such file)`)
-	missingLibrary = regexp.MustCompile(`(?:cannot find|unable to find library) -l([\w-]+)`)
+	missingHeader  = lazy.Regexp(`(?m)^(.+:\d+:\d+): fatal error: '?([^\s']+?)(?:' file not found|: No such file)`)
+	missingLibrary = lazy.Regexp(`(?:cannot find|unable to find library) -l([\w-]+)`)
 	// A copy of Thrust or CUB that is installed is found, and then fails to compile.
-	installedLibrary = regexp.MustCompile(
+	installedLibrary = lazy.Regexp(
 		`(?m)^In file included from (.+:\d+):\n(?:In file included from .*/(?:thrust|cub)/.*\n)+.*/((?:thrust|cub)/).*: (?:fatal )?error: `)
-	deviceLaunch = regexp.MustCompile(
+	deviceLaunch = lazy.Regexp(
 		`(?m)^(.+:\d+:\d+): error: (?:reference to __global__ function .* in __(?:global|device)__ function|kernel launch from __device__)`)
 )
 
 // explainUnsupported returns one error to show in place of a compiler's output, if that comes from a feature that
 // gpu2cpu lacks.
 func explainUnsupported(output string) (string, bool) {
-	if match := deviceLaunch.FindStringSubmatch(output); match != nil {
+	if match := deviceLaunch().FindStringSubmatch(output); match != nil {
 		return unsupportedError(match[1], "dynamic parallelism"), true
 	}
 	var position, file string
-	if match := missingLibrary.FindStringSubmatch(output); match != nil {
+	if match := missingLibrary().FindStringSubmatch(output); match != nil {
 		position, file = "gpu2cpu", match[1]
 	}
-	for _, pattern := range []*regexp.Regexp{missingHeader, installedLibrary} {
-		if match := pattern.FindStringSubmatch(output); match != nil {
+	for _, pattern := range []lazy.Pattern{missingHeader, installedLibrary} {
+		if match := pattern().FindStringSubmatch(output); match != nil {
 			position, file = match[1], match[2]
 		}
 	}
@@ -69,7 +70,7 @@ func explainUnsupported(output string) (string, bool) {
 // unsupportedFeature returns the feature that a header or library belongs to.
 func unsupportedFeature(file string) (string, bool) {
 	for _, library := range unsupportedLibraries {
-		if library.files.MatchString(file) {
+		if library.files().MatchString(file) {
 			return library.feature, true
 		}
 	}

@@ -1,13 +1,14 @@
 package driver
 
 import (
-	"regexp"
 	"strings"
+
+	"gpu2cpu/internal/lazy"
 )
 
 var (
-	warningLine = regexp.MustCompile(`^(\S.*: )?warning: `)
-	warningSum  = regexp.MustCompile(`^\d+ warnings? generated`)
+	warningLine = lazy.Regexp(`^(\S.*: )?warning: `)
+	warningSum  = lazy.Regexp(`^\d+ warnings? generated`)
 )
 
 // mergeWarnings joins the output of clang's passes, which both see most of a file, with each warning once.
@@ -18,12 +19,12 @@ func mergeWarnings(outputs ...string) string {
 		includes, repeated := "", false
 		for line := range strings.Lines(output) {
 			switch {
-			case warningSum.MatchString(line):
+			case warningSum().MatchString(line):
 				continue
 			case strings.HasPrefix(line, "In file included from "):
 				includes += line
 				continue
-			case warningLine.MatchString(line):
+			case warningLine().MatchString(line):
 				repeated, seen[line] = seen[line], true
 			}
 			if !repeated {

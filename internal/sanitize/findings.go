@@ -2,9 +2,10 @@ package sanitize
 
 import (
 	"bytes"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"gpu2cpu/internal/lazy"
 )
 
 // Finding is one report of a sanitized program.
@@ -19,10 +20,10 @@ type Finding struct {
 }
 
 var (
-	headline = regexp.MustCompile(`^(?:gpu2cpu|(.+?):(\d+):(\d+)): (error|warning): (out of bounds|use after free|invalid free|` +
+	headline = lazy.Regexp(`^(?:gpu2cpu|(.+?):(\d+):(\d+)): (error|warning): (out of bounds|use after free|invalid free|` +
 		`misaligned access|host pointer|wild pointer|uninitialised read|data race|divergent barrier|bad mask|inactive source|` +
 		`same-value race|lockstep|volatile race|missing fence): `)
-	continuation = regexp.MustCompile(`^ *\d* \| |^(gpu2cpu|.+:\d+:\d+): note: `)
+	continuation = lazy.Regexp(`^ *\d* \| |^(gpu2cpu|.+:\d+:\d+): note: `)
 )
 
 // Collector picks the findings out of a program's output as that is written to it.
@@ -45,14 +46,14 @@ func (c *Collector) Write(output []byte) (int, error) {
 }
 
 func (c *Collector) readLine(line string) {
-	if match := headline.FindStringSubmatch(line); match != nil {
+	if match := headline().FindStringSubmatch(line); match != nil {
 		f := Finding{Severity: match[4], Kind: match[5], File: match[1], Text: line}
 		f.Line, _ = strconv.Atoi(match[2])
 		f.Column, _ = strconv.Atoi(match[3])
 		c.Findings, c.inReport = append(c.Findings, f), true
 		return
 	}
-	if c.inReport = c.inReport && continuation.MatchString(line) && !strings.HasSuffix(line, " times in all"); c.inReport {
+	if c.inReport = c.inReport && continuation().MatchString(line) && !strings.HasSuffix(line, " times in all"); c.inReport {
 		c.Findings[len(c.Findings)-1].Text += "\n" + line
 	}
 }

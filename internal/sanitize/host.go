@@ -3,20 +3,20 @@ package sanitize
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"gpu2cpu/internal/lazy"
 	"gpu2cpu/parallel"
 )
 
 const noteHostCall = "__gpu2cpu_check_host_call"
 
 var (
-	memoryCall    = regexp.MustCompile(`^  (?:%\S+ = )?(?:tail )?(?:call|invoke) [^@]*@(?:_Z\w*?\d)?cuda(?:Mem|Malloc|Free|HostAlloc)`)
-	debugLocation = regexp.MustCompile(`!dbg (!\d+)`)
-	metadataField = regexp.MustCompile(`(\w+): (!\d+|\d+|"[^"]*")`)
-	escapedByte   = regexp.MustCompile(`\\(\\|[0-9A-F]{2})`)
+	memoryCall    = lazy.Regexp(`^  (?:%\S+ = )?(?:tail )?(?:call|invoke) [^@]*@(?:_Z\w*?\d)?cuda(?:Mem|Malloc|Free|HostAlloc)`)
+	debugLocation = lazy.Regexp(`!dbg (!\d+)`)
+	metadataField = lazy.Regexp(`(\w+): (!\d+|\d+|"[^"]*")`)
+	escapedByte   = lazy.Regexp(`\\(\\|[0-9A-F]{2})`)
 )
 
 // MarkHostCalls makes the LLVM text of host code, which must have line tables, say where it is before each call that
@@ -32,7 +32,7 @@ func MarkHostCalls(text []byte, includeDir string) []byte {
 	var out, places bytes.Buffer
 	files := sources{}
 	for i, line := range lines {
-		if strings.Contains(line, "cuda") && memoryCall.MatchString(line) {
+		if strings.Contains(line, "cuda") && memoryCall().MatchString(line) {
 			whole := line
 			if strings.Contains(line, "invoke ") { // its location is on the next line
 				whole += lines[i+1]
@@ -66,7 +66,7 @@ type metadata map[string]string
 
 func (m metadata) fields(node string) map[string]string {
 	fields := map[string]string{}
-	for _, match := range metadataField.FindAllStringSubmatch(m[node], -1) {
+	for _, match := range metadataField().FindAllStringSubmatch(m[node], -1) {
 		fields[match[1]] = match[2]
 	}
 	return fields
@@ -74,7 +74,7 @@ func (m metadata) fields(node string) map[string]string {
 
 // usersPlace returns the innermost place of an instruction that is outside includeDir, or the zero Pos.
 func (m metadata) usersPlace(instruction, includeDir string) parallel.Pos {
-	match := debugLocation.FindStringSubmatch(instruction)
+	match := debugLocation().FindStringSubmatch(instruction)
 	if match == nil {
 		return parallel.Pos{}
 	}
@@ -90,7 +90,7 @@ func (m metadata) usersPlace(instruction, includeDir string) parallel.Pos {
 }
 
 func unquote(text string) string {
-	return escapedByte.ReplaceAllStringFunc(strings.Trim(text, `"`), func(escape string) string {
+	return escapedByte().ReplaceAllStringFunc(strings.Trim(text, `"`), func(escape string) string {
 		if b, err := strconv.ParseUint(escape[1:], 16, 8); err == nil {
 			return string([]byte{byte(b)})
 		}

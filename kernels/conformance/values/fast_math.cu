@@ -46,7 +46,21 @@ Vec<T> for_each_thread(Vec<T> values) {
   return all;
 }
 
+// Each 1 is lost beside the large first term, unless the sum is split.
+__global__ void sum_in_order(const float* terms, int n, float* out) {
+  if (threadIdx.x != 0) return;
+  float sum = 0;
+  for (int i = 0; i < n; i++) sum += terms[i];
+  *out = sum;
+}
+
 int main() {
+  Vec<float> terms(1000, 1.0f);
+  terms[0] = 1e9f;
+  float* total = fresh<float>(1);
+  sum_in_order<<<1, 32>>>(upload(terms), terms.size(), total);
+  expect("sum_in_order", total, {1e9f});
+
   float *in = upload<float>({0x1p-126f, 0x1p-130f, 1}), *out = fresh<float>(6 * THREADS);
   Vec<float> want = for_each_thread<float>({-0.f, 0, 0, 0x1p-130f, 0, 0x1p-24f});
   floats_only<<<1, THREADS>>>(in, out);
