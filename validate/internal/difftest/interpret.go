@@ -10,8 +10,11 @@ import (
 )
 
 // isInterpretable reports whether the interpreter, which runs one block at a time and its threads in any order, can
-// give a kernel its meaning.
-func isInterpretable(c *random.Case) bool { return !c.BlocksMeet && !c.InStep }
+// give a kernel its meaning within maxSteps. Spinning costs steps with the square of the threads that wait.
+func isInterpretable(c *random.Case) bool {
+	const mostSpins = 64
+	return !c.BlocksMeet && !c.InStep && c.Spins <= mostSpins
+}
 
 // interpretOnce runs a kernel on a copy of its initial contents, and checks the results.
 func interpretOnce(m *parallel.Module, c *random.Case, initial [][]byte, options interp.Options) error {

@@ -8,10 +8,7 @@
 // A kernel is a mix of random statements, or a few motifs alone. To set off a new optimisation, add a motif.
 package random
 
-import (
-	"fmt"
-	"slices"
-)
+import "fmt"
 
 // scalar is a C type. A value of any of them is held in a uint64: an integer extended as its sign says, a float as
 // the bits of a float64, and a pointer as an array's number and a byte offset.
@@ -63,6 +60,7 @@ type Kernel struct {
 	results    [][]byte // the final contents of each array
 	exactSums  bool     // whether every sum of floats is of small whole numbers
 	exactMath  bool     // whether there is no division, root or subnormal number, which fast math may change
+	spins      int      // how many times threads take a lock or wait for a flag
 	blocksMeet bool     // whether a block waits for another
 }
 
@@ -200,9 +198,9 @@ func (s *stmt) walkOperands(visit func(*expr)) {
 	s.sync.walk(visit)
 }
 
-// has reports whether any statement is of one of the kinds.
-func (k *Kernel) has(kinds ...stmtKind) (found bool) {
-	walk(k.body, func(s *stmt) { found = found || slices.Contains(kinds, s.kind) })
+// has reports whether any statement is of a kind.
+func (k *Kernel) has(kind stmtKind) (found bool) {
+	walk(k.body, func(s *stmt) { found = found || s.kind == kind })
 	return found
 }
 

@@ -25,8 +25,8 @@ type Case struct {
 	BoxedScalars bool `json:",omitempty"`
 	// Cooperative says that it has a grid-wide barrier, and BlocksMeet that its blocks must run side by side.
 	Cooperative, BlocksMeet bool `json:",omitempty"`
-	// Waits says that threads spin, or meet at different warp operations.
-	Waits bool `json:",omitempty"`
+	// Spins counts the times that threads take a lock or wait for a flag.
+	Spins int `json:",omitempty"`
 	// InStep says that it races, unless each warp runs in step as on a GPU.
 	InStep bool `json:",omitempty"`
 }
@@ -104,7 +104,7 @@ func (k *Kernel) buffer(a *array) Buffer {
 func (k *Kernel) Case(name string) *Case {
 	c := &Case{
 		Name: name, Grid: k.grid, Block: k.block, ExactSums: k.exactSums, ExactMath: k.exactSums && k.exactMath,
-		Cooperative: k.has(gridSyncStmt), BlocksMeet: k.blocksMeet, Waits: k.has(lockedStmt, receiveStmt, meetStmt),
+		Cooperative: k.has(gridSyncStmt), BlocksMeet: k.blocksMeet, Spins: k.spins,
 	}
 	arrays, variables := k.used()
 	for _, a := range arrays {

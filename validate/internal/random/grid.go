@@ -29,7 +29,7 @@ func (k *Kernel) evaluate() (o *objection) {
 			panic(cause)
 		}
 	}()
-	k.exactSums, k.exactMath, k.blocksMeet = true, true, false
+	k.exactSums, k.exactMath, k.blocksMeet, k.spins = true, true, false, 0
 	g := &gridState{Kernel: k, globals: make([]*storage, len(k.arrays)), senders: map[uint64]int{}}
 	var blocks []func() (*stmt, bool)
 	for id := range volume(k.grid) {

@@ -21,6 +21,7 @@ func (e *evaluator) identity(p place) uint64 {
 
 // locked adds to a cell under a lock. A lock has two words, which count its holders if it hands out tickets.
 func (e *evaluator) locked(s *stmt, t int) {
+	e.spins++
 	for word := range 2 {
 		e.combine(e.locateAfter(s.sync, t, word), t, access{name: "lock", site: s}, "+", uint64(s.count))
 	}
@@ -47,6 +48,7 @@ func (e *evaluator) send(s *stmt, t int) {
 }
 
 func (e *evaluator) receive(s *stmt, active threads) {
+	e.spins += len(active)
 	switch s.voters {
 	case blockLevel:
 		e.barrier(active)
