@@ -24,10 +24,12 @@ func markInStep(u *unit) {
 // keepInStep makes per-thread code gather its warp before each access by which lanes may exchange data with no sync:
 //
 //	store %mine, %v; %w = load %theirs    =>    warp active; store %mine, %v; warp active; %w = load %theirs
+//
+// The warp also gathers where accesses are followed by a branch that may skip a barrier or go back over one.
 func keepInStep(u *unit) {
 	u.requireRotated()
-	done := map[*parallel.Op]bool{}
-	for _, op := range u.exchanges(u.analyse()) {
+	a, done := u.analyse(), map[*parallel.Op]bool{}
+	for _, op := range append(u.exchanges(a), u.forksAfterAccesses(a)...) {
 		if !done[op] {
 			done[op] = true
 			warpOp(parallel.Before(op), parallel.Active)
@@ -35,7 +37,22 @@ func keepInStep(u *unit) {
 	}
 }
 
-// exchanges returns warps.Exchanges for all of a kernel. The segments that no barrier separates count as one.
+// forksAfterAccesses returns the ends, other than barriers and the kernel's own, of the segments that touch memory
+// which lanes share.
+func (u *unit) forksAfterAccesses(a *parallel.Analysis) []*parallel.Op {
+	var forks []*parallel.Op
+	nest := barrier.Find(u.f)
+	for _, loop := range u.f.ThreadLoops() {
+		for _, segment := range nest.Segments(loop).All {
+			if end := segment.End; end.Code != parallel.OpBarrier && end != loop.Body().Terminator() && warps.Share(a, segment.Ops) {
+				forks = append(forks, end)
+			}
+		}
+	}
+	return forks
+}
+
+// exchanges returns warps.Exchanges for all of a kernel. The segments that no barrier separates in the text count as one.
 func (u *unit) exchanges(a *parallel.Analysis) []*parallel.Op {
 	var found, joined []*parallel.Op
 	nest := barrier.Find(u.f)

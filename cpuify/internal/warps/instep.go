@@ -11,20 +11,7 @@ import (
 // of its warp writes to the same variable or pointer argument. Published code does that with no sync, counting on
 // the warp to run in step. It errs towards too many. The analysis may compare any number of lanes above 1.
 func Exchanges(a *parallel.Analysis, k *parallel.Kernel, ops []*parallel.Op) []*parallel.Op {
-	var order []object
-	byObject := map[object][]access{}
-	for _, top := range ops {
-		for op := range top.Walk() {
-			for _, x := range accessesOf(op, top) {
-				if o, ok := objectOf(a, x.addr); ok {
-					if byObject[o] == nil {
-						order = append(order, o)
-					}
-					byObject[o] = append(byObject[o], x)
-				}
-			}
-		}
-	}
+	order, byObject := groupAccesses(a, ops)
 	var exchanges []*parallel.Op
 	for _, o := range order {
 		accesses := byObject[o]
@@ -40,6 +27,30 @@ func Exchanges(a *parallel.Analysis, k *parallel.Kernel, ops []*parallel.Op) []*
 		}
 	}
 	return exchanges
+}
+
+// Share reports whether some ops touch any memory through which lanes could exchange data.
+func Share(a *parallel.Analysis, ops []*parallel.Op) bool {
+	objects, _ := groupAccesses(a, ops)
+	return len(objects) > 0
+}
+
+// groupAccesses returns the objects that some ops touch, in the order of the text, and the accesses to each.
+func groupAccesses(a *parallel.Analysis, ops []*parallel.Op) (order []object, byObject map[object][]access) {
+	byObject = map[object][]access{}
+	for _, top := range ops {
+		for op := range top.Walk() {
+			for _, x := range accessesOf(op, top) {
+				if o, ok := objectOf(a, x.addr); ok {
+					if byObject[o] == nil {
+						order = append(order, o)
+					}
+					byObject[o] = append(byObject[o], x)
+				}
+			}
+		}
+	}
+	return order, byObject
 }
 
 type access struct {

@@ -51,6 +51,23 @@ __global__ void own_lists(const u32* starts, const u32* lists, u32* cells) {
 // The lanes update one counter together, so it counts once.
 __global__ void one_counter(u32* counters) { counters[threadIdx.x / 32] += 1; }
 
+// A barrier stands between the accesses in the text, but not on the path that is taken.
+__global__ void barrier_skipped(u32* out, bool syncs) {
+  __shared__ u32 cells[32];
+  cells[threadIdx.x] = threadIdx.x;
+  if (syncs) __syncthreads();
+  out[threadIdx.x] = cells[(threadIdx.x + 20) % 32];
+}
+
+__global__ void barrier_behind(u32* cells, int trips) {
+#pragma unroll 1
+  for (int i = 0; i < trips; i++) {
+    u32 next = cells[(threadIdx.x + 1) % 32];
+    __syncthreads();
+    cells[threadIdx.x] = next;
+  }
+}
+
 // Long runs of tickets end at different times, and the warp is whole again after them.
 __global__ void after_tickets(u32* counter, u32* out, u32 n) {
   while (atomicAdd(counter, 1) < n) {}
@@ -96,6 +113,13 @@ int main() {
   out = zeros(32);
   one_counter<<<1, 64>>>(out);
   expect("one_counter", out, {1, 1});
+
+  want.resize(32);
+  for (u32 t = 0; t < 32; t++) want[t] = (t + 20) % 32;
+  barrier_skipped<<<1, 32>>>(out, false);
+  expect("barrier_skipped", out, want);
+  barrier_behind<<<1, 32>>>(out = upload(ids), 20);
+  expect("barrier_behind", out, want);
 
   after_tickets<<<1, 32>>>(zeros(1), out, 4095 * 32 + 16);
   expect("after_tickets", out, Vec<u32>(32, FULL));
