@@ -1,5 +1,6 @@
 #include "errand.h"
 
+#include "float_modes.h"
 #include "worker.h"
 
 namespace gpu2cpu {
@@ -13,6 +14,8 @@ Errand* Errand::start(void (*work)(void*), void* argument, uint64_t patience) {
   Errand& self = *worker.errand;
   if (!self.stack_) return work(argument), nullptr;
 
+  // The work may end on another thread, so it cannot be left to give this one its modes back.
+  DeviceFloatModes modes;
   Fiber caller;
   self.caller_ = &caller;
   self.work_ = work;
@@ -36,6 +39,7 @@ Errand* Errand::start(void (*work)(void*), void* argument, uint64_t patience) {
 void Errand::finish() {
   delete Worker::existing();
   worker_.join_thread();
+  DeviceFloatModes modes;
   Fiber caller;
   caller_ = &caller;
   caller.switch_to(*stack_);

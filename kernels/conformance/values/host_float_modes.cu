@@ -15,7 +15,7 @@ __global__ void apply(double* out, float* sums) {
   atomicAdd(&sums[i % 4], i < 4 ? 1 : 0x1p-40f);
 }
 
-// It may wait, so it runs on a thread of the runtime's.
+// It waits for the host, so it starts on the host's thread and ends on one of the runtime's.
 __global__ void apply_when_ready(volatile u32* ready, double* out) {
   while (!*ready) {
   }
@@ -25,7 +25,11 @@ __global__ void apply_when_ready(volatile u32* ready, double* out) {
 Vec<double> results() {
   double* out = fresh<double>(N + THREADS);
   float* sums = zeros<float>(4);
-  apply_when_ready<<<1, THREADS>>>(upload<u32>({1}), out + N);
+  u32* ready;
+  OK(cudaHostAlloc(&ready, sizeof *ready, cudaHostAllocMapped));
+  *ready = 0;
+  apply_when_ready<<<1, THREADS>>>(ready, out + N);
+  __atomic_store_n(ready, 1, __ATOMIC_RELEASE);
   apply<<<BLOCKS, THREADS>>>(out, sums);
   expect("sums", sums, Vec<float>(4, 1));
   return download(out, N + THREADS);
