@@ -5,6 +5,7 @@ import (
 
 	"gpu2cpu/cpuify/internal/flow"
 	"gpu2cpu/cpuify/internal/rewrite"
+	"gpu2cpu/cpuify/internal/warps"
 	"gpu2cpu/parallel"
 )
 
@@ -15,7 +16,7 @@ func markPolling(u *unit) {
 	u.requireRotated()
 	var a *parallel.Analysis
 	for _, loop := range rewrite.Collect(u.f.Body, rewrite.Is(parallel.OpWhile)) {
-		if loop.Body().Find(func(op *parallel.Op) bool { return u.mayObserve(op) || waitsForBlock(op) }) == nil {
+		if loop.Body().Find(func(op *parallel.Op) bool { return u.mayObserve(op) || waitsForBlock(op) || warps.IsSync(op) }) == nil {
 			continue
 		}
 		if a == nil {
@@ -83,16 +84,35 @@ func (p poller) endsIf(cond *parallel.Value, truth bool) bool {
 func (p poller) awaited() []*parallel.Op {
 	isFence := rewrite.Is(parallel.OpFence)
 	fenced := p.loop.Body().Find(func(op *parallel.Op) bool { return isFence(op) || isCall(op) && reaches(p.m, op, isFence) != nil }) != nil
-	synced := p.loop.Body().Find(rewrite.Is(parallel.OpBarrier)) != nil
+	watches := p.watcher()
 	return slices.DeleteFunc(p.slice(p.repeats()), func(op *parallel.Op) bool {
 		if op.Code != parallel.OpLoad || observes(op) {
-			// The slice does not follow what a copy or a call reads.
+			// The slice has no loads for what a copy or a call reads.
 			return !p.mayObserve(op) && op.Code != parallel.OpCopy && (!fenced || !isCall(op))
 		}
-		// A fence makes a plain load be repeated. So does a barrier, which lets a block watch one global flag.
 		space := p.a.Of(op.Addr()).Space
-		watches := synced && space != parallel.SharedSpace && p.isInvariant(op.Addr())
-		return space == parallel.PrivateSpace || space == parallel.ConstantSpace || !fenced && !watches
+		return space == parallel.PrivateSpace || space == parallel.ConstantSpace || !fenced && !watches(op)
+	})
+}
+
+// watcher returns a test for the plain loads that a sync has the loop repeat, as a fence would. So a block can watch
+// one global flag. A loop that writes nothing has no other use for a sync: a block may then watch many flags, or a
+// warp one.
+func (p poller) watcher() func(load *parallel.Op) bool {
+	syncsBlock := p.loop.Body().Find(rewrite.Is(parallel.OpBarrier)) != nil
+	syncsWarp, idles := p.loop.Body().Find(warps.IsSync) != nil, len(p.sharedWrites()) == 0
+	return func(load *parallel.Op) bool {
+		if syncsBlock {
+			return p.a.Of(load.Addr()).Space != parallel.SharedSpace && (idles || p.isInvariant(load.Addr()))
+		}
+		return syncsWarp && idles && p.isInvariant(load.Addr())
+	}
+}
+
+// sharedWrites returns the loop's ops that may write where other threads can see it.
+func (p poller) sharedWrites() []*parallel.Op {
+	return rewrite.Collect(p.loop.Body(), func(op *parallel.Op) bool {
+		return op.Effects().Has(parallel.Writes) && (op.Effects().Has(parallel.Controls) || p.a.Of(op.Addr()).Space != parallel.PrivateSpace)
 	})
 }
 
@@ -160,9 +180,7 @@ func (p poller) walksMemory(counter *parallel.Value) bool {
 // retries reports whether the loop's only write is a compare-and-swap on one address, which expects what the loop
 // last saw there, and whose success ends it. Alone, it succeeds by its second trip.
 func (p poller) retries() bool {
-	writes := rewrite.Collect(p.loop.Body(), func(op *parallel.Op) bool {
-		return op.Effects().Has(parallel.Writes) && (op.Effects().Has(parallel.Controls) || p.a.Of(op.Addr()).Space != parallel.PrivateSpace)
-	})
+	writes := p.sharedWrites()
 	if len(writes) != 1 || writes[0].Code != parallel.OpCAS || !p.isInvariant(writes[0].Addr()) {
 		return false
 	}

@@ -37,45 +37,45 @@ func (p poller) slice(v *parallel.Value) []*parallel.Op {
 			if op.Code == parallel.OpWarp || op.Code == parallel.OpBarrier { // it also depends on who takes part
 				queue = append(queue, p.inputs(op)...)
 			}
-			for _, writer := range p.feeding(op, read) {
-				if writer.Code != parallel.OpStore {
-					ops = append(ops, writer)
-				}
+			for writers := p.feeding(op, read); len(writers) > 0; writers = writers[1:] {
+				writer := writers[0]
 				queue = append(queue, p.inputs(writer)...)
+				if writer.Code == parallel.OpCopy || isCall(writer) { // these may read what they pass on
+					ops, writers = append(ops, writer), append(writers, p.feeding(writer, read)...)
+				}
 			}
 		}
 	}
 	return ops
 }
 
-// feeding returns the loop's ops that may pass a value to a plain load: its stores and copies, and whatever
-// writes private memory. It answers once for each object, which it adds to read.
-func (p poller) feeding(load *parallel.Op, read map[parallel.PointerType]bool) []*parallel.Op {
-	if load.Code != parallel.OpLoad {
+// feeding returns the loop's ops that may write what a load or a call reads. It answers once for each object, which it
+// adds to read.
+func (p poller) feeding(reader *parallel.Op, read map[parallel.PointerType]bool) []*parallel.Op {
+	from := parallel.PointerType{Space: parallel.GenericSpace}
+	if reader.Code == parallel.OpLoad {
+		addr := p.a.Of(reader.Addr())
+		from = parallel.PointerType{Space: addr.Space, Origin: addr.Origin}
+	} else if !isCall(reader) {
 		return nil
 	}
-	addr := p.a.Of(load.Addr())
-	from := parallel.PointerType{Space: addr.Space, Origin: addr.Origin}
 	if read[from] {
 		return nil
 	}
 	read[from] = true
-	return rewrite.Collect(p.loop.Body(), func(op *parallel.Op) bool {
-		isPrivate := from.Space == parallel.PrivateSpace
-		if op.Effects().Has(parallel.Controls) {
-			return isPrivate && isCall(op)
-		}
-		return (op.Code == parallel.OpStore || op.Code == parallel.OpCopy || isPrivate && op.Effects().Has(parallel.Writes)) &&
-			from.MayAlias(p.a.Of(op.Addr()).Pointer())
-	})
+	return rewrite.Collect(p.loop.Body(), func(op *parallel.Op) bool { return p.mayWrite(op, from) })
 }
 
-// inputs returns what decides whether an op of the loop runs, and what it passes on.
+func (p poller) mayWrite(op *parallel.Op, to parallel.PointerType) bool {
+	if op.Effects().Has(parallel.Controls) {
+		return isCall(op)
+	}
+	return op.Effects().Has(parallel.Writes) && to.MayAlias(p.a.Of(op.Addr()).Pointer())
+}
+
+// inputs returns what decides whether an op of the loop runs, what it passes on, and where to.
 func (p poller) inputs(writer *parallel.Op) []*parallel.Value {
 	inputs := slices.Clone(writer.Args())
-	if writer.Code == parallel.OpStore {
-		inputs = inputs[1:]
-	}
 	for op := writer.Outer(); op != p.loop; op = op.Outer() {
 		if inputs = append(inputs, op.Args()...); op.Code == parallel.OpWhile {
 			inputs = append(inputs, op.Body().Terminator().Cond())

@@ -1,9 +1,9 @@
 #include "grid.h"
 
-#include "errors.h"
-#include "float_modes.h"
 #include <sched.h>
 
+#include "errors.h"
+#include "float_modes.h"
 #include "worker.h"
 
 namespace gpu2cpu {
@@ -66,6 +66,9 @@ void run_alone(Grid& grid, Span blocks) {
   run_share(&grid, share);
 }
 
+// A team runs one block at a time, so no block may wait for another.
+bool suits_team(const Grid& grid) { return !grid.cooperative && (!grid.polls() || grid.block_count() == 1); }
+
 // Blocks that wait for each other start one by one, on as many threads as there are.
 void run_dependent_blocks(Grid& grid) {
   Span blocks{0, grid.block_count()};
@@ -113,7 +116,7 @@ cudaError_t run_grid(const Launch& launch) {
   if (watcher && !checked) watcher->ran_unchecked();
   if (checked)
     watcher->run(grid);
-  else if (grid.version->method == GPU2CPU_OMP && !grid.cooperative)
+  else if (grid.version->method == GPU2CPU_OMP && suits_team(grid))
     run_on_team(grid);
   else if (grid.block_count() == 1)
     run_alone(grid, {0, 1});

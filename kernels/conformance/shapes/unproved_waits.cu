@@ -1,6 +1,6 @@
 // Loops that wait, in forms that no proof of progress may cover, and in every place that a thread can stop.
 // The plain store that gives a slot back is a race on paper.
-// always: fiber
+// always: fiber omp
 // never: sanitize
 #include "../check.h"
 
@@ -70,6 +70,45 @@ __global__ void volatile_asm(u32* flag, volatile u32* data, u32* out) {
   }
 }
 
+// What is awaited comes to the loop's test only by way of memory.
+__global__ void through_atomic(volatile u32* flag, u32* highest) {
+  if (threadIdx.x == 63) *flag = 5;
+  if (threadIdx.x == 0)
+    while (*highest == 0) atomicMax(highest, *flag);
+}
+
+__global__ void through_address(volatile u32* flag, u32* seen) {
+  if (threadIdx.x == 63) *flag = 1;
+  if (threadIdx.x == 0)
+    while (seen[1] == 0) seen[*flag] = 7;
+}
+
+__device__ u32 hash_of(const u32* words, u32 n) { return n ? mix(hash_of(words, n - 1), words[n - 1]) : 0; }
+__global__ void through_call(volatile u32* flag, u32* seen, u32 n) {
+  if (threadIdx.x == 63) *flag = 9;
+  if (threadIdx.x != 0) return;
+  do *seen = *flag;
+  while (hash_of(seen, n) == mix(0, 0));
+}
+
+// Only a sync has these loops read again.
+__global__ void watch_with_warp(u32* flag, u32* out) {
+  if (threadIdx.x == 63) atomicExch(flag, 4);
+  if (threadIdx.x >= 32) return;
+  while (*flag == 0) __syncwarp();
+  *out = *flag;
+}
+
+__global__ void watch_with_block(u32* flags, u32* out, u32 n) {
+  if (threadIdx.x == 0) atomicExch(flags + blockIdx.x, 1);
+  u32 missing;
+  do {
+    missing = 0;
+    for (u32 i = threadIdx.x; i < n; i += blockDim.x) missing |= !flags[i];
+  } while (__syncthreads_or(missing));
+  if (threadIdx.x == 0) atomicAdd(out, 1);
+}
+
 // What thread 0 waits for happens on the next trip of a loop of barriers, and the others have votes to keep meanwhile.
 __global__ void next_trip(u32* flag, u32* out, int trips) {
   u32 sum = 0;
@@ -128,6 +167,16 @@ int main() {
   expect("time_limit", out, {1});
   volatile_asm<<<1, 64>>>(zeros(1), zeros(1), out);
   expect("volatile_asm", out, {42});
+  through_atomic<<<1, 64>>>(zeros(1), out = zeros(64));
+  expect("through_atomic", out, {5});
+  through_address<<<1, 64>>>(zeros(1), out);
+  expect("through_address", out + 1, {7});
+  through_call<<<1, 64>>>(zeros(1), out, 1);
+  expect("through_call", out, {9});
+  watch_with_warp<<<1, 64>>>(zeros(1), out);
+  expect("watch_with_warp", out, {4});
+  watch_with_block<<<10, 4>>>(zeros(10), out, 10);
+  expect("watch_with_block", out, {14});
   next_trip<<<1, 64>>>(zeros(1), out, 5);
   expect("next_trip", out, Vec<u32>(64, 80));
   check_in_turn();
