@@ -14,8 +14,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"gpu2cpu/bench/internal/suite"
+	"gpu2cpu/driver"
 	"gpu2cpu/internal/diag"
-	"gpu2cpu/internal/driver"
 	"gpu2cpu/internal/target"
 	"gpu2cpu/parallel"
 )

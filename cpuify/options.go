@@ -28,6 +28,9 @@ type Options struct {
 	StrictSpaces bool
 	// FastMath allows reductions of floats to be reordered, which nvcc's --use_fast_math does not.
 	FastMath bool
+	// Sanitize compiles in the sanitizer's checks, and gives every kernel the fiber method. With InStep warps still
+	// run in step, which hides some races.
+	Sanitize, InStep bool
 	// Disabled names optimisations to leave out.
 	Disabled []string
 	// Verify checks the IR after every pass.

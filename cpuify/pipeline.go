@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gpu2cpu/cpuify/internal/rewrite"
+	"gpu2cpu/cpuify/internal/sanitize"
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/parallel"
 )
@@ -89,6 +90,9 @@ func Run(m *parallel.Module, opts Options) error {
 	if err := checkDisabled(opts.Disabled); err != nil {
 		return err
 	}
+	if opts.Sanitize {
+		return instrument(m, opts)
+	}
 	for _, f := range m.Funcs {
 		if err := (&unit{m, f, &opts}).run(preparing); err != nil {
 			return err
@@ -101,6 +105,21 @@ func Run(m *parallel.Module, opts Options) error {
 		if err := (&unit{m, f, &opts}).runMethod(); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// instrument stands in for the pipeline under the sanitizer. Nothing simplifies the code first, which could drop a bug.
+func instrument(m *parallel.Module, opts Options) error {
+	passes := []string{"check-spaces", "rotate-while", "mark-polling"}
+	if opts.InStep {
+		passes = append(passes, "keep-in-step")
+	}
+	if err := RunPasses(m, passes, opts); err != nil {
+		return err
+	}
+	if sanitize.Instrument(m); opts.Verify {
+		return parallel.Verify(m)
 	}
 	return nil
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"gpu2cpu/driver"
 	"gpu2cpu/emit"
-	"gpu2cpu/internal/driver"
 	"gpu2cpu/internal/target"
 	"gpu2cpu/parallel"
 )

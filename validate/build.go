@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"gpu2cpu/internal/driver"
+	"gpu2cpu/driver"
 	"gpu2cpu/internal/shell"
 	"gpu2cpu/internal/target"
 	"gpu2cpu/parallel"

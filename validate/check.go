@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"gpu2cpu/driver"
 	"gpu2cpu/internal/ctype"
-	"gpu2cpu/internal/driver"
-	"gpu2cpu/internal/sanitize"
+	"gpu2cpu/internal/diag"
 	"gpu2cpu/validate/internal/array"
 	"gpu2cpu/validate/internal/casefile"
 	"gpu2cpu/validate/internal/launch"
@@ -27,7 +27,7 @@ type check struct {
 // observation is what one run showed.
 type observation struct {
 	mismatches []Mismatch
-	findings   []sanitize.Finding
+	findings   []diag.Finding
 	err        error
 }
 
@@ -73,7 +73,7 @@ func (b *builder) launch(ctx context.Context, v variant, c *binding) observation
 	if err != nil {
 		return observation{err: err}
 	}
-	var sanitizer sanitize.Collector
+	var sanitizer diag.Collector
 	if v.sanitize {
 		harness.Listener = &sanitizer
 	}
@@ -104,7 +104,7 @@ const boundsSlowdown = 20
 // checkBounds runs a launch once more, with the sanitizer looking only at where accesses go. A stray read leaves no
 // trace in guard zones, and optimised code reads past the ends of buffers on purpose.
 func (b *builder) checkBounds(ctx context.Context, c *binding) observation {
-	var sanitizer sanitize.Collector
+	var sanitizer diag.Collector
 	harness, err := b.harness(ctx, variant{machine: b.Machines[0], sanitize: true, inStep: true})
 	if err == nil {
 		var results *launch.Memory
@@ -144,7 +144,7 @@ func (b *builder) prepareProgram(_ context.Context, c *casefile.Case) (*check, e
 		if err != nil {
 			return observation{err: err}
 		}
-		var sanitizer sanitize.Collector
+		var sanitizer diag.Collector
 		if v.sanitize {
 			program.Listener = &sanitizer
 		}

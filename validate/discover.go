@@ -4,17 +4,16 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"gpu2cpu/driver"
 	"gpu2cpu/internal/diag"
-	"gpu2cpu/internal/driver"
-	"gpu2cpu/internal/driver/batch"
-	"gpu2cpu/internal/infile"
-	"gpu2cpu/internal/outfile"
+	"gpu2cpu/internal/files/infile"
+	"gpu2cpu/internal/files/outfile"
+	"gpu2cpu/internal/files/tree"
 	"gpu2cpu/parallel"
 	"gpu2cpu/validate/internal/casefile"
 )
@@ -88,7 +87,7 @@ func (f *finder) named(path string) error {
 	case err != nil:
 		return fmt.Errorf("cannot read %s: %w", path, infile.Cause(err))
 	case info.IsDir():
-		return f.folder(path, "")
+		return f.folder(path)
 	case isTOML(path):
 		f.caseFile(path)
 	case !isCUDA(path):
@@ -102,26 +101,16 @@ func (f *finder) named(path string) error {
 	return nil
 }
 
-// folder takes dir, whose path within the folder that the user gave is inside.
-func (f *finder) folder(dir, inside string) error {
+func (f *finder) folder(dir string) error {
 	if !f.isNew(dir) {
 		return nil
 	}
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		file, name := filepath.Join(dir, entry.Name()), path.Join(inside, entry.Name())
-		switch info, err := os.Stat(file); {
-		case strings.HasPrefix(entry.Name(), "."):
-			f.leaveOut(file, "it is hidden")
-		case batch.Matches(f.exclude, name):
-			f.leaveOut(file, "--exclude matches it")
-		case err == nil && info.IsDir():
-			if err := f.folder(file, name); err != nil {
-				return err
-			}
+	for entry := range tree.Walk(dir, f.exclude, f.isNew) {
+		switch file := entry.Path; {
+		case entry.Err != nil:
+			return entry.Err
+		case entry.LeftOut != "":
+			f.leaveOut(file, entry.LeftOut)
 		case isTOML(file) && mayHoldCases(file):
 			f.caseFile(file)
 		case isTOML(file):

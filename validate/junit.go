@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"gpu2cpu/internal/outfile"
+	"gpu2cpu/internal/files/outfile"
 )
 
 // JUnitReport is the kind of file that Report.JUnit may replace.

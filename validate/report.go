@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"gpu2cpu/driver"
 	"gpu2cpu/internal/ctype"
-	"gpu2cpu/internal/driver"
-	"gpu2cpu/internal/outfile"
-	"gpu2cpu/internal/sanitize"
+	"gpu2cpu/internal/diag"
+	"gpu2cpu/internal/files/outfile"
 	"gpu2cpu/internal/shell"
 	"gpu2cpu/validate/internal/array"
 	"gpu2cpu/validate/internal/casefile"
@@ -76,8 +76,8 @@ type Result struct {
 	Message    string     `json:"message,omitempty"`
 	Mismatches []Mismatch `json:"mismatches,omitempty"`
 	// Findings holds the errors and warnings of the sanitizer.
-	Findings []sanitize.Finding `json:"findings,omitempty"`
-	Repeat   string             `json:"repeat,omitempty"` // a shell command
+	Findings []diag.Finding `json:"findings,omitempty"`
+	Repeat   string         `json:"repeat,omitempty"` // a shell command
 
 	Parameters []ctype.Parameter `json:"parameters,omitempty"`
 
@@ -98,7 +98,7 @@ func (r *Result) judge(seen observation, xfail string, flags []string) {
 	r.Mismatches, r.Findings = seen.mismatches, seen.findings
 	var lines []string
 	onlyWrong := false // nothing but the result is at fault
-	if slices.ContainsFunc(r.Findings, func(f sanitize.Finding) bool { return f.Severity == "error" }) {
+	if slices.ContainsFunc(r.Findings, func(f diag.Finding) bool { return f.Severity == "error" }) {
 		lines = append(lines, r.findingsText())
 	} else if wrong, ok := errors.AsType[wrongResult](seen.err); ok {
 		lines, onlyWrong = append(lines, strings.TrimSpace(wrong.Error())), true

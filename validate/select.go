@@ -9,7 +9,7 @@ import (
 
 	"github.com/sourcegraph/conc/iter"
 
-	"gpu2cpu/internal/outfile"
+	"gpu2cpu/internal/files/outfile"
 	"gpu2cpu/validate/internal/casefile"
 )
 

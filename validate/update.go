@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strconv"
 
-	"gpu2cpu/internal/driver"
-	"gpu2cpu/internal/outfile"
+	"gpu2cpu/driver"
+	"gpu2cpu/internal/files/outfile"
 	"gpu2cpu/validate/internal/array"
 	"gpu2cpu/validate/internal/casefile"
 )

@@ -18,8 +18,8 @@ import (
 
 	"github.com/sourcegraph/conc/stream"
 
-	"gpu2cpu/internal/driver"
-	"gpu2cpu/internal/outfile"
+	"gpu2cpu/driver"
+	"gpu2cpu/internal/files/outfile"
 	"gpu2cpu/internal/target"
 	"gpu2cpu/parallel"
 	"gpu2cpu/validate/internal/casefile"
@@ -37,7 +37,7 @@ type Options struct {
 	Methods  []parallel.Method
 	Machines []target.Machine
 
-	// Exclude holds patterns for what to leave out of folders, as batch.Matches takes them.
+	// Exclude holds patterns for what to leave out of folders, as --exclude takes them.
 	Exclude []string
 	// Filter, if set, keeps the cases whose FILE:NAME it matches.
 	Filter *regexp.Regexp

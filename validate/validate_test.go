@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"gpu2cpu/internal/driver"
+	"gpu2cpu/driver"
 	"gpu2cpu/internal/target"
 	"gpu2cpu/validate"
 )

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"gpu2cpu/internal/driver/nvcc"
+	"gpu2cpu/cmd/gpu2cpu/internal/nvcc"
 )
 
 func ccCommand() command {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"gpu2cpu/internal/driver/doctor"
+	"gpu2cpu/cmd/gpu2cpu/internal/doctor"
 	"gpu2cpu/internal/target"
 )
 

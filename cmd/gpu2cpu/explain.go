@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"gpu2cpu/internal/explain"
-	"gpu2cpu/internal/outfile"
+	"gpu2cpu/cmd/gpu2cpu/internal/explain"
+	"gpu2cpu/internal/files/outfile"
 )
 
 func explainCommand() command {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"gpu2cpu/internal/driver"
-	"gpu2cpu/internal/driver/nvcc"
+	"gpu2cpu/cmd/gpu2cpu/internal/nvcc"
+	"gpu2cpu/driver"
 	"gpu2cpu/internal/target"
 	"gpu2cpu/parallel"
 )

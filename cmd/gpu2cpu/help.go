@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"gpu2cpu/internal/driver"
+	"gpu2cpu/driver"
 )
 
 func helpCommand() command {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"gpu2cpu/internal/driver"
+	"gpu2cpu/driver"
 )
 
 // commands returns every command, in the order of the help. Each has a file of its own.

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"gpu2cpu/cpuify"
+	"gpu2cpu/driver"
 	"gpu2cpu/emit"
-	"gpu2cpu/internal/driver"
 	"gpu2cpu/parallel"
 )
 

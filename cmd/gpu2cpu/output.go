@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"gpu2cpu/internal/driver"
-	"gpu2cpu/internal/outfile"
+	"gpu2cpu/driver"
+	"gpu2cpu/internal/files/outfile"
 )
 
 func writeJSON(path string, value any) error {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"gpu2cpu/internal/driver"
+	"gpu2cpu/driver"
 	"gpu2cpu/internal/shell"
 )
 

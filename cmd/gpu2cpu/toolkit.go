@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"gpu2cpu/internal/driver/toolkit"
+	"gpu2cpu/cmd/gpu2cpu/internal/toolkit"
 	"gpu2cpu/internal/shell"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"gpu2cpu/internal/driver/batch"
-	"gpu2cpu/internal/outfile"
+	"gpu2cpu/cmd/gpu2cpu/internal/batch"
+	"gpu2cpu/internal/files/outfile"
 )
 
 func translateCommand() command {

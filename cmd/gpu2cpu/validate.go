@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"gpu2cpu/internal/driver"
-	"gpu2cpu/internal/driver/batch"
-	"gpu2cpu/internal/outfile"
+	"gpu2cpu/cmd/gpu2cpu/internal/batch"
+	"gpu2cpu/driver"
+	"gpu2cpu/internal/files/outfile"
 	"gpu2cpu/internal/target"
 	"gpu2cpu/validate"
 )

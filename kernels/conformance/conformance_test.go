@@ -19,13 +19,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/spf13/pflag"
-
-	"gpu2cpu/internal/clang"
-	"gpu2cpu/internal/driver"
-	"gpu2cpu/internal/driver/nvcc"
 	"gpu2cpu/internal/target"
-	"gpu2cpu/parallel"
 )
 
 var (
@@ -37,17 +31,16 @@ type configuration struct {
 	name        string
 	clang       string
 	triple, cpu string
-	method      parallel.Method
+	flags       []string
 	workers     []string
-	sanitize    bool
 }
 
 // Every program runs in the first configuration, and in one of the others that its name picks.
 var configurations = []configuration{
 	{name: "auto", clang: "clang-19", workers: []string{"1", "8"}},
-	{name: "fiber", clang: "clang-19", method: parallel.Fiber},
-	{name: "omp", clang: "clang-19", method: parallel.OMP},
-	{name: "sanitize", clang: "clang-19", sanitize: true},
+	{name: "fiber", clang: "clang-19", flags: []string{"--method=fiber"}},
+	{name: "omp", clang: "clang-19", flags: []string{"--method=omp"}},
+	{name: "sanitize", clang: "clang-19", flags: []string{"--sanitize"}},
 	{name: "clang-22", clang: "clang-22"},
 	{name: "x86-64-v2", clang: "clang-19", triple: "x86_64", cpu: "x86-64-v2"},
 	{name: "x86-64-v3", clang: "clang-19", triple: "x86_64", cpu: "x86-64-v3"},
@@ -56,20 +49,16 @@ var configurations = []configuration{
 }
 
 type program struct {
-	source  string
-	options driver.Options
-	runsIn  []string
-	never   []string
+	source string
+	flags  []string
+	runsIn []string
+	never  []string
 }
 
 func readProgram(t *testing.T, source string) program {
 	text, err := os.ReadFile(source)
 	if err != nil {
 		t.Fatal(err)
-	}
-	command, err := nvcc.Parse(append(directive(text, "flags"), "-O1", source), &pflag.FlagSet{})
-	if err != nil {
-		t.Fatalf("%s: %v", source, err)
 	}
 	always, never := directive(text, "always"), directive(text, "never")
 	for _, name := range slices.Concat(always, never) {
@@ -79,7 +68,7 @@ func readProgram(t *testing.T, source string) program {
 	}
 	others := configurations[1:]
 	turn := (int(crc32.ChecksumIEEE([]byte(source))) + *rotate) % len(others)
-	return program{source, command.Options, append(always, configurations[0].name, others[turn].name), never}
+	return program{source, directive(text, "flags"), append(always, configurations[0].name, others[turn].name), never}
 }
 
 // directive returns the words of the lines that start with "// name:".
@@ -102,52 +91,37 @@ func TestConformance(t *testing.T) {
 	for _, source := range sources {
 		programs = append(programs, readProgram(t, source))
 	}
+	compiler := filepath.Join(t.TempDir(), "gpu2cpu")
+	if output, err := exec.Command("go", "build", "-o", compiler, "gpu2cpu/cmd/gpu2cpu").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
 	for _, c := range configurations {
-		tools := c.open(t)
 		for _, p := range programs {
 			if (*full || slices.Contains(p.runsIn, c.name)) && !slices.Contains(p.never, c.name) {
 				t.Run(c.name+"/"+strings.TrimSuffix(p.source, ".cu"), func(t *testing.T) {
 					t.Parallel()
-					c.check(t, tools, p)
+					c.check(t, compiler, p)
 				})
 			}
 		}
 	}
 }
 
-func TestMain(m *testing.M) {
-	if err := os.Setenv("GPU2CPU_VERIFY", "1"); err != nil {
-		panic(err)
+func (c configuration) check(t *testing.T, compiler string, p program) {
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+	defer cancel()
+	executable := filepath.Join(t.TempDir(), "program")
+	args := []string{"cc", "-O1", "--target=" + c.triple, "--cpu=" + c.cpu, p.source, "-o", executable}
+	build := exec.CommandContext(ctx, compiler, slices.Concat(args, p.flags, c.flags)...)
+	build.Env = append(os.Environ(), "GPU2CPU_VERIFY=1", "GPU2CPU_CLANG="+c.clang)
+	if output, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
 	}
-	m.Run()
-}
-
-func (c configuration) open(t *testing.T) *driver.Toolchain {
-	tools, err := driver.Open(t.Output())
+	machine, err := target.Select(c.triple, c.cpu)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(tools.Close)
-	if tools.Clang, err = clang.Open(c.clang); err != nil {
-		t.Fatal(err)
-	}
-	return tools
-}
-
-func (c configuration) check(t *testing.T, tools *driver.Toolchain, p program) {
-	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
-	defer cancel()
-	build := &driver.Build{Toolchain: tools, Options: p.options, Log: t.Output()}
-	build.Kernels.Method, build.Kernels.Sanitize = c.method, c.sanitize
-	var err error
-	if build.Machine, err = target.Select(c.triple, c.cpu); err != nil {
-		t.Fatal(err)
-	}
-	executable := filepath.Join(t.TempDir(), "program")
-	if err := build.Link(ctx, driver.Link{Output: executable, Inputs: []string{p.source}}); err != nil {
-		t.Fatal(driver.Describe(err))
-	}
-	line, err := build.Machine.CommandLine(executable)
+	line, err := machine.CommandLine(executable)
 	if err != nil {
 		t.Fatal(err)
 	}

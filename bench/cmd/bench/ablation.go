@@ -12,7 +12,7 @@ import (
 
 	"gpu2cpu/bench/internal/suite"
 	"gpu2cpu/cpuify"
-	"gpu2cpu/internal/driver"
+	"gpu2cpu/driver"
 	"gpu2cpu/internal/target"
 )
 

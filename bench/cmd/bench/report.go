@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"gpu2cpu/bench/internal/suite"
-	"gpu2cpu/internal/outfile"
+	"gpu2cpu/internal/files/outfile"
 	"gpu2cpu/internal/target"
 )
 

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"gpu2cpu/driver"
 	"gpu2cpu/internal/diag"
-	"gpu2cpu/internal/driver"
 	"gpu2cpu/parallel"
 )
 

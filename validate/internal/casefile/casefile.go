@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"gpu2cpu/internal/diag"
-	"gpu2cpu/internal/infile"
+	"gpu2cpu/internal/files/infile"
 	"gpu2cpu/parallel"
 	"gpu2cpu/validate/internal/launch"
 )

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"gpu2cpu/internal/diag"
-	"gpu2cpu/internal/infile"
+	"gpu2cpu/internal/files/infile"
 	"gpu2cpu/parallel"
 	"gpu2cpu/validate/internal/array"
 )

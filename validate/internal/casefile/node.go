@@ -12,7 +12,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"gpu2cpu/internal/diag"
-	"gpu2cpu/internal/outfile"
+	"gpu2cpu/internal/files/outfile"
 	"gpu2cpu/parallel"
 )
 

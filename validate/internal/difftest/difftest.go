@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"gpu2cpu/internal/driver"
+	"gpu2cpu/driver"
 	"gpu2cpu/internal/target"
 	"gpu2cpu/parallel"
 	"gpu2cpu/validate/internal/random"

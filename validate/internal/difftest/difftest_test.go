@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"gpu2cpu/internal/driver"
+	"gpu2cpu/driver"
 	"gpu2cpu/parallel"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"gpu2cpu/internal/driver"
+	"gpu2cpu/driver"
 	"gpu2cpu/validate/internal/launch"
 )
 

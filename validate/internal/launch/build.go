@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"gpu2cpu/driver"
 	"gpu2cpu/emit"
 	"gpu2cpu/internal/clang"
 	"gpu2cpu/internal/ctype"
-	"gpu2cpu/internal/driver"
 	"gpu2cpu/parallel"
 )
 

@@ -17,7 +17,7 @@ import (
 
 	"github.com/sourcegraph/conc/stream"
 
-	"gpu2cpu/internal/driver"
+	"gpu2cpu/driver"
 	"gpu2cpu/validate/internal/difftest"
 )
 

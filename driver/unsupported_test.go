@@ -1,0 +1,61 @@
+package driver
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"gpu2cpu/frontend"
+	"gpu2cpu/internal/clang"
+)
+
+func TestUnsupportedFeaturesAreNamedOnce(t *testing.T) {
+	compiler, err := clang.Find()
+	if err != nil {
+		t.Fatal(err)
+	}
+	headers, _ := filepath.Abs("../cudart/include")
+	t.Chdir(t.TempDir())
+	if err := os.CopyFS("installed", fstest.MapFS{
+		"cub/cub.cuh":    {Data: []byte("#include <cub/config.cuh>\n")},
+		"cub/config.cuh": {Data: []byte("#error first\n#error second\n")},
+	}); err != nil {
+		t.Fatal(err)
+	}
+	cuda := append([]string{compiler.Path, "-Iinstalled"}, frontend.Config{IncludeDir: headers}.DeviceArgs()...)
+	cuda = append(cuda, "-fsyntax-only", "-")
+
+	for _, c := range []struct {
+		line         []string
+		source, want string
+	}{
+		{cuda, "\n#include <mma.h>\nnvcuda::wmma::fragment f;", "<stdin>:2:10: error: the tensor core API is not supported"},
+		{cuda, "#include <cub/cub.cuh>", "<stdin>:1: error: CUB is not supported"},
+		{cuda, "__global__ void k() { k<<<1, 1>>>(); }", "<stdin>:1:2\\d: error: dynamic parallelism is not supported"},
+		{cuda, "#include <cubes.h>", "(?s)<stdin>:1:10: fatal error: 'cubes.h' file not found.*"},
+		{[]string{"g++", "-xc++", "-nostdinc", "-I.", "-E", "-"}, "#include <cublas_v2.h>", "<stdin>:1:10: error: cuBLAS is not supported"},
+		{[]string{"g++", "-xc++", "-", "-lnppnone"}, "int main() {}", "gpu2cpu: error: NPP is not supported"},
+	} {
+		_, _, err := clang.RunTool(t.Context(), c.line[0], []byte(c.source), c.line[1:]...)
+		if err == nil {
+			t.Errorf("%q compiles", c.source)
+		} else if got := Describe(err); !regexp.MustCompile("^" + c.want + "$").MatchString(got) {
+			t.Errorf("%q gives\n%s\nwant %s", c.source, got, c.want)
+		}
+	}
+}
+
+func TestUnsupportedFeaturesAreDocumented(t *testing.T) {
+	page, err := os.ReadFile("../docs/cuda-support.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, library := range unsupportedLibraries {
+		if !strings.Contains(string(page), library.feature) {
+			t.Errorf("the page does not name %s", library.feature)
+		}
+	}
+}
