@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"go/types"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -14,17 +15,28 @@ import (
 
 var update = flag.Bool("update", false, "rewrite testdata/api.txt")
 
-// TestExportedAPI makes a change to what other Go modules can use show in review.
-func TestExportedAPI(t *testing.T) {
+// promised is what other Go modules can rely on. The fields and methods of a type are named one by one.
+var promised = map[string][]string{
+	"gpu2cpu/emit":     {"DefaultEntries", "Header"},
+	"gpu2cpu/parallel": {"Analyse", "Module.String", "Parse", "Reconciler", "StrictSpaces", "View.Reconcile", "WidenSpaces"},
+}
+
+// TestPromisedAPI makes a change to a promised name show in review.
+func TestPromisedAPI(t *testing.T) {
 	const golden = "testdata/api.txt"
-	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes}, "./...")
+	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes}, slices.Collect(maps.Keys(promised))...)
 	if err != nil || packages.PrintErrors(loaded) > 0 {
 		t.Fatalf("cannot load the packages: %v", err)
 	}
 	var got []string
 	for _, p := range loaded {
-		if p.Name != "main" && !slices.Contains(strings.Split(p.PkgPath, "/"), "internal") {
-			got = append(got, exported(p.Types)...)
+		declared := exported(p.Types)
+		for _, name := range promised[p.PkgPath] {
+			what, ok := declared[name]
+			if !ok {
+				t.Errorf("%s.%s is promised, and does not exist", p.Name, name)
+			}
+			got = append(got, fmt.Sprintf("%s.%s %s\n", p.Name, name, what))
 		}
 	}
 	slices.Sort(got)
@@ -39,7 +51,7 @@ func TestExportedAPI(t *testing.T) {
 	}
 	want := slices.Collect(strings.Lines(string(text)))
 	if changes := lacking("- ", want, got) + lacking("+ ", got, want); changes != "" {
-		t.Errorf("the exported API has changed:\n%sTo accept that: go test . -run ExportedAPI -update", changes)
+		t.Errorf("the promised API has changed:\n%sTo accept that: go test . -run PromisedAPI -update", changes)
 	}
 }
 
@@ -53,11 +65,10 @@ func lacking(mark string, lines, others []string) (text string) {
 	return text
 }
 
-// exported returns a line for each exported declaration, field and method. The values of constants are left out.
-func exported(p *types.Package) (lines []string) {
-	add := func(name, kind string, t types.Type) {
-		lines = append(lines, fmt.Sprintf("%s.%s %s%s\n", strings.TrimPrefix(p.Path(), "gpu2cpu/"), name, kind, spell(t)))
-	}
+// exported describes each exported declaration, field and method, by name. The values of constants are left out.
+func exported(p *types.Package) map[string]string {
+	declared := map[string]string{}
+	add := func(name, kind string, t types.Type) { declared[name] = kind + spell(t) }
 	for _, name := range p.Scope().Names() {
 		object := p.Scope().Lookup(name)
 		if !object.Exported() {
@@ -88,7 +99,7 @@ func exported(p *types.Package) (lines []string) {
 			}
 		}
 	}
-	return lines
+	return declared
 }
 
 // spell writes a type without the names of parameters, on which no caller depends.
