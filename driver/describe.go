@@ -7,6 +7,7 @@ import (
 	"gpu2cpu/internal/clang"
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/internal/lazy"
+	"gpu2cpu/parallel"
 )
 
 // missingMain matches the words of GNU's linkers and of LLVM's.
@@ -21,23 +22,28 @@ func Describe(err error) string {
 		}
 		return strings.Join(lines, "\n")
 	}
-	if located, ok := errors.AsType[*diag.Error](err); ok {
-		if located.Pos.File == "" {
-			return "gpu2cpu: " + located.Error()
-		}
-		return located.Error()
-	}
 	if _, ok := errors.AsType[*diag.Internal](err); ok {
 		return "gpu2cpu: " + err.Error()
 	}
+	if located, ok := errors.AsType[*diag.Diagnostic](err); ok {
+		return located.String()
+	}
 	if failure, ok := errors.AsType[*clang.Error](err); ok {
-		if explanation, known := explainUnsupported(failure.Output); known {
-			return explanation
-		}
-		if missingMain().MatchString(failure.Output) {
-			return "gpu2cpu: error: no input defines main; for bare kernels, use `gpu2cpu translate` or `gpu2cpu cc -c`"
+		if explanation := explainFailure(failure.Output); explanation != nil {
+			return explanation.String()
 		}
 		return failure.Error()
 	}
-	return "gpu2cpu: error: " + err.Error()
+	return diag.Errorf(parallel.Pos{}, "%v", err).String()
+}
+
+// explainFailure returns an error that says more than a compiler's or linker's output, or nil.
+func explainFailure(output string) *diag.Diagnostic {
+	if pos, feature := findUnsupported(output); feature != "" {
+		return diag.Errorf(pos, "%s is not supported", feature)
+	}
+	if missingMain().MatchString(output) {
+		return diag.Errorf(parallel.Pos{}, "no input defines main; for bare kernels, use `gpu2cpu translate` or `gpu2cpu cc -c`")
+	}
+	return nil
 }

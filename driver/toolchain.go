@@ -25,6 +25,7 @@ import (
 
 	"gpu2cpu/internal/cache"
 	"gpu2cpu/internal/clang"
+	"gpu2cpu/internal/diag"
 )
 
 // Toolchain is clang and the cache. Any number of builds may use it at once.
@@ -50,7 +51,7 @@ func Open(log io.Writer) (*Toolchain, error) {
 		return nil, err
 	}
 	if err != nil {
-		fmt.Fprintf(log, "gpu2cpu: warning: building without a cache, which is slow: %v; set GPU2CPU_CACHE to a folder of yours\n", err)
+		fmt.Fprintln(log, diag.Warningf("building without a cache, which is slow: %v; set GPU2CPU_CACHE to a folder of yours", err))
 		if store, err = cache.Temporary(); err != nil {
 			return nil, err
 		}

@@ -1,9 +1,10 @@
 package driver
 
 import (
-	"fmt"
+	"strconv"
 
 	"gpu2cpu/internal/lazy"
+	"gpu2cpu/parallel"
 )
 
 // unsupportedLibraries lists the parts of the CUDA toolkit that gpu2cpu leaves out, by their headers and libraries.
@@ -34,37 +35,39 @@ var unsupportedLibraries = []struct {
 	{"graphics interop", lazy.Regexp(`^cuda(_\w+_interop|GL|EGL|VDPAU|D3D\d+)\.h$`)},
 }
 
+// Each of these captures a file, a line and a column, as clang and gcc word them. The first two then capture a header.
 var (
-	// As clang and gcc word it.
-	missingHeader  = lazy.Regexp(`(?m)^(.+:\d+:\d+): fatal error: '?([^\s']+?)(?:' file not found|: No such file)`)
-	missingLibrary = lazy.Regexp(`(?:cannot find|unable to find library) -l([\w-]+)`)
+	missingHeader = lazy.Regexp(`(?m)^(.+):(\d+):(\d+): fatal error: '?([^\s']+?)(?:' file not found|: No such file)`)
 	// A copy of Thrust or CUB that is installed is found, and then fails to compile.
 	installedLibrary = lazy.Regexp(
-		`(?m)^In file included from (.+:\d+):\n(?:In file included from .*/(?:thrust|cub)/.*\n)+.*/((?:thrust|cub)/).*: (?:fatal )?error: `)
+		`(?m)^In file included from (.+):(\d+)():\n(?:In file included from .*/(?:thrust|cub)/.*\n)+.*/((?:thrust|cub)/).*: (?:fatal )?error: `)
 	deviceLaunch = lazy.Regexp(
-		`(?m)^(.+:\d+:\d+): error: (?:reference to __global__ function .* in __(?:global|device)__ function|kernel launch from __device__)`)
+		`(?m)^(.+):(\d+):(\d+): error: (?:reference to __global__ function .* in __(?:global|device)__ function|kernel launch from __device__)`)
 )
 
-// explainUnsupported returns one error to show in place of a compiler's output, if that comes from a feature that
-// gpu2cpu lacks.
-func explainUnsupported(output string) (string, bool) {
+var missingLibrary = lazy.Regexp(`(?:cannot find|unable to find library) -l([\w-]+)`)
+
+// findUnsupported returns the feature, if any, for lack of which a compiler or linker printed output, and where it is used.
+func findUnsupported(output string) (pos parallel.Pos, feature string) {
 	if match := deviceLaunch().FindStringSubmatch(output); match != nil {
-		return unsupportedError(match[1], "dynamic parallelism"), true
+		return positionIn(match), "dynamic parallelism"
 	}
-	var position, file string
-	if match := missingLibrary().FindStringSubmatch(output); match != nil {
-		position, file = "gpu2cpu", match[1]
-	}
-	for _, pattern := range []lazy.Pattern{missingHeader, installedLibrary} {
+	for _, pattern := range []lazy.Pattern{installedLibrary, missingHeader} {
 		if match := pattern().FindStringSubmatch(output); match != nil {
-			position, file = match[1], match[2]
+			feature, _ = unsupportedFeature(match[4])
+			return positionIn(match), feature
 		}
 	}
-	feature, ok := unsupportedFeature(file)
-	if !ok {
-		return "", false
+	if match := missingLibrary().FindStringSubmatch(output); match != nil {
+		feature, _ = unsupportedFeature(match[1])
 	}
-	return unsupportedError(position, feature), true
+	return pos, feature
+}
+
+func positionIn(match []string) parallel.Pos {
+	line, _ := strconv.Atoi(match[2])
+	column, _ := strconv.Atoi(match[3])
+	return parallel.Pos{File: match[1], Line: line, Col: column}
 }
 
 // unsupportedFeature returns the feature that a header or library belongs to.
@@ -75,8 +78,4 @@ func unsupportedFeature(file string) (string, bool) {
 		}
 	}
 	return "", false
-}
-
-func unsupportedError(position, feature string) string {
-	return fmt.Sprintf("%s: error: %s is not supported", position, feature)
 }

@@ -27,7 +27,7 @@ type check struct {
 // observation is what one run showed.
 type observation struct {
 	mismatches []Mismatch
-	findings   []diag.Finding
+	findings   []diag.Diagnostic
 	err        error
 }
 
@@ -73,12 +73,8 @@ func (b *builder) launch(ctx context.Context, v variant, c *binding) observation
 	if err != nil {
 		return observation{err: err}
 	}
-	var sanitizer diag.Collector
-	if v.sanitize {
-		harness.Listener = &sanitizer
-	}
-	results, err := harness.Run(ctx, &c.job, b.timeout(c.Case))
-	seen := observation{findings: sanitizer.Findings}
+	results, findings, err := harness.Run(ctx, &c.job, b.timeout(c.Case))
+	seen := observation{findings: findings}
 	if err != nil {
 		if c.Fault == 0 || !errors.Is(err, c.Fault) {
 			seen.err = runFailure{err}
@@ -104,18 +100,18 @@ const boundsSlowdown = 20
 // checkBounds runs a launch once more, with the sanitizer looking only at where accesses go. A stray read leaves no
 // trace in guard zones, and optimised code reads past the ends of buffers on purpose.
 func (b *builder) checkBounds(ctx context.Context, c *binding) observation {
-	var sanitizer diag.Collector
+	var findings []diag.Diagnostic
 	harness, err := b.harness(ctx, variant{machine: b.Machines[0], sanitize: true, inStep: true})
 	if err == nil {
 		var results *launch.Memory
-		harness.Listener, harness.BoundsOnly = &sanitizer, true
-		if results, err = harness.Run(ctx, &c.job, boundsSlowdown*b.timeout(c.Case)); err == nil {
+		harness.BoundsOnly = true
+		if results, findings, err = harness.Run(ctx, &c.job, boundsSlowdown*b.timeout(c.Case)); err == nil {
 			results.Free()
 			return observation{}
 		}
 	}
 	cause := strings.TrimPrefix(driver.Describe(err), "gpu2cpu: error: ")
-	return observation{findings: sanitizer.Findings, err: runFailure{fmt.Errorf("in the run that check_bounds = false leaves out: %s", cause)}}
+	return observation{findings: findings, err: runFailure{fmt.Errorf("in the run that check_bounds = false leaves out: %s", cause)}}
 }
 
 func (b *binding) compare(results *launch.Memory) ([]Mismatch, error) {
@@ -144,12 +140,8 @@ func (b *builder) prepareProgram(_ context.Context, c *casefile.Case) (*check, e
 		if err != nil {
 			return observation{err: err}
 		}
-		var sanitizer diag.Collector
-		if v.sanitize {
-			program.Listener = &sanitizer
-		}
 		outcome := program.Execute(ctx, b.timeout(c), filepath.Dir(b.path), nil, c.CommandLine...)
-		return observation{findings: sanitizer.Findings, err: judgeProgram(c, outcome)}
+		return observation{findings: outcome.Findings, err: judgeProgram(c, outcome)}
 	}
 	return &check{basis: OwnVerdict, run: run, release: func() {}}, nil
 }
@@ -157,8 +149,6 @@ func (b *builder) prepareProgram(_ context.Context, c *casefile.Case) (*check, e
 func judgeProgram(c *casefile.Case, outcome launch.Outcome) error {
 	unexpected := slices.IndexFunc(outcome.Faults, func(f launch.Fault) bool { return f != c.Fault })
 	switch {
-	case len(outcome.SanitizerErrors) > 0:
-		return runFailure{outcome.Explain(fmt.Errorf("the sanitizer found: %s", strings.Join(outcome.SanitizerErrors, ", ")))}
 	case unexpected >= 0 && outcome.Faults[unexpected].Name() != "":
 		fault := outcome.Faults[unexpected]
 		return runFailure{outcome.Explain(fmt.Errorf("%w; if it should, give its [[program]] fault = %q", fault, fault.Name()))}

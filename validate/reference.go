@@ -149,7 +149,7 @@ func (b *builder) runOnGPU(ctx context.Context, c *binding) (*launch.Memory, err
 	var results *launch.Memory
 	err = launch.BuildWithNVCC(ctx, b.NVCC, b.nvccFlags(), b.Source, c.job.Kernel, addressOf(c.job.Kernel), program.Path)
 	if err == nil {
-		results, err = program.Run(ctx, &c.job, b.timeout(c.Case))
+		results, _, err = program.Run(ctx, &c.job, b.timeout(c.Case))
 	}
 	if err != nil {
 		return nil, invalidCase{fmt.Errorf("cannot record with %s: %s", b.NVCC, err.Error())}

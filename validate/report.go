@@ -76,8 +76,8 @@ type Result struct {
 	Message    string     `json:"message,omitempty"`
 	Mismatches []Mismatch `json:"mismatches,omitempty"`
 	// Findings holds the errors and warnings of the sanitizer.
-	Findings []diag.Finding `json:"findings,omitempty"`
-	Repeat   string         `json:"repeat,omitempty"` // a shell command
+	Findings []diag.Diagnostic `json:"findings,omitempty"`
+	Repeat   string            `json:"repeat,omitempty"` // a shell command
 
 	Parameters []ctype.Parameter `json:"parameters,omitempty"`
 
@@ -98,7 +98,7 @@ func (r *Result) judge(seen observation, xfail string, flags []string) {
 	r.Mismatches, r.Findings = seen.mismatches, seen.findings
 	var lines []string
 	onlyWrong := false // nothing but the result is at fault
-	if slices.ContainsFunc(r.Findings, func(f diag.Finding) bool { return f.Severity == "error" }) {
+	if slices.ContainsFunc(r.Findings, diag.Diagnostic.IsError) {
 		lines = append(lines, r.findingsText())
 	} else if wrong, ok := errors.AsType[wrongResult](seen.err); ok {
 		lines, onlyWrong = append(lines, strings.TrimSpace(wrong.Error())), true
@@ -137,7 +137,7 @@ func (r *Result) judge(seen observation, xfail string, flags []string) {
 func (r *Result) findingsText() string {
 	var texts []string
 	for _, f := range r.Findings {
-		texts = append(texts, f.Text)
+		texts = append(texts, f.String())
 	}
 	return strings.Join(texts, "\n")
 }

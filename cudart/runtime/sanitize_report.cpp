@@ -41,12 +41,59 @@ Text name_place(const Place* place) {
   return Text("%s:%u:%u", place->file, place->line, place->column);
 }
 
-void quote(const Place* place) {
+// What `write` prints to the stream that it is given.
+class Printed {
+ public:
+  template <class Write>
+  explicit Printed(Write write) {
+    FILE* stream = open_memstream(&chars, &size_);
+    if (!stream) abort();  // or else an error could pass unseen
+    write(stream);
+    fclose(stream);
+  }
+  ~Printed() { free(chars); }
+  Printed(const Printed&) = delete;
+  char* chars = nullptr;
+
+ private:
+  size_t size_ = 0;
+};
+
+// The source line, and a caret under the column.
+void quote(FILE* out, const Place* place) {
   if (!place || !*place->text) return;
-  fprintf(stderr, "%5u | %s\n      | ", place->line, place->text);
+  fprintf(out, "%5u | %s\n      | ", place->line, place->text);
   for (uint32_t i = 0; i + 1 < place->column && place->text[i]; i++)
-    fputc(place->text[i] == '\t' ? '\t' : ' ', stderr);
-  fputs("^\n", stderr);
+    fputc(place->text[i] == '\t' ? '\t' : ' ', out);
+  fputc('^', out);
+}
+
+void put_json_field(FILE* out, const char* key, const char* value) {
+  fprintf(out, ",\"%s\":\"", key);
+  for (; *value; value++) {
+    unsigned char c = *value;
+    fprintf(out, c < ' ' || c == '"' || c == '\\' ? "\\u%04x" : "%c", c);
+  }
+  fputc('"', out);
+}
+
+// Prints a finding or a note for the user, and logs it as the line of JSON that internal/diag/findings.go
+// reads.
+void tell(const char* severity, const Kind& kind, const Place* place, const char* message) {
+  Printed excerpt([&](FILE* out) { quote(out, place); });
+  fprintf(stderr, "%s: %s: %s\n", name_place(place).chars, severity, message);
+  if (*excerpt.chars) fprintf(stderr, "%s\n", excerpt.chars);
+  Printed record([&](FILE* out) {
+    fprintf(out, "{\"severity\":\"%s\",\"kind\":\"%s\"", severity, kind.name);
+    if (place && *place->file) {
+      put_json_field(out, "file", place->file);
+      fprintf(out, ",\"line\":%u,\"column\":%u", place->line, place->column);
+    }
+    put_json_field(out, "message", message);
+    put_json_field(out, "excerpt", excerpt.chars);
+    fputc('}', out);
+  });
+  log_failure(record.chars);
 }
 
 // Runs after the program's own destructors. Nothing else can change the exit status that late.
@@ -112,10 +159,7 @@ Report::Report(const Kind& kind, const Place* place, const Place* other) : kind_
       return;
     }
   }
-  if (kind.fails) {
-    culprit = getpid();
-    log_failure(kind.name);
-  }
+  if (kind.fails) culprit = getpid();
   auto* finding = new Finding{&kind, place, other, 1, nullptr};
   if (last)
     last->next = finding;
@@ -124,21 +168,17 @@ Report::Report(const Kind& kind, const Place* place, const Place* other) : kind_
 }
 
 void Report::say(const Thread* thread, const Text& text) const {
-  fprintf(stderr, "%s: %s: %s: %s", name_place(place_).chars, kind_.fails ? "error" : "warning", kind_.name,
-          text.chars);
-  if (thread) {
+  Printed message([&](FILE* out) {
+    fprintf(out, "%s: %s", kind_.name, text.chars);
+    if (!thread) return;
     const uint32_t *b = thread->context.block_idx, *t = thread->context.thread_idx;
-    fprintf(stderr, ", in kernel %s, block (%u,%u,%u), thread (%u,%u,%u)", thread->grid->kernel->name, b[0],
+    fprintf(out, ", in kernel %s, block (%u,%u,%u), thread (%u,%u,%u)", thread->grid->kernel->name, b[0],
             b[1], b[2], t[0], t[1], t[2]);
-  }
-  fputc('\n', stderr);
-  quote(place_);
+  });
+  tell(kind_.fails ? "error" : "warning", kind_, place_, message.chars);
 }
 
-void Report::note(const Place* place, const Text& text) const {
-  fprintf(stderr, "%s: note: %s\n", name_place(place).chars, text.chars);
-  quote(place);
-}
+void Report::note(const Place* place, const Text& text) const { tell("note", kind_, place, text.chars); }
 
 }  // namespace gpu2cpu::sanitize
 

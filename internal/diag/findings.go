@@ -1,59 +1,57 @@
 package diag
 
 import (
-	"bytes"
-	"strconv"
+	"encoding/json"
+	"fmt"
+	"slices"
 	"strings"
 
-	"gpu2cpu/internal/lazy"
+	"gpu2cpu/parallel"
 )
 
-// Finding is one report of a sanitized program.
-type Finding struct {
-	Severity string `json:"severity"` // error or warning
-	Kind     string `json:"kind"`
+// findingJSON holds what the runtime's log and our reports both say of a finding.
+type findingJSON struct {
+	Severity string `json:"severity"`
+	Kind     Topic  `json:"kind"`
 	File     string `json:"file,omitempty"`
 	Line     int    `json:"line,omitempty"`
 	Column   int    `json:"column,omitempty"`
-	// Text is the whole report, with its source lines and notes.
-	Text string `json:"text"`
 }
 
-var (
-	headline = lazy.Regexp(`^(?:gpu2cpu|(.+?):(\d+):(\d+)): (error|warning): (out of bounds|use after free|invalid free|` +
-		`misaligned access|host pointer|wild pointer|uninitialised read|data race|divergent barrier|bad mask|inactive source|` +
-		`same-value race|lockstep|volatile race|missing fence): `)
-	continuation = lazy.Regexp(`^ *\d* \| |^(gpu2cpu|.+:\d+:\d+): note: `)
-)
-
-// Collector picks the findings out of a program's output as that is written to it.
-type Collector struct {
-	Findings []Finding
-	pending  []byte
-	inReport bool
-}
-
-func (c *Collector) Write(output []byte) (int, error) {
-	const longestLine = 1 << 14
-	for part := range bytes.Lines(output) {
-		c.pending = append(c.pending, part[:min(len(part), longestLine-len(c.pending))]...)
-		if bytes.HasSuffix(part, []byte("\n")) {
-			c.readLine(strings.TrimSuffix(string(c.pending), "\n"))
-			c.pending = c.pending[:0]
+// ReadFindings returns the sanitizer's findings in the text of a program's GPU2CPU_FAILURE_LOG. Each is a line of JSON,
+// and so is each of the notes after it. The log's other lines are not about the sanitizer.
+func ReadFindings(log string) ([]Diagnostic, error) {
+	var findings []Diagnostic
+	for line := range strings.Lines(log) {
+		if !strings.HasPrefix(line, "{") {
+			continue
+		}
+		var record struct {
+			findingJSON
+			Message, Excerpt string
+		}
+		err := json.Unmarshal([]byte(line), &record)
+		d := Diagnostic{
+			Severity: Severity(slices.Index(severityNames, record.Severity)), Topic: record.Kind,
+			Pos:     parallel.Pos{File: record.File, Line: record.Line, Col: record.Column},
+			Message: record.Message, Excerpt: record.Excerpt,
+		}
+		switch last := len(findings) - 1; {
+		case err == nil && d.Severity >= SeverityWarning:
+			findings = append(findings, d)
+		case err == nil && d.Severity == SeverityNote && last >= 0:
+			findings[last].Notes = append(findings[last].Notes, d)
+		default:
+			return findings, fmt.Errorf("the sanitizer's log is damaged at %q", line)
 		}
 	}
-	return len(output), nil
+	return findings, nil
 }
 
-func (c *Collector) readLine(line string) {
-	if match := headline().FindStringSubmatch(line); match != nil {
-		f := Finding{Severity: match[4], Kind: match[5], File: match[1], Text: line}
-		f.Line, _ = strconv.Atoi(match[2])
-		f.Column, _ = strconv.Atoi(match[3])
-		c.Findings, c.inReport = append(c.Findings, f), true
-		return
-	}
-	if c.inReport = c.inReport && continuation().MatchString(line) && !strings.HasSuffix(line, " times in all"); c.inReport {
-		c.Findings[len(c.Findings)-1].Text += "\n" + line
-	}
+// MarshalJSON gives d the form that reports have.
+func (d Diagnostic) MarshalJSON() ([]byte, error) {
+	return json.Marshal(struct {
+		findingJSON
+		Text string `json:"text"`
+	}{findingJSON{d.Severity.String(), d.Topic, d.Pos.File, d.Pos.Line, d.Pos.Col}, d.String()})
 }

@@ -85,13 +85,24 @@ func (c planted) check(t *testing.T, source, program string) {
 	if output, status := run(t, program, c.name, "fixed"); output != "" || status != 0 {
 		t.Errorf("the fixed twin exits with %d:\n%s", status, output)
 	}
+	log := t.TempDir() + "/log"
+	t.Setenv("GPU2CPU_FAILURE_LOG", log)
+	if err := os.WriteFile(log, nil, 0o666); err != nil {
+		t.Fatal(err)
+	}
 	output, status := run(t, program, c.name, "bug")
-	var collector diag.Collector
-	_, _ = collector.Write([]byte(output))
+	logged, _ := os.ReadFile(log) // with no findings, the test fails below
+	findings, err := diag.ReadFindings(string(logged))
+	if err != nil {
+		t.Fatal(err)
+	}
 	var got []string
 	var texts string
-	for _, f := range collector.Findings {
-		got, texts = append(got, fmt.Sprintf("%d: %s: %s", f.Line, f.Severity, f.Kind)), texts+f.Text
+	for _, f := range findings {
+		got, texts = append(got, fmt.Sprintf("%d: %s: %s", f.Pos.Line, f.Severity, f.Topic)), texts+f.String()
+		if !strings.Contains(output, f.String()+"\n") {
+			t.Errorf("the log has\n%s\nand the program printed\n%s", f, output)
+		}
 	}
 	if got = slices.Compact(got); len(got) == 0 || !slices.Equal(got, c.findings) {
 		t.Fatalf("got %q, want %q:\n%s", got, c.findings, output)

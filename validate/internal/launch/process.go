@@ -10,12 +10,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"time"
 
+	"gpu2cpu/internal/diag"
 	"gpu2cpu/internal/target"
 )
 
@@ -23,8 +23,6 @@ import (
 type Program struct {
 	Path    string
 	Machine target.Machine
-	// Listener, if set, hears all that the program prints.
-	Listener io.Writer
 	// BoundsOnly has a program from Build, if it has the sanitizer's checks, look only at where accesses go.
 	BoundsOnly bool
 }
@@ -37,8 +35,8 @@ type Outcome struct {
 	// Verdict says that Err is the program's own judgement, given by its exit status or by abort.
 	Verdict bool
 	// The runtime logs these apart from the output, which the program may close or redirect, and at once.
-	Faults          []Fault
-	SanitizerErrors []string // their kinds
+	Faults   []Fault
+	Findings []diag.Diagnostic // the sanitizer's
 	// IgnoredRejections names the errors of launches that ran nothing, and after which the program asked for none.
 	IgnoredRejections []string
 }
@@ -52,13 +50,14 @@ func (o Outcome) Explain(err error) error {
 }
 
 // Run runs a job in a new process of a program from Build or BuildWithNVCC. If the kernel fails, the error wraps a Fault.
-func (p Program) Run(ctx context.Context, job *Job, limit time.Duration) (*Memory, error) {
+// The sanitizer's findings come with an error too.
+func (p Program) Run(ctx context.Context, job *Job, limit time.Duration) (*Memory, []diag.Diagnostic, error) {
 	m, err := job.load()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	m.setGuards()
-	outcome := p.execute(ctx, limit, []string{job.Kernel}, func(cmd *exec.Cmd) {
+	outcome := p.executeWithLog(ctx, limit, []string{job.Kernel}, func(cmd *exec.Cmd) {
 		cmd.Stdin, cmd.ExtraFiles = bytes.NewReader(job.encode(m, p.BoundsOnly)), []*os.File{m.file}
 	})
 	switch finished, code := binary.LittleEndian.Uint64(m.whole), int64(binary.LittleEndian.Uint64(m.whole[8:])); {
@@ -73,13 +72,17 @@ func (p Program) Run(ctx context.Context, job *Job, limit time.Duration) (*Memor
 	}
 	if err != nil {
 		m.Free()
-		return nil, outcome.Explain(err)
+		return nil, outcome.Findings, outcome.Explain(err)
 	}
-	return m, nil
+	return m, outcome.Findings, nil
 }
 
 // Execute runs the program in a folder, or the current one. It kills the program and its children when the time is up.
 func (p Program) Execute(ctx context.Context, limit time.Duration, dir string, stdin []byte, args ...string) Outcome {
+	return p.executeWithLog(ctx, limit, args, func(cmd *exec.Cmd) { cmd.Dir, cmd.Stdin = dir, bytes.NewReader(stdin) })
+}
+
+func (p Program) executeWithLog(ctx context.Context, limit time.Duration, args []string, setUp func(*exec.Cmd)) Outcome {
 	log, err := os.CreateTemp("", "gpu2cpu-failures-")
 	if err != nil {
 		return Outcome{Err: err}
@@ -91,19 +94,21 @@ func (p Program) Execute(ctx context.Context, limit time.Duration, dir string, s
 		return Outcome{Err: err}
 	}
 	outcome := p.execute(ctx, limit, args, func(cmd *exec.Cmd) {
-		cmd.Dir, cmd.Stdin = dir, bytes.NewReader(stdin)
+		setUp(cmd)
 		cmd.Env = append(cmd.Environ(), "GPU2CPU_FAILURE_LOG="+path)
 	})
 	text, err := io.ReadAll(log)
+	if err == nil {
+		err = outcome.readLog(string(text))
+	}
 	if err != nil {
 		return Outcome{Err: err}
 	}
-	outcome.readLog(string(text))
 	return outcome
 }
 
-// readLog takes the lines that cudart/runtime/errors.h describes.
-func (o *Outcome) readLog(text string) {
+// readLog takes the lines that the runtime's log_failure has written.
+func (o *Outcome) readLog(text string) (err error) {
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
 		if code, err := strconv.Atoi(line); err == nil {
@@ -112,10 +117,10 @@ func (o *Outcome) readLog(text string) {
 			o.IgnoredRejections = append(o.IgnoredRejections, name)
 		} else if line == "heard" {
 			o.IgnoredRejections = o.IgnoredRejections[:max(len(o.IgnoredRejections)-1, 0)]
-		} else if !slices.Contains(o.SanitizerErrors, line) {
-			o.SanitizerErrors = append(o.SanitizerErrors, line)
 		}
 	}
+	o.Findings, err = diag.ReadFindings(text)
+	return err
 }
 
 func (p Program) execute(ctx context.Context, limit time.Duration, args []string, setUp func(*exec.Cmd)) Outcome {
@@ -125,7 +130,7 @@ func (p Program) execute(ctx context.Context, limit time.Duration, args []string
 	}
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	output := &tail{listener: p.Listener}
+	output := &tail{}
 	cmd := exec.CommandContext(limited, line[0], line[1:]...)
 	cmd.Stdout, cmd.Stderr = output, output
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
@@ -157,18 +162,12 @@ func (o *Outcome) judge(state *os.ProcessState) {
 }
 
 // tail keeps the end of what is written to it.
-type tail struct {
-	text     []byte
-	listener io.Writer
-}
+type tail struct{ text []byte }
 
 func (t *tail) Write(more []byte) (int, error) {
 	const kept = 4096
 	t.text = append(t.text, more...)
 	t.text = t.text[max(len(t.text)-kept, 0):]
-	if t.listener != nil {
-		return t.listener.Write(more)
-	}
 	return len(more), nil
 }
 

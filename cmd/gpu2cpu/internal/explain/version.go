@@ -139,21 +139,27 @@ func (n *note) isCost() bool {
 	return n.topic == diag.Fallback || n.topic == diag.Method
 }
 
+// saying is what makes two remarks the same to a reader.
+type saying struct {
+	pos     parallel.Pos
+	message string
+}
+
 // shownRemarks leaves out the remark that method says in full. It numbers the barriers and spills that unrolling or
 // inlining has repeated, so that they add up to the totals.
 func (v *version) shownRemarks() []diag.Remark {
-	remarks, times := slices.Clone(v.remarks), map[diag.Remark]int{}
+	remarks, times := slices.Clone(v.remarks), map[saying]int{}
 	if i := v.choice(); i >= 0 && !v.fellBack() {
 		remarks = slices.Delete(remarks, i, i+1)
 	}
 	for _, r := range remarks {
 		if r.Topic == diag.BarrierKept || r.Topic == diag.BarrierRemoved || r.Topic == diag.Spill {
-			times[r]++
+			times[saying{r.Pos, r.Message}]++
 		}
 	}
 	for i, r := range remarks {
-		if times[r] > 1 {
-			remarks[i].Message += fmt.Sprintf(" (%d times)", times[r])
+		if times[saying{r.Pos, r.Message}] > 1 {
+			remarks[i].Message += fmt.Sprintf(" (%d times)", times[saying{r.Pos, r.Message}])
 		}
 	}
 	return remarks
@@ -161,18 +167,14 @@ func (v *version) shownRemarks() []diag.Remark {
 
 // fold returns the versions' remarks in source order, each once.
 func fold(versions []*version, home string) []*note {
-	type key struct {
-		pos     parallel.Pos
-		message string
-	}
 	var notes []*note
-	seen := map[key]*note{}
+	seen := map[saying]*note{}
 	for _, v := range versions {
 		for _, r := range v.shownRemarks() {
-			n := seen[key{r.Pos, r.Message}]
+			n := seen[saying{r.Pos, r.Message}]
 			if n == nil {
 				n = &note{pos: r.Pos, topic: r.Topic, message: r.Message}
-				seen[key{r.Pos, r.Message}], notes = n, append(notes, n)
+				seen[saying{r.Pos, r.Message}], notes = n, append(notes, n)
 			}
 			if !slices.Contains(n.versions, v.label()) {
 				n.versions = append(n.versions, v.label())

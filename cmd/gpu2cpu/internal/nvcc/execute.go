@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"gpu2cpu/driver"
+	"gpu2cpu/internal/diag"
 	"gpu2cpu/internal/files/depfile"
 	"gpu2cpu/internal/files/outfile"
 	"gpu2cpu/internal/shell"
@@ -150,7 +151,7 @@ func (c *Command) preprocessHost(ctx context.Context, b *driver.Build) error {
 		if err := outfile.Write(output, texts[0]); err != nil {
 			return err
 		}
-		fmt.Fprintf(b.Log, "gpu2cpu: warning: -cuda wrote %s for reading only; it is still CUDA, which a host compiler cannot build\n", output)
+		fmt.Fprintln(b.Log, diag.Warningf("-cuda wrote %s for reading only; it is still CUDA, which a host compiler cannot build", output))
 	}
 	return nil
 }

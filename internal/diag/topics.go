@@ -1,8 +1,6 @@
 package diag
 
-import "gpu2cpu/parallel"
-
-// Topic says what a remark is about.
+// Topic says what a remark is about, or of which kind a finding is. The sanitizer names its own, such as "data race".
 type Topic string
 
 // The topics of remarks.
@@ -20,15 +18,3 @@ const (
 	LaneByLane     Topic = "lane-by-lane"
 	Optimised      Topic = "optimised" // any other transformation that fired
 )
-
-// Remark is one thing that the compiler decided.
-type Remark struct {
-	Pos     parallel.Pos
-	Func    string // the name of the version of the kernel in the IR
-	Kernel  string // the kernel's symbol
-	Topic   Topic
-	Message string
-	Amount  int64 // bytes per thread for Spill, lanes for Vectorised
-}
-
-func (r Remark) String() string { return Line(r.Pos, "remark", r.Message) }
