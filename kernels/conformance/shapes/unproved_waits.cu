@@ -91,6 +91,13 @@ __global__ void through_call(volatile u32* flag, u32* seen, u32 n) {
   while (hash_of(seen, n) == mix(0, 0));
 }
 
+__global__ void sleeps(u32* flag, u32* out) {
+  if (threadIdx.x == 63) atomicExch(flag, 2);
+  if (threadIdx.x != 0) return;
+  while (*flag == 0) __nanosleep(20);
+  *out = *flag;
+}
+
 // Only a sync has these loops read again.
 __global__ void watch_with_warp(u32* flag, u32* out) {
   if (threadIdx.x == 63) atomicExch(flag, 4);
@@ -173,6 +180,8 @@ int main() {
   expect("through_address", out + 1, {7});
   through_call<<<1, 64>>>(zeros(1), out, 1);
   expect("through_call", out, {9});
+  sleeps<<<1, 64>>>(zeros(1), out);
+  expect("sleeps", out, {2});
   watch_with_warp<<<1, 64>>>(zeros(1), out);
   expect("watch_with_warp", out, {4});
   watch_with_block<<<10, 4>>>(zeros(10), out, 10);
