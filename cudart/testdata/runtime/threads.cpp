@@ -53,10 +53,12 @@ static void check_polling(gpu2cpu_method method) {
     d.await(&d.data[d.block], 39 - d.thread);
     add(&d.data[d.block], 1);
   });
-  unsigned* data = zeros(2);
-  OK(relay(2, 40, data));
-  OK(cudaDeviceSynchronize());
-  CHECK(data[0] == 40 && data[1] == 40);
+  for (unsigned blocks : {1, 2}) {  // a team takes only the first
+    unsigned* data = zeros(2);
+    OK(relay(blocks, 40, data));
+    OK(cudaDeviceSynchronize());
+    CHECK(data[0] == 40 && data[blocks - 1] == 40);
+  }
 }
 
 static void check_deadlock(gpu2cpu_method method) {
