@@ -20,7 +20,7 @@ func Exchanges(a *parallel.Analysis, k *parallel.Kernel, ops []*parallel.Op) []*
 				accesses = slices.Concat(accesses, byObject[vague])
 			}
 		}
-		if orderMatters(o, accesses) && !ownRecords(a, k, accesses) && !neverMeet(a, k, accesses) {
+		if (orderMatters(o, accesses) || overwrites(a, byObject[o])) && !ownRecords(a, k, accesses) && !neverMeet(a, k, accesses) {
 			for _, x := range accesses {
 				exchanges = append(exchanges, x.op)
 			}
@@ -135,4 +135,16 @@ func orderMatters(o object, accesses []access) bool {
 		}
 	}
 	return writes > 0 && reads+atomics > 0 || reads > 0 && atomics > 0 || writes > 1 && o.space == parallel.SharedSpace
+}
+
+// overwrites reports whether stores to one object spread over the lanes in different ways, as when a warp clears a row
+// and one lane then marks a place in it.
+func overwrites(a *parallel.Analysis, accesses []access) bool {
+	spreads := map[parallel.Layout]bool{}
+	for _, x := range accesses {
+		if layout := a.Of(x.addr).Layout; x.writes && !x.reads {
+			spreads[parallel.Layout{IsDynamic: layout.IsDynamic, Stride: layout.Stride}] = true
+		}
+	}
+	return len(spreads) > 1
 }

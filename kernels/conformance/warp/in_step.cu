@@ -48,13 +48,19 @@ __global__ void own_lists(const u32* starts, const u32* lists, u32* cells) {
   cells[t] = sum;
 }
 
+// Nothing is read, but the later store must win.
+__global__ void one_hot(u32* row, u32 label) {
+  row[threadIdx.x] = 0;
+  if (threadIdx.x == 0) row[label] = 1;
+}
+
 // The lanes update one counter together, so it counts once.
 __global__ void one_counter(u32* counters) { counters[threadIdx.x / 32] += 1; }
 
 // A barrier stands between the accesses in the text, but not on the path that is taken.
 __global__ void barrier_skipped(u32* out, bool syncs) {
   __shared__ u32 cells[32];
-  cells[threadIdx.x] = threadIdx.x;
+  cells[threadIdx.x] = 100 + threadIdx.x;
   if (syncs) __syncthreads();
   out[threadIdx.x] = cells[(threadIdx.x + 20) % 32];
 }
@@ -110,14 +116,18 @@ int main() {
   own_lists<<<1, 32>>>(upload(starts), upload(lists), out);
   expect("own_lists", out, sums_of_lists);
 
+  want.assign(32, 0), want[20] = 1;
+  one_hot<<<1, 32>>>(out = fresh(32), 20);
+  expect("one_hot", out, want);
+
   out = zeros(32);
   one_counter<<<1, 64>>>(out);
   expect("one_counter", out, {1, 1});
 
-  want.resize(32);
-  for (u32 t = 0; t < 32; t++) want[t] = (t + 20) % 32;
-  barrier_skipped<<<1, 32>>>(out, false);
+  for (u32 t = 0; t < 32; t++) want[t] = 100 + (t + 20) % 32;
+  barrier_skipped<<<1, 32>>>(out = fresh(32), false);
   expect("barrier_skipped", out, want);
+  for (u32& cell : want) cell -= 100;
   barrier_behind<<<1, 32>>>(out = upload(ids), 20);
   expect("barrier_behind", out, want);
 
