@@ -53,7 +53,7 @@ static void check_polling(gpu2cpu_method method) {
     d.await(&d.data[d.block], 39 - d.thread);
     add(&d.data[d.block], 1);
   });
-  for (unsigned blocks : {1, 2}) {  // a team takes only the first
+  for (unsigned blocks = 1; blocks <= 2; blocks++) {  // a team takes only a single block
     unsigned* data = zeros(2);
     OK(relay(blocks, 40, data));
     OK(cudaDeviceSynchronize());
