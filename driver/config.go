@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gpu2cpu/frontend"
+	"gpu2cpu/internal/cuda"
 )
 
 // searchingConfig is config for a pass that looks for headers.
@@ -41,7 +42,7 @@ func (b *Build) config(includeDir string, preprocessor []string) frontend.Config
 		Machine:    b.Machine,
 		IncludeDir: includeDir,
 		Std:        std,
-		CUDAArch:   cmp.Or(b.CUDAArch, DefaultCUDAArch),
+		CUDAArch:   cmp.Or(b.CUDAArch, cuda.DefaultArch),
 		FastMath:   b.FastMath,
 		PreciseDiv: b.PreciseDiv,
 		FTZ:        b.FTZ || b.FastMath && !b.NoFTZ,

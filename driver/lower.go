@@ -28,8 +28,11 @@ func (b *Build) lower(ctx context.Context, m *parallel.Module, launches map[stri
 }
 
 // Emit returns the LLVM text of a module that has been through Cpuify. id tells it from the other modules of a
-// program (see ModuleID), and entries lists the C functions that it exports.
+// program, and if empty comes from m's text. entries lists the C functions that it exports.
 func (b *Build) Emit(m *parallel.Module, id string, entries []emit.Entry) (text []byte, err error) {
+	if id == "" {
+		id = ModuleID([]byte(m.String()))
+	}
 	err = b.guard(emitStage, moduleName(m), m, func() (err error) {
 		text, err = emit.Module(m, emit.Options{
 			Machine: b.Machine, CUDAArch: b.CUDAArch, ID: id, DebugInfo: b.Kernels.LineInfo, Entries: entries,

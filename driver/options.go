@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -21,7 +22,7 @@ type Build struct {
 	// Log receives warnings, remarks and the IR that PrintAfter asks for. If it is nil they are dropped.
 	Log io.Writer
 	// Remark, if set, hears every remark, whether or not Log shows it.
-	Remark func(diag.Remark)
+	Remark func(diag.Diagnostic)
 	// AfterPass, if set, sees each function after ImportStage and after each pass.
 	AfterPass func(pass string, f *parallel.Func)
 	// Plan, if set, is told of the headers and libraries that are read, which stops a build that would replace one.
@@ -30,8 +31,9 @@ type Build struct {
 	inputs *inputs // of the cache entry that is being made, if any
 }
 
-// Options are plain data, so that they can be part of a cache key. Only Machine has to be set.
+// Options are plain data, so that they can be part of a cache key. None has to be set.
 type Options struct {
+	// Machine is what SetTarget chose. NewBuild takes the zero value for this machine.
 	Machine target.Machine
 
 	Std      string // such as "c++17"
@@ -86,12 +88,26 @@ type HostOptions struct {
 	Compiler string
 }
 
-// The CUDA that gpu2cpu presents itself as.
-const (
-	CUDAVersion     = "12.0"
-	DefaultCUDAArch = 80
-	defaultStd      = "c++17"
-)
+const defaultStd = "c++17"
+
+// SetTarget chooses the machine to build for, by the names that --target and --cpu take. The empty target is this
+// machine's. The empty CPU is this one, or the baseline of another target.
+func (o *Options) SetTarget(triple, cpu string) error {
+	machine, err := target.Select(triple, cpu)
+	if err == nil {
+		o.Machine = machine
+	}
+	return err
+}
+
+// NewBuild returns a build that logs where t does, or an error if an option has a value that no build would accept.
+func (t *Toolchain) NewBuild(options Options) (*Build, error) {
+	if err := options.Kernels.Check(); err != nil {
+		return nil, err
+	}
+	options.Machine = cmp.Or(options.Machine, target.Host())
+	return &Build{Toolchain: t, Options: options, Log: t.messages}, nil
+}
 
 // Check reports a name or number that no build would accept.
 func (o *KernelOptions) Check() error {
@@ -112,6 +128,9 @@ func (o *KernelOptions) Check() error {
 		if !slices.Contains(optional, name) {
 			return fmt.Errorf("--disable: unknown optimisation %q; the choices are %s", name, strings.Join(optional, ", "))
 		}
+	}
+	if !slices.Contains([]parallel.Method{"", parallel.Distribute, parallel.Fiber, parallel.OMP}, o.Method) {
+		return fmt.Errorf("unknown method %q", o.Method)
 	}
 	if o.Sanitize && o.Method != "" && o.Method != parallel.Fiber {
 		return fmt.Errorf("--sanitize runs kernels as fibers, and cannot go with --method=%s", o.Method)

@@ -15,6 +15,7 @@ import (
 
 	"gpu2cpu/frontend"
 	"gpu2cpu/internal/clang"
+	"gpu2cpu/internal/cuda"
 	"gpu2cpu/internal/files/objfile"
 	"gpu2cpu/internal/lazy"
 	"gpu2cpu/internal/shell"
@@ -59,7 +60,7 @@ func (b *Build) compileRelocatable(ctx context.Context, source, output string) (
 	flag := "-cuid=" + ModuleID([]byte(path), fmt.Append(nil, b.Preprocessor))
 	cuid := []string{flag, "-Xclang", flag}
 	unit := deviceUnit{
-		Source: source, Clang: b.Clang.Major, Machine: b.Machine, CUDAArch: cmp.Or(b.CUDAArch, DefaultCUDAArch),
+		Source: source, Clang: b.Clang.Major, Machine: b.Machine, CUDAArch: cmp.Or(b.CUDAArch, cuda.DefaultArch),
 		FastMath: b.FastMath, NoFMA: b.NoFMA, Kernels: b.Kernels,
 	}
 	var host *hostCode

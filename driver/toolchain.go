@@ -5,11 +5,11 @@
 //
 //	tools, err := driver.Open(os.Stderr)
 //	defer tools.Close()
-//	b := &driver.Build{Toolchain: tools, Options: driver.Options{Machine: target.Host()}, Log: os.Stderr}
+//	b, err := tools.NewBuild(driver.Options{})
 //	err = b.Link(ctx, driver.Link{Output: "saxpy", Inputs: []string{"saxpy.cu", "main.c"}})
 //
-// The steps are there one by one as well: Import, Cpuify, Emit and Assemble. Every output file is written whole or
-// not at all.
+// The steps are there one by one as well: Load, Cpuify, Emit and Assemble. Every output file is written whole or
+// not at all. docs/go-api.md lists the names that other modules can rely on; the rest serve the command.
 package driver
 
 import (
@@ -35,13 +35,19 @@ type Toolchain struct {
 	// Trace, if set, is told each command before it runs.
 	Trace func(program string, args []string)
 
+	messages io.Writer // the log that Open was given
+
 	held  sync.Map // a *heldEntry for each cache.Key
 	views sync.Map // the folder that each view stands for
 	tools sync.Map // the answers of hostTools
 }
 
 // Open finds clang and opens the user's cache. If the cache cannot be used it says so on log and takes a temporary one.
+// Warnings and remarks go to log too, which may be nil.
 func Open(log io.Writer) (*Toolchain, error) {
+	if log == nil {
+		log = io.Discard
+	}
 	compiler, err := clang.Find()
 	if err != nil {
 		return nil, err
@@ -56,7 +62,7 @@ func Open(log io.Writer) (*Toolchain, error) {
 			return nil, err
 		}
 	}
-	return &Toolchain{Clang: compiler, Cache: store}, nil
+	return &Toolchain{Clang: compiler, Cache: store, messages: log}, nil
 }
 
 // Close releases what t holds in the cache.

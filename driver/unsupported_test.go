@@ -4,7 +4,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -44,18 +43,6 @@ func TestUnsupportedFeaturesAreNamedOnce(t *testing.T) {
 			t.Errorf("%q compiles", c.source)
 		} else if got := Describe(err); !regexp.MustCompile("^" + c.want + "$").MatchString(got) {
 			t.Errorf("%q gives\n%s\nwant %s", c.source, got, c.want)
-		}
-	}
-}
-
-func TestUnsupportedFeaturesAreDocumented(t *testing.T) {
-	page, err := os.ReadFile("../docs/cuda-support.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, library := range unsupportedLibraries {
-		if !strings.Contains(string(page), library.feature) {
-			t.Errorf("the page does not name %s", library.feature)
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"gpu2cpu/cudart"
 	"gpu2cpu/driver/internal/lookup"
 	"gpu2cpu/internal/cache"
+	"gpu2cpu/internal/cuda"
 )
 
 // An include folder may hold the headers of a CUDA toolkit, NVIDIA's or a copy of ours, which must not be mixed with
@@ -32,9 +33,7 @@ func belongsToToolkit(name string) bool {
 	if _, err := fs.Stat(cudart.Files, "include/"+name); err == nil || slices.Contains([]string{"crt", "cuda", "nv"}, name) {
 		return true
 	}
-	_, unsupported := unsupportedFeature(name)
-	_, unsupportedFolder := unsupportedFeature(name + "/")
-	return unsupported || unsupportedFolder
+	return cuda.Unsupported(name) != "" || cuda.Unsupported(name+"/") != ""
 }
 
 // withViews returns preprocessor flags under which no toolkit's headers are found before ours.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gpu2cpu/internal/clang"
+	"gpu2cpu/internal/cuda"
 	"gpu2cpu/internal/target"
 )
 
@@ -26,12 +27,8 @@ type Config struct {
 	DevicePCH  string   // cuda_runtime.h, precompiled with DeviceArgs, or empty
 }
 
-// Clang always compiles for this GPU, whose features all have a translation.
-const (
-	nominalArch = 80
-	nominalGPU  = "sm_80"
-	nominalPTX  = "+ptx70"
-)
+// Clang always compiles for the default architecture and this PTX, whose features all have a translation.
+const nominalPTX = "+ptx70"
 
 // DeviceArgs returns clang's arguments for the device pass, without input, output or action.
 func (c Config) DeviceArgs() []string {
@@ -54,7 +51,7 @@ func (c Config) DeviceArgs() []string {
 	if c.FTZ {
 		args = append(args, "-fgpu-flush-denormals-to-zero")
 	}
-	if c.CUDAArch != 0 && c.CUDAArch != nominalArch {
+	if c.CUDAArch != 0 && c.CUDAArch != cuda.DefaultArch {
 		args = append(args, "-U__CUDA_ARCH__", fmt.Sprintf("-D__CUDA_ARCH__=%d0", c.CUDAArch))
 	}
 	return c.withCommonArgs(args)
@@ -65,7 +62,7 @@ func (c Config) HostArgs() []string {
 	return c.withCommonArgs([]string{
 		"--cuda-host-only",
 		// Without a toolkit's version, clang launches through an interface that CUDA has dropped.
-		"-Xclang", "-target-sdk-version=12.0",
+		"-Xclang", "-target-sdk-version=" + cuda.Version,
 		// Host code checks kernels by repeating their arithmetic, overflow and all, which gcc lets pass and clang does not.
 		"-fwrapv",
 	})
@@ -74,11 +71,11 @@ func (c Config) HostArgs() []string {
 func (c Config) withCommonArgs(pass []string) []string {
 	args := []string{
 		"-x", "cuda", "-std=" + cmp.Or(c.Std, "c++17"), "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent",
-		"--cuda-gpu-arch=" + nominalGPU, "-Wno-unknown-cuda-version", "-Wno-pass-failed",
+		"--cuda-gpu-arch=" + cuda.DefaultArchName, "-Wno-unknown-cuda-version", "-Wno-pass-failed",
 		// What nvcc accepts.
 		"-Wno-c++11-narrowing", "-Wno-register", "-Wno-reserved-user-defined-literal", "-Wno-vla-cxx-extension",
 		"-Wno-missing-template-arg-list-after-template-kw", "-Wno-unknown-warning-option",
-		fmt.Sprintf("-D__CUDA_ARCH_LIST__=%d0", cmp.Or(c.CUDAArch, nominalArch)),
+		fmt.Sprintf("-D__CUDA_ARCH_LIST__=%d0", cmp.Or(c.CUDAArch, cuda.DefaultArch)),
 		"-isystem", c.IncludeDir, "-include", filepath.Join(c.IncludeDir, "cuda_runtime.h"),
 	}
 	if c.Machine.Arch != "" {
@@ -103,7 +100,7 @@ func (c Config) pchArgs() []string {
 // keep their shape, for the vectoriser to work on.
 func (c Config) optimiserArgs() []string {
 	args := []string{
-		"-cc1", "-triple", "nvptx64-nvidia-cuda", "-target-cpu", nominalGPU, "-target-feature", nominalPTX,
+		"-cc1", "-triple", "nvptx64-nvidia-cuda", "-target-cpu", cuda.DefaultArchName, "-target-feature", nominalPTX,
 		"-O1", "-funroll-loops", "-w", "-emit-llvm", "-x", "ir", "-", "-o", "-",
 	}
 	for _, option := range []string{

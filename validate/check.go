@@ -47,7 +47,7 @@ func (b *builder) prepareKernel(ctx context.Context, c *casefile.Case) (*check, 
 	if err != nil {
 		return nil, invalidCase{err}
 	}
-	basis := ExpectedFault
+	basis := expectedFault
 	if c.Fault == 0 {
 		if basis, err = b.findReferences(ctx, m, bound); err != nil {
 			bound.release()
@@ -143,7 +143,7 @@ func (b *builder) prepareProgram(_ context.Context, c *casefile.Case) (*check, e
 		outcome := program.Execute(ctx, b.timeout(c), filepath.Dir(b.path), nil, c.CommandLine...)
 		return observation{findings: outcome.Findings, err: judgeProgram(c, outcome)}
 	}
-	return &check{basis: OwnVerdict, run: run, release: func() {}}, nil
+	return &check{basis: ownVerdict, run: run, release: func() {}}, nil
 }
 
 func judgeProgram(c *casefile.Case, outcome launch.Outcome) error {

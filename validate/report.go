@@ -35,31 +35,31 @@ type Basis string
 
 // The bases. Buffers that are const, or ignored, do not count.
 const (
-	StoredReference Basis = "stored"      // every output has an expect
-	PartlyStored    Basis = "partly"      // some have, and the rest are compared with the interpreter
-	OwnSource       Basis = "interpreter" // none has, so a wrong kernel passes
-	NoOutput        Basis = "nothing"     // it only has to run without a fault
-	ExpectedFault   Basis = "fault"
-	OwnVerdict      Basis = "program"
+	storedReference Basis = "stored"      // every output has an expect
+	partlyStored    Basis = "partly"      // some have, and the rest are compared with the interpreter
+	ownSource       Basis = "interpreter" // none has, so a wrong kernel passes
+	noOutput        Basis = "nothing"     // it only has to run without a fault
+	expectedFault   Basis = "fault"
+	ownVerdict      Basis = "program"
 )
 
 func basisOf(stored, interpreted bool) Basis {
 	switch {
 	case stored && interpreted:
-		return PartlyStored
+		return partlyStored
 	case stored:
-		return StoredReference
+		return storedReference
 	case interpreted:
-		return OwnSource
+		return ownSource
 	}
-	return NoOutput
+	return noOutput
 }
 
 // caveats qualify a pass that says less than one against a stored reference.
 var caveats = map[Basis]string{
-	PartlyStored: "compared in part only with its own source",
-	OwnSource:    "compared only with its own source",
-	NoOutput:     "no output compared",
+	partlyStored: "compared in part only with its own source",
+	ownSource:    "compared only with its own source",
+	noOutput:     "no output compared",
 }
 
 // Result is one case run with one method on one target. An invalid case has just one, with neither.

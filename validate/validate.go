@@ -2,9 +2,7 @@
 // targets. docs/validate.md is its manual.
 //
 // Its internal packages also hold the IR's reference interpreter and the tester that feeds random kernels to the
-// compiler.
-//
-// Run needs a toolchain that only gpu2cpu's internal packages can open. Other Go modules run gpu2cpu validate --json.
+// compiler. docs/go-api.md lists the names that other modules can rely on.
 package validate
 
 import (
@@ -30,10 +28,10 @@ const defaultTimeout = time.Minute
 
 // Options say what to run, and how.
 type Options struct {
-	Tools *driver.Toolchain
-	// Build holds the options of every build, but for the machine and the method.
+	Tools *driver.Toolchain // the one field that has to be set
+	// Build holds the options of every build.
 	Build driver.Options
-	// Each case runs with every method, of which the empty one is auto, on every machine. Both default to one.
+	// Each case runs with every method, of which the empty one is auto, on every machine. Both default to Build's.
 	Methods  []parallel.Method
 	Machines []target.Machine
 
@@ -62,16 +60,22 @@ type Options struct {
 // Run validates the case files and the programs in or under the paths. It is an error if there is none. The report
 // holds what is known even if there is an error.
 func Run(ctx context.Context, paths []string, o Options) (*Report, error) {
+	report := &Report{}
+	if o.Tools == nil {
+		return report, errors.New("validate.Options has no Tools; driver.Open returns them")
+	}
+	if err := o.Build.Kernels.Check(); err != nil {
+		return report, err
+	}
 	if len(o.Methods) == 0 {
-		o.Methods = []parallel.Method{""}
+		o.Methods = []parallel.Method{o.Build.Kernels.Method}
 	}
 	if len(o.Machines) == 0 {
-		o.Machines = []target.Machine{target.Host()}
+		o.Machines = []target.Machine{cmp.Or(o.Build.Machine, target.Host())}
 	}
 	if o.Outputs == nil {
 		o.Outputs = &outfile.Plan{}
 	}
-	report := &Report{}
 	found, err := discover(paths, o.Exclude)
 	if err != nil {
 		return report, err

@@ -1,26 +1,24 @@
 package main
 
 import (
-	"context"
 	"fmt"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"gpu2cpu/internal/cache"
 )
 
-func cacheCommand() command {
-	return command{
-		name:     "cache",
-		operands: "[clean]",
-		summary:  "show where the build cache is and its size, or empty it",
-		details:  "Cleaning spares what a running build is using. Programs that were built do not need the cache.",
-		examples: []string{"gpu2cpu cache", "gpu2cpu cache clean"},
-		define:   func(*pflag.FlagSet) action { return runCache },
+func cacheCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "cache [clean]",
+		Short:   "show where the build cache is and its size, or empty it",
+		Long:    "Cleaning spares what a running build is using. Programs that were built do not need the cache.",
+		Example: examples("gpu2cpu cache", "gpu2cpu cache clean"),
+		RunE:    runCache,
 	}
 }
 
-func runCache(_ context.Context, args []string) error {
+func runCache(_ *cobra.Command, args []string) error {
 	clean := len(args) == 1 && args[0] == "clean"
 	if len(args) > 0 && !clean {
 		return usagef("the only argument that cache takes is clean")

@@ -1,22 +1,21 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"gpu2cpu/cmd/gpu2cpu/internal/nvcc"
 )
 
-func ccCommand() command {
-	return command{
-		name:     "cc",
-		operands: "[nvcc's flags] [flags] FILE... [-o OUTPUT]",
-		summary:  "compile and link as nvcc does",
-		details: `It takes nvcc's command line, and does the same when started through a link named nvcc:
+func ccCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "cc [nvcc's flags] [flags] FILE... [-o OUTPUT]",
+		Short: "compile and link as nvcc does",
+		Long: `It takes nvcc's command line, and does the same when started through a link named nvcc:
 
   inputs      .cu .c .cpp .o .a .so, -x cu|c++|c, --options-file FILE
   stages      -c -dc -dlink -rdc=true -lib -shared -run -E -M -MM -MD -MMD -MF -MT -MP
@@ -26,55 +25,56 @@ func ccCommand() command {
   linking     -L -l -Xlinker -cudart
 
 Flags that only tune a GPU are accepted and have no effect. The flags below are gpu2cpu's own.`,
-		examples: []string{
+		Example: examples(
 			"gpu2cpu cc -O3 main.cu util.cpp -o app",
 			"gpu2cpu cc -c -arch=sm_70 -Xcompiler -fopenmp solver.cu",
 			"gpu2cpu cc --cpu=x86-64-v3 --remarks main.cu -o app",
-		},
-		define:    defineCC,
-		ownSyntax: true,
+		),
+		DisableFlagParsing: true,
+		ValidArgsFunction:  completeUnparsed,
 	}
-}
-
-func defineCC(flags *pflag.FlagSet) action {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError) // without cobra's --help, which is also a flag of nvcc's
+	flags.SortFlags = false
 	var build buildFlags
 	build.defineMachine(flags)
 	build.defineKernels(flags)
+	c.Flags().AddFlagSet(flags)
 
-	return func(ctx context.Context, args []string) error {
+	c.RunE = func(c *cobra.Command, args []string) error {
 		args, err := nvcc.WithEnvironment(args)
 		if err != nil {
 			return usageError{err}
 		}
-		c, err := nvcc.Parse(args, flags)
+		line, err := nvcc.Parse(args, flags)
 		switch {
 		case err != nil:
 			return usageError{err}
-		case c.Phase == nvcc.ShowHelp:
-			return usageError{pflag.ErrHelp}
-		case c.Phase == nvcc.ShowVersion:
+		case line.Phase == nvcc.ShowHelp:
+			return c.Help()
+		case line.Phase == nvcc.ShowVersion:
 			fmt.Print(nvcc.Version(ownVersion()))
 			return nil
-		case c.Phase == nvcc.ListArchitectures || c.Phase == nvcc.ListCodes:
-			fmt.Print(c.Architectures())
+		case line.Phase == nvcc.ListArchitectures || line.Phase == nvcc.ListCodes:
+			fmt.Print(line.Architectures())
 			return nil
 		}
-		build.options.Kernels.LineInfo = c.Options.Kernels.LineInfo
-		c.Options.Kernels = build.options.Kernels
-		build.options = c.Options
+		build.options.Kernels.LineInfo = line.Options.Kernels.LineInfo
+		line.Options.Kernels = build.options.Kernels
+		build.options = line.Options
 
 		b, err := build.open()
 		if err != nil {
 			return err
 		}
 		defer b.Close()
-		if err := c.Execute(ctx, b, os.Stdout); err != nil || c.Phase != nvcc.Run || c.DryRun {
+		if err := line.Execute(c.Context(), b, os.Stdout); err != nil || line.Phase != nvcc.Run || line.DryRun {
 			return err
 		}
-		program, err := filepath.Abs(c.LinkOutput())
+		program, err := filepath.Abs(line.LinkOutput())
 		if err != nil {
 			return err
 		}
-		return b.Exec(program, c.RunArgs)
+		return b.Exec(program, line.RunArgs)
 	}
+	return c
 }

@@ -83,14 +83,16 @@ func TestDocsNameEveryFlag(t *testing.T) {
 		manual = append(manual, text...)
 	}
 	mentions := func(text string) bool { return regexp.MustCompile(regexp.QuoteMeta(text) + `\b`).Match(manual) }
-	for _, c := range commands() {
-		if !mentions("gpu2cpu " + c.name) {
-			t.Errorf("the docs do not mention gpu2cpu %s", c.name)
+	for _, c := range rootCommand().Commands() {
+		if c.Hidden {
+			continue
 		}
-		flags, _ := c.flags()
-		flags.VisitAll(func(f *pflag.Flag) {
+		if !mentions("gpu2cpu " + c.Name()) {
+			t.Errorf("the docs do not mention gpu2cpu %s", c.Name())
+		}
+		c.Flags().VisitAll(func(f *pflag.Flag) {
 			if !mentions("--"+f.Name) && (f.Shorthand == "" || !mentions("`-"+f.Shorthand)) {
-				t.Errorf("the docs do not mention --%s of %s", f.Name, c.name)
+				t.Errorf("the docs do not mention --%s of %s", f.Name, c.Name())
 			}
 		})
 	}

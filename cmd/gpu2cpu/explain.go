@@ -1,33 +1,25 @@
 package main
 
 import (
-	"context"
-
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"gpu2cpu/cmd/gpu2cpu/internal/explain"
 	"gpu2cpu/internal/files/outfile"
 )
 
-func explainCommand() command {
-	return command{
-		name:     "explain",
-		operands: "[flags] FILE",
-		summary:  "say what the compiler does to each kernel, at its source lines",
-		details: "Each version of a kernel gets its method, vector width, barriers and spills. A ! marks what is slow:\n" +
+func explainCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "explain [flags] FILE",
+		Short: "say what the compiler does to each kernel, at its source lines",
+		Long: "Each version of a kernel gets its method, vector width, barriers and spills. A ! marks what is slow:\n" +
 			"gathers, scatters, divergent loops, lane-by-lane ops and falls back to fibers.",
-		examples: []string{
+		Example: examples(
 			"gpu2cpu explain scan.cu",
 			"gpu2cpu explain scan.cu --cpu=x86-64-v3 --block=128",
 			"gpu2cpu explain scan.cu --html scan.html",
-		},
-		define: defineExplain,
+		),
 	}
-}
-
-var pageKind = outfile.Matching("a page that gpu2cpu wrote", `(?s)\A<!DOCTYPE html>.* - gpu2cpu explain</title>`)
-
-func defineExplain(flags *pflag.FlagSet) action {
+	flags := c.Flags()
 	var build buildFlags
 	var page string
 	defineOutput(flags, &page, "html", "", "write a page with the IR after each pass to `file`")
@@ -35,7 +27,7 @@ func defineExplain(flags *pflag.FlagSet) action {
 	build.defineMachine(flags)
 	build.defineKernels(flags)
 
-	return func(ctx context.Context, args []string) error {
+	c.RunE = func(c *cobra.Command, args []string) error {
 		switch {
 		case len(args) != 1:
 			return usagef("name one CUDA file")
@@ -55,7 +47,7 @@ func defineExplain(flags *pflag.FlagSet) action {
 		if page != "" {
 			b.AfterPass = recorder.AfterPass
 		}
-		device, launches, err := b.ImportWithLaunches(ctx, args[0])
+		device, launches, err := b.ImportWithLaunches(c.Context(), args[0])
 		if err != nil {
 			return err
 		}
@@ -72,4 +64,7 @@ func defineExplain(flags *pflag.FlagSet) action {
 		}
 		return writeOutput(page, html)
 	}
+	return c
 }
+
+var pageKind = outfile.Matching("a page that gpu2cpu wrote", `(?s)\A<!DOCTYPE html>.* - gpu2cpu explain</title>`)

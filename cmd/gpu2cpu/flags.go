@@ -11,6 +11,7 @@ import (
 
 	"gpu2cpu/cmd/gpu2cpu/internal/nvcc"
 	"gpu2cpu/driver"
+	"gpu2cpu/internal/cuda"
 	"gpu2cpu/internal/target"
 	"gpu2cpu/parallel"
 )
@@ -66,7 +67,7 @@ func (f *buildFlags) defineSource(flags *pflag.FlagSet) {
 	flags.FuncP("define", "D", "define a `macro`, as NAME or NAME=VALUE", preprocessor("-D"))
 	flags.FuncP("undefine", "U", "undefine a `macro`", preprocessor("-U"))
 	defineChoice(flags, "std", "", []string{"c++17", "c++11", "c++14", "c++20"}, "the C++ `standard`", func(std string) { o.Std = std })
-	flags.Func("arch", "the `architecture` that __CUDA_ARCH__ tells (default sm_80)", func(name string) (err error) {
+	flags.Func("arch", "the `architecture` that __CUDA_ARCH__ tells (default "+cuda.DefaultArchName+")", func(name string) (err error) {
 		o.CUDAArch, err = nvcc.Architecture(name)
 		return err
 	})
@@ -94,8 +95,7 @@ func (f *buildFlags) setBlock(text string) error {
 // resolve returns the options that the parsed flags stand for.
 func (f *buildFlags) resolve() (driver.Options, error) {
 	options := f.options
-	var err error
-	if options.Machine, err = target.Select(f.triple, f.cpu); err != nil {
+	if err := options.SetTarget(f.triple, f.cpu); err != nil {
 		return options, usageError{err}
 	}
 	options.Machine.SLEEF = options.Machine.SLEEF && !f.noSLEEF
@@ -112,7 +112,10 @@ func (f *buildFlags) open() (*driver.Build, error) {
 		return nil, err
 	}
 	tools, err := driver.Open(os.Stderr)
-	return &driver.Build{Toolchain: tools, Options: options, Log: os.Stderr}, err
+	if err != nil {
+		return nil, err
+	}
+	return tools.NewBuild(options)
 }
 
 // defineChoice defines a flag that takes one of a few words, of which the first is its default.

@@ -1,12 +1,11 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"slices"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"gpu2cpu/cpuify"
 	"gpu2cpu/driver"
@@ -14,22 +13,18 @@ import (
 	"gpu2cpu/parallel"
 )
 
-func optCommand() command {
-	return command{
-		name:     "opt",
-		operands: "[flags] FILE",
-		summary:  "run named passes on IR text and print the result",
-		details:  "FILE is IR text (.pir), or a CUDA source whose device code is imported first.",
-		examples: []string{
+func optCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "opt [flags] FILE",
+		Short: "run named passes on IR text and print the result",
+		Long:  "FILE is IR text (.pir), or a CUDA source whose device code is imported first.",
+		Example: examples(
 			"gpu2cpu opt scan.cu -o scan.pir",
 			"gpu2cpu opt scan.pir --passes=rotate-while,simplify",
 			"gpu2cpu opt scan.pir --passes=all --emit-llvm",
-		},
-		define: defineOpt,
+		),
 	}
-}
-
-func defineOpt(flags *pflag.FlagSet) action {
+	flags := c.Flags()
 	var build buildFlags
 	passes := flags.StringSlice("passes", nil, "the `names` of the passes to run in order, or all for the whole pipeline")
 	list := flags.Bool("list", false, "list the passes, and what --disable can leave out")
@@ -40,7 +35,7 @@ func defineOpt(flags *pflag.FlagSet) action {
 	build.defineMachine(flags)
 	build.defineKernels(flags)
 
-	return func(ctx context.Context, args []string) error {
+	c.RunE = func(c *cobra.Command, args []string) error {
 		if *list {
 			listPasses()
 			return nil
@@ -62,7 +57,7 @@ func defineOpt(flags *pflag.FlagSet) action {
 		if b.Plan, err = planOneOutput(args[0], output, "the output", driver.ModuleText); err != nil {
 			return err
 		}
-		m, err := b.Load(ctx, args[0])
+		m, err := b.Load(c.Context(), args[0])
 		if err != nil {
 			return err
 		}
@@ -79,12 +74,13 @@ func defineOpt(flags *pflag.FlagSet) action {
 			if slices.ContainsFunc(m.Funcs, func(f *parallel.Func) bool { return f.Kernel != nil && f.Kernel.Method == "" }) {
 				return usagef("--emit-llvm needs kernels that have been through the pipeline; add --passes=all")
 			}
-			if text, err = b.Emit(m, driver.ModuleID(text), emit.DefaultEntries(m)); err != nil {
+			if text, err = b.Emit(m, "", emit.DefaultEntries(m)); err != nil {
 				return err
 			}
 		}
 		return writeOutput(output, text)
 	}
+	return c
 }
 
 func listPasses() {

@@ -1,31 +1,26 @@
 package main
 
 import (
-	"context"
 	"slices"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"gpu2cpu/driver"
 	"gpu2cpu/internal/shell"
 )
 
-func runCommand() command {
-	return command{
-		name:     "run",
-		operands: "[flags] FILE... [-- ARGS]",
-		summary:  "build a CUDA program, or take it from the cache, and run it",
-		details:  "The files are CUDA, C++ or C sources, objects and libraries. The exit status is the program's.",
-		examples: []string{
+func runCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "run [flags] FILE... [-- ARGS]",
+		Short: "build a CUDA program, or take it from the cache, and run it",
+		Long:  "The files are CUDA, C++ or C sources, objects and libraries. The exit status is the program's.",
+		Example: examples(
 			"gpu2cpu run saxpy.cu",
 			"gpu2cpu run -DTILE=32 main.cu util.cpp -- --size 4096",
 			"gpu2cpu run --target=aarch64-linux-gnu saxpy.cu",
-		},
-		define: defineRun,
+		),
 	}
-}
-
-func defineRun(flags *pflag.FlagSet) action {
+	flags := c.Flags()
 	var build buildFlags
 	build.defineSource(flags)
 	host := &build.options.Host
@@ -38,7 +33,7 @@ func defineRun(flags *pflag.FlagSet) action {
 	build.defineMachine(flags)
 	build.defineKernels(flags)
 
-	return func(ctx context.Context, args []string) error {
+	c.RunE = func(c *cobra.Command, args []string) error {
 		files, programArgs := args, []string(nil)
 		if dash := flags.ArgsLenAtDash(); dash >= 0 {
 			files, programArgs = args[:dash], args[dash:]
@@ -64,12 +59,13 @@ func defineRun(flags *pflag.FlagSet) action {
 			return err
 		}
 		defer b.Close()
-		program, err := b.Program(ctx, inputs...)
+		program, err := b.Program(c.Context(), inputs...)
 		if err != nil {
 			return err
 		}
 		return b.Exec(program.Path, programArgs)
 	}
+	return c
 }
 
 func prefixed(prefix string, words []string) []string {

@@ -1,35 +1,31 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"path/filepath"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"gpu2cpu/cmd/gpu2cpu/internal/toolkit"
 	"gpu2cpu/internal/shell"
 )
 
-func toolkitCommand() command {
-	return command{
-		name:     "toolkit",
-		operands: "[flags] DIR",
-		summary:  "write a folder that Makefiles and CMake take for a CUDA toolkit",
-		details:  "DIR gets bin/nvcc, include and lib64. Its nvcc builds for the machine that the flags name.",
-		examples: []string{
+func toolkitCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "toolkit [flags] DIR",
+		Short: "write a folder that Makefiles and CMake take for a CUDA toolkit",
+		Long:  "DIR gets bin/nvcc, include and lib64. Its nvcc builds for the machine that the flags name.",
+		Example: examples(
 			"gpu2cpu toolkit ~/cuda-cpu && make CUDA_HOME=~/cuda-cpu",
 			"gpu2cpu toolkit ~/cuda-cpu && cmake -B build -DCMAKE_CUDA_COMPILER=$HOME/cuda-cpu/bin/nvcc",
-		},
-		define: defineToolkit,
+		),
 	}
-}
-
-func defineToolkit(flags *pflag.FlagSet) action {
+	flags := c.Flags()
 	var build buildFlags
 	build.defineMachine(flags)
 
-	return func(ctx context.Context, args []string) error {
+	c.RunE = func(c *cobra.Command, args []string) error {
 		if len(args) != 1 || args[0] == "" {
 			return usagef("name one folder")
 		}
@@ -44,11 +40,12 @@ func defineToolkit(flags *pflag.FlagSet) action {
 		defer b.Close()
 		var given []string
 		flags.Visit(func(f *pflag.Flag) { given = append(given, "--"+f.Name+"="+f.Value.String()) })
-		if err := toolkit.Write(ctx, b.Toolchain, b.Machine, dir, given); err != nil {
+		if err := toolkit.Write(c.Context(), b.Toolchain, b.Machine, dir, given); err != nil {
 			return err
 		}
 		fmt.Printf("Wrote the toolkit. To use it:\n  export CUDA_HOME=%s CUDA_PATH=%[1]s PATH=%s:\"$PATH\"\n",
 			shell.Join(dir), shell.Join(filepath.Join(dir, "bin")))
 		return nil
 	}
+	return c
 }

@@ -6,29 +6,25 @@ import (
 	"fmt"
 	"runtime"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"gpu2cpu/cmd/gpu2cpu/internal/batch"
 	"gpu2cpu/internal/files/outfile"
 )
 
-func translateCommand() command {
-	return command{
-		name:     "translate",
-		operands: "[flags] PATH... -o DIR",
-		summary:  "turn the kernels of files or whole trees into modules that C can call",
-		details: "a/b.cu gives DIR/a/b.ll and the header DIR/a/b.h, which declares k_launch for each kernel k.\n" +
+func translateCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "translate [flags] PATH... -o DIR",
+		Short: "turn the kernels of files or whole trees into modules that C can call",
+		Long: "a/b.cu gives DIR/a/b.ll and the header DIR/a/b.h, which declares k_launch for each kernel k.\n" +
 			"DIR/link.flags holds what the linker needs. A file that fails does not stop the others.",
-		examples: []string{
+		Example: examples(
 			"gpu2cpu translate kernels -o out",
 			"gpu2cpu translate reduce.cu --instantiate 'reduce<float,256>' --emit=shared -o out",
 			"gpu2cpu translate src --exclude 'test_*' --shard 2/8 --json report.json -o out",
-		},
-		define: defineTranslate,
+		),
 	}
-}
-
-func defineTranslate(flags *pflag.FlagSet) action {
+	flags := c.Flags()
 	var build buildFlags
 	var selection batch.Selection
 	var shard batch.Shard
@@ -49,7 +45,7 @@ func defineTranslate(flags *pflag.FlagSet) action {
 	build.defineMachine(flags)
 	build.defineKernels(flags)
 
-	return func(ctx context.Context, paths []string) (err error) {
+	c.RunE = func(c *cobra.Command, paths []string) (err error) {
 		var plan outfile.Plan
 		if err := claimReport(&plan, jsonPath, "the JSON report", translateReportKind); err != nil {
 			return err
@@ -78,8 +74,9 @@ func defineTranslate(flags *pflag.FlagSet) action {
 		if job.Instances, err = batch.AssignInstances(*instances, units); err != nil {
 			return err
 		}
-		return translate(ctx, &job, shard.Select(units), &plan, jsonPath, *quiet)
+		return translate(c.Context(), &job, shard.Select(units), &plan, jsonPath, *quiet)
 	}
+	return c
 }
 
 type translateReport struct {

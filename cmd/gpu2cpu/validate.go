@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"gpu2cpu/cmd/gpu2cpu/internal/batch"
@@ -20,32 +21,19 @@ import (
 	"gpu2cpu/validate"
 )
 
-func validateCommand() command {
-	return command{
-		name:     "validate",
-		operands: "[flags] PATH...",
-		summary:  "run kernels against reference outputs, and programs that check themselves",
-		details: "It finds case files (.toml), and .cu files with a main, which pass if they exit with 0.\n" +
+func validateCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "validate [flags] PATH...",
+		Short: "run kernels against reference outputs, and programs that check themselves",
+		Long: "It finds case files (.toml), and .cu files with a main, which pass if they exit with 0.\n" +
 			"A buffer's reference is its stored output where there is one, and otherwise the interpreter's.",
-		examples: []string{
+		Example: examples(
 			"gpu2cpu validate kernels --junit report.xml",
 			"gpu2cpu validate kernels --target=x86_64,aarch64 --method=auto,fiber",
 			"gpu2cpu validate saxpy.toml --update",
-		},
-		define: defineValidate,
+		),
 	}
-}
-
-type validateFlags struct {
-	validate.Options
-	build                  buildFlags
-	shard                  batch.Shard
-	methods, triples, cpus []string
-	junit, json            string
-	quiet, verbose         bool
-}
-
-func defineValidate(flags *pflag.FlagSet) action {
+	flags := c.Flags()
 	f := &validateFlags{}
 	flags.StringSliceVar(&f.methods, "method", nil, "a `list` of methods: auto, distribute, fiber, omp (default auto)")
 	flags.StringSliceVar(&f.triples, "target", nil, "a `list` of targets: x86_64-linux-gnu, aarch64-linux-gnu (default: this machine)")
@@ -80,7 +68,17 @@ func defineValidate(flags *pflag.FlagSet) action {
 			flags.AddFlag(flag)
 		}
 	})
-	return f.run
+	c.RunE = func(c *cobra.Command, paths []string) error { return f.run(c.Context(), paths) }
+	return c
+}
+
+type validateFlags struct {
+	validate.Options
+	build                  buildFlags
+	shard                  batch.Shard
+	methods, triples, cpus []string
+	junit, json            string
+	quiet, verbose         bool
 }
 
 // recordedValue notes each use of a flag.

@@ -4,26 +4,21 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"text/tabwriter"
 )
 
 // table has its headings in the first row, and names in the first column.
 type table [][]string
 
+// text aligns the names to the left, and the other columns to the right.
 func (t table) text() string {
-	widths := make([]int, len(t[0]))
-	for _, cells := range t {
-		for i, cell := range cells {
-			widths[i] = max(widths[i], len(cell))
-		}
-	}
+	longest := slices.MaxFunc(t, func(a, b []string) int { return len(a[0]) - len(b[0]) })[0]
 	var out strings.Builder
+	w := tabwriter.NewWriter(&out, 0, 0, 0, ' ', tabwriter.AlignRight)
 	for _, cells := range t {
-		fmt.Fprintf(&out, "%-*s", widths[0], cells[0])
-		for i, cell := range cells[1:] {
-			fmt.Fprintf(&out, "  %*s", widths[i+1], cell)
-		}
-		out.WriteByte('\n')
+		fmt.Fprintf(w, "%-*s\t  %s\t\n", len(longest), cells[0], strings.Join(cells[1:], "\t  "))
 	}
+	_ = w.Flush() // a Builder takes all
 	return out.String()
 }
 

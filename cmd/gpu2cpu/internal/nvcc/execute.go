@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"gpu2cpu/driver"
+	"gpu2cpu/internal/cuda"
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/internal/files/depfile"
 	"gpu2cpu/internal/files/outfile"
@@ -21,7 +22,7 @@ import (
 // Version returns the answer to --version. Build systems look for the words after "stands in for", and for the release.
 func Version(own string) string {
 	return fmt.Sprintf("gpu2cpu %s stands in for nvcc: NVIDIA (R) Cuda compiler driver\n"+
-		"Cuda compilation tools, release %s, V%[2]s.0\n", own, driver.CUDAVersion)
+		"Cuda compilation tools, release %s, V%[2]s.0\n", own, cuda.Version)
 }
 
 // Architectures returns the answer to --list-gpu-arch or --list-gpu-code.
@@ -103,7 +104,7 @@ func (c *Command) narrate(b *driver.Build) {
 		say("LIBRARIES=" + shell.Join(c.libraryFlag()))
 	}
 	say(fmt.Sprintf("gpu2cpu -arch compute_%d --target=%s --cpu=%s",
-		cmp.Or(b.CUDAArch, driver.DefaultCUDAArch), b.Machine.Triple(), b.Machine.CPU()))
+		cmp.Or(b.CUDAArch, cuda.DefaultArch), b.Machine.Triple(), b.Machine.CPU()))
 	b.Trace = func(program string, args []string) { say(shell.Join(append([]string{program}, args...)...)) }
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"gpu2cpu/driver"
+	"gpu2cpu/internal/cuda"
 )
 
 // flag is one of nvcc's flags. Each of its names is accepted with one dash or two.
@@ -212,7 +213,7 @@ func (p *parser) define(macro string) {
 // tends to use what is not supported, and the device reports no capability below the default.
 func (p *parser) architecture(name string) error {
 	number, err := Architecture(name)
-	if kept := p.Options.CUDAArch; min(kept, number) >= driver.DefaultCUDAArch {
+	if kept := p.Options.CUDAArch; min(kept, number) >= cuda.DefaultArch {
 		p.Options.CUDAArch = min(kept, number)
 	} else {
 		p.Options.CUDAArch = max(kept, number)
@@ -228,9 +229,9 @@ func Architecture(name string) (int, error) {
 		return strconv.Atoi(match[1])
 	}
 	if slices.Contains([]string{"native", "all", "all-major"}, name) {
-		return driver.DefaultCUDAArch, nil
+		return cuda.DefaultArch, nil
 	}
-	return 0, fmt.Errorf("%q is not an architecture such as sm_80", name)
+	return 0, fmt.Errorf("%q is not an architecture such as %s", name, cuda.DefaultArchName)
 }
 
 func (p *parser) optimise(level string) {
@@ -240,16 +241,11 @@ func (p *parser) optimise(level string) {
 	p.Options.Host.Optimise = level
 }
 
-// toolkitLibrary matches NVIDIA's libraries. The runtime stands in for the first few. The others are often linked and
-// never used, and a source that does use one is told so at its #include.
-var toolkitLibrary = regexp.MustCompile(`^(cuda|cudadevrt|culibos|nvToolsExt|` +
-	`cublas|cublasLt|cufft|cufftw|curand|cusolver|cusparse|cudnn|nvrtc|npp[a-z]*)(_static)?$`)
-
 func (p *parser) library(name string) {
 	switch {
 	case strings.TrimSuffix(name, "_static") == "cudart":
 		p.NoRuntime = false
-	case !toolkitLibrary.MatchString(name):
+	case !cuda.IsDropped(name):
 		p.Inputs = append(p.Inputs, "-l"+name)
 	}
 }

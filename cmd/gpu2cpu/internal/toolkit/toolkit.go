@@ -15,6 +15,7 @@ import (
 
 	"gpu2cpu/cudart"
 	"gpu2cpu/driver"
+	"gpu2cpu/internal/cuda"
 	"gpu2cpu/internal/files/infile"
 	"gpu2cpu/internal/files/outfile"
 	"gpu2cpu/internal/shell"
@@ -123,14 +124,14 @@ func contents(machine target.Machine, self, runtime string, flags []string, whol
 func files(machine target.Machine) map[string]string {
 	needed := strings.Join(append(driver.SystemLibraries(machine), driver.LibOMP(machine)), " ")
 	script := func(runtime string) string { return fmt.Sprintf("INPUT(%s AS_NEEDED(%s))\n", runtime, needed) }
-	return map[string]string{
-		"lib64/libcudart.so":       script(driver.RuntimeName),
-		"lib64/libcudart_static.a": script(driver.RuntimeName),
-		"lib64/libcuda.so":         script(driver.RuntimeName),
-		"lib64/libnvToolsExt.so":   script(driver.RuntimeName),
-		"lib64/stubs/libcuda.so":   script("../" + driver.RuntimeName),
-		"lib64/libcudadevrt.a":     emptyArchive,
-		"lib64/libculibos.a":       emptyArchive,
-		"version.txt":              "CUDA Version " + driver.CUDAVersion + ".0\n",
+	small := map[string]string{"version.txt": "CUDA Version " + cuda.Version + ".0\n"}
+	for _, library := range cuda.Libraries {
+		for _, name := range library.Stubs {
+			small["lib64/"+name] = script(strings.Repeat("../", strings.Count(name, "/")) + driver.RuntimeName)
+		}
+		for _, name := range library.Empty {
+			small["lib64/"+name] = emptyArchive
+		}
 	}
+	return small
 }

@@ -1,0 +1,78 @@
+package cuda
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"gpu2cpu/internal/lazy"
+)
+
+// Library is a part of NVIDIA's toolkit.
+type Library struct {
+	Name string
+	// Dropped holds patterns for the names after -l that `gpu2cpu cc` leaves out. The runtime stands in for a supported
+	// library. The others here are often linked and never used, and a source that uses one is told so at its #include.
+	Dropped []string
+	// Stubs names the files in a toolkit's lib64 that lead to the runtime, and Empty those that hold nothing.
+	Stubs, Empty []string
+	// Unsupported matches the headers and the library names of a part that gpu2cpu lacks. It has no stand-in headers, so
+	// __has_include tells the truth, and the compiler stops at the first of them.
+	Unsupported lazy.Pattern
+}
+
+// Libraries lists the parts that gpu2cpu knows of. A test holds docs/cuda-support.md to it.
+var Libraries = []Library{
+	{Name: "the runtime API", Dropped: []string{"cudart"}, Stubs: []string{"libcudart.so", "libcudart_static.a"}},
+	{Name: "the driver API", Dropped: []string{"cuda"}, Stubs: []string{"libcuda.so", "stubs/libcuda.so"}},
+	{Name: "NVTX", Dropped: []string{"nvToolsExt"}, Stubs: []string{"libnvToolsExt.so"}},
+	{Name: "nvcc's helpers", Dropped: []string{"cudadevrt", "culibos"}, Empty: []string{"libcudadevrt.a", "libculibos.a"}},
+
+	lacking("Thrust", `^thrust/`),
+	lacking("CUB", `^cub/`),
+	lacking("libcu++", `^(cuda/(std/.*|\w+)$|nv/target|cuda_awbarrier)`),
+	lacking("cuBLAS", `^(cublas|nvblas)`, "cublas", "cublasLt"),
+	lacking("cuFFT", `^cufft`, "cufft", "cufftw"),
+	lacking("cuRAND", `^curand`, "curand"),
+	lacking("cuSPARSE", `^cusparse`, "cusparse"),
+	lacking("cuSOLVER", `^cusolver`, "cusolver"),
+	lacking("cuDNN", `^cudnn`, "cudnn"),
+	lacking("cuTENSOR", `^cutensor`),
+	lacking("NCCL", `^nccl`),
+	lacking("NPP", `^npp`, "npp*"),
+	lacking("nvJPEG", `^nvjpeg`),
+	lacking("NVML", `^(nvml|nvidia-ml)`),
+	lacking("CUPTI", `^cupti`),
+	lacking("run-time compilation", `^(nvrtc|nvJitLink|nvvm|nvPTXCompiler)`, "nvrtc"),
+	lacking("the tensor core API", `^mma\.h$`),
+	lacking("floating point of 8 bits or fewer", `^cuda_fp[468]\.h$`),
+	lacking(DynamicParallelism, `^cuda_device_runtime_api\.h$`),
+	lacking("graphics interop", `^cuda(_\w+_interop|GL|EGL|VDPAU|D3D\d+)\.h$`),
+}
+
+// DynamicParallelism is the one part that a source can use without a header.
+const DynamicParallelism = "dynamic parallelism"
+
+func lacking(name, files string, dropped ...string) Library {
+	return Library{Name: name, Dropped: dropped, Unsupported: lazy.Regexp(files)}
+}
+
+// Unsupported returns the name of the part that a header or library belongs to, if gpu2cpu lacks that, or else "".
+func Unsupported(file string) string {
+	for _, library := range Libraries {
+		if library.Unsupported != nil && library.Unsupported().MatchString(file) {
+			return library.Name
+		}
+	}
+	return ""
+}
+
+// IsDropped reports whether a link leaves out the library that -l names so.
+func IsDropped(name string) bool {
+	return slices.ContainsFunc(Libraries, func(library Library) bool {
+		return slices.ContainsFunc(library.Dropped, func(pattern string) bool {
+			matches, _ := path.Match(pattern, strings.TrimSuffix(name, "_static"))
+			return matches
+		})
+	})
+}
