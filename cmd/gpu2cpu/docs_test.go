@@ -20,7 +20,7 @@ var (
 	// transcript matches a block with one command and all that it prints.
 	transcript = regexp.MustCompile("(?s)```console\n\\$ (gpu2cpu [^&\n]*)\n(.*?)```")
 	// listing matches a block that starts with the name of the file to save it as.
-	listing = regexp.MustCompile("(?s)```toml\n# (\\S+)\n(.*?)```")
+	listing = regexp.MustCompile("(?s)```(?:toml\n#|cuda\n//) (\\S+)\n(.*?)```")
 )
 
 // TestDocsExamples runs every block of these pages that starts with gpu2cpu. The blocks of a page share a folder.
@@ -30,12 +30,12 @@ func TestDocsExamples(t *testing.T) {
 	} {
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()
-			checkPage(t, filepath.Join("../..", page))
+			checkPage(t, filepath.Join("../..", page), *update)
 		})
 	}
 }
 
-func checkPage(t *testing.T, path string) {
+func checkPage(t *testing.T, path string, update bool) {
 	content, err := os.ReadFile(path)
 	must(t, err)
 	text, dir, ran := string(content), t.TempDir(), 0
@@ -62,11 +62,11 @@ func checkPage(t *testing.T, path string) {
 		command, want := block[1], block[2]
 		switch output, _ := run(command); { // a failure shows in the output
 		case output == want:
-		case *update:
+		case update:
 			text = strings.Replace(text, command+"\n"+want, command+"\n"+output, 1)
 			must(t, os.WriteFile(path, []byte(text), 0o666))
 		default:
-			t.Errorf("%s\ngave\n%s\nand the page shows\n%s\nTo accept it: go test ./cmd/gpu2cpu -run DocsExamples -update", command, output, want)
+			t.Errorf("%s\ngave\n%s\nand the page shows\n%s\nTo accept it in docs/: go test ./cmd/gpu2cpu -run DocsExamples -update", command, output, want)
 		}
 	}
 	if ran == 0 {
