@@ -8,14 +8,10 @@ import (
 	"testing"
 )
 
-// TestSupportPage keeps the tables of docs/cuda-support.md in step with the headers.
-func TestSupportPage(t *testing.T) {
-	page, err := os.ReadFile("../docs/cuda-support.md")
-	if err != nil {
-		t.Fatal(err)
-	}
+// TestSupportPages keeps the docs' lists of headers and functions in step with the headers.
+func TestSupportPages(t *testing.T) {
 	headers := publicHeaders(t)
-	compare(t, "header", listed(string(page), "Headers"), headers)
+	compare(t, "header", listed(t, "cuda-support.md", "Headers"), headers)
 
 	var functions []string
 	for _, pass := range []string{"--cuda-device-only", "--cuda-host-only"} {
@@ -23,7 +19,8 @@ func TestSupportPage(t *testing.T) {
 		functions = append(functions, globalFunctions(ourText(output(t, includeAll(headers...), line...)))...)
 	}
 	functions = append(functions, "__syncthreads") // built into clang
-	compare(t, "function", append(listed(string(page), "Device functions"), listed(string(page), "Host functions")...), functions)
+	const page = "cuda-functions.md"
+	compare(t, "function", append(listed(t, page, "Device functions"), listed(t, page, "Host functions")...), functions)
 }
 
 func compare(t *testing.T, kind string, documented, real []string) {
@@ -40,35 +37,23 @@ func compare(t *testing.T, kind string, documented, real []string) {
 	}
 }
 
-var (
-	codeSpan     = regexp.MustCompile("`([^`]+)`")
-	alternatives = regexp.MustCompile(`\{([^{}]*)\}`)
-)
+var codeSpan = regexp.MustCompile("`([^`]+)`")
 
 // listed returns the names in the second column of the tables of a section.
-func listed(page, heading string) []string {
-	_, section, _ := strings.Cut(page, "\n## "+heading+"\n")
+func listed(t *testing.T, page, heading string) []string {
+	text, err := os.ReadFile("../docs/" + page)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, section, _ := strings.Cut(string(text), "\n## "+heading+"\n")
 	section, _, _ = strings.Cut(section, "\n## ")
 	var names []string
 	for line := range strings.Lines(section) {
 		if cells := strings.Split(line, "|"); len(cells) > 3 {
 			for _, span := range codeSpan.FindAllStringSubmatch(cells[2], -1) {
-				names = append(names, expand(span[1])...)
+				names = append(names, span[1])
 			}
 		}
-	}
-	return names
-}
-
-// expand does what a shell does with braces.
-func expand(pattern string) []string {
-	at := alternatives.FindStringSubmatchIndex(pattern)
-	if at == nil {
-		return []string{pattern}
-	}
-	var names []string
-	for choice := range strings.SplitSeq(pattern[at[2]:at[3]], ",") {
-		names = append(names, expand(pattern[:at[0]]+strings.TrimSpace(choice)+pattern[at[1]:])...)
 	}
 	return names
 }

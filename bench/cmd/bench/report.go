@@ -116,11 +116,12 @@ func peaksSection(probes, compared trials) string {
 	return fmt.Sprintf("The probes reach %.1f GB/s and %.0f GFLOP/s.\n\n%s", peakBandwidth, peakArithmetic, t.markdown(1))
 }
 
+// scalingTable leaves out the times, which would differ by noise from those of the comparison.
 func scalingTable(variations trials) table {
-	t := table{{"ms", workerCounts[0].name, workerCounts[1].name, "speed-up"}}
+	t := table{{"workload", "speed-up"}}
 	for _, group := range variations.byProgram() {
 		one, two := group.by(workerCounts[0].name).best(), group.by(workerCounts[1].name).best()
-		t = append(t, []string{group[0].program.Name, fmt.Sprintf("%.2f", one), fmt.Sprintf("%.2f", two), fmt.Sprintf("%.2f", one/two)})
+		t = append(t, []string{group[0].program.Name, fmt.Sprintf("%.2f", one/two)})
 	}
 	return t
 }
