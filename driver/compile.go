@@ -9,6 +9,7 @@ import (
 	"github.com/ianlancetaylor/demangle"
 	"github.com/sourcegraph/conc"
 
+	"gpu2cpu/frontend"
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/parallel"
 )
@@ -94,7 +95,7 @@ func (b *Build) compileCUDA(ctx context.Context, source, hostObject, deviceObjec
 	if result.dependencies, err = b.dependencies(ctx, source, host.inputs, device.Dependencies); err != nil {
 		return nil, err
 	}
-	id := ModuleID(host.text, []byte(m.String()))
+	id := ModuleID(host.llvm.Text(), []byte(m.String()))
 	return result, sideBySide(
 		func() error {
 			if len(m.Funcs) == 0 && len(m.Globals) == 0 {
@@ -103,7 +104,7 @@ func (b *Build) compileCUDA(ctx context.Context, source, hostObject, deviceObjec
 			result.objects = append(result.objects, deviceObject)
 			return b.lower(ctx, m, host.Launches, id, deviceObject)
 		},
-		func() error { return b.assembleHost(ctx, host.text, id, hostObject) },
+		func() error { return b.assembleHost(ctx, host, frontend.HostLinkage{ID: id}, hostObject) },
 	)
 }
 

@@ -8,10 +8,8 @@ import (
 	"gpu2cpu/internal/lazy"
 )
 
-var (
-	mainDefinition = lazy.Regexp(`(?m)^(define [^@\n]*@main\(|@main = )`)
-	mainWord       = lazy.Regexp(`(?m)^([^#\n].*)?\bmain\b`) // but not in the preprocessor's line markers
-)
+// mainWord matches preprocessed C++ that mentions main outside the line markers.
+var mainWord = lazy.Regexp(`(?m)^([^#\n].*)?\bmain\b`)
 
 // DefinesMain reports whether a CUDA source is a program. It fails if the source does not compile, unless the
 // preprocessor shows that nothing in it is called main, as in a fragment that another file includes.
@@ -22,7 +20,7 @@ func (b *Build) DefinesMain(ctx context.Context, source string) (bool, error) {
 	const marker = "main"
 	entry, err := b.Cached(ctx, b.Key("main", b.Options, source), func(b *Build, dir string) ([]string, error) {
 		host, err := b.runHostPass(ctx, source)
-		if err == nil && mainDefinition().Match(host.text) {
+		if err == nil && host.llvm.DefinesMain() {
 			err = os.WriteFile(filepath.Join(dir, marker), nil, 0o666)
 		}
 		return nil, err

@@ -1,16 +1,13 @@
 package driver
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"gpu2cpu/frontend"
 	"gpu2cpu/internal/files/outfile"
-	"gpu2cpu/internal/lazy"
 	"gpu2cpu/internal/shell"
 )
 
@@ -24,7 +21,7 @@ const placeholderID = "gpu2cpu.module.id.comes.here.now"
 // given: machine code is made from it as it is, and an optimised copy is read and thrown away.
 type hostCode struct {
 	frontend.Host
-	text     []byte
+	llvm     *frontend.HostCode
 	inputs   []string
 	warnings string
 }
@@ -34,11 +31,7 @@ func (o *HostOptions) optimised() bool { return o.Optimise != "" && o.Optimise !
 var noLLVMPasses = []string{"-Xclang", "-disable-llvm-passes"}
 
 func (b *Build) hostPass(cfg frontend.Config) []string {
-	args := cfg.HostArgs()
-	if b.Kernels.Sanitize {
-		args = append(args, "-gline-tables-only", "-fdebug-compilation-dir=.")
-	}
-	args = append(args, b.clangHostFlags()...)
+	args := append(cfg.HostArgs(), b.clangHostFlags()...)
 	if b.Host.optimised() {
 		return append(args, "-O"+b.Host.Optimise)
 	}
@@ -72,6 +65,7 @@ func (b *Build) runHostPass(ctx context.Context, source string, extra ...string)
 	if err != nil {
 		return nil, err
 	}
+	cfg := b.config(files.Path("include"), nil)
 	var host hostCode
 	host.inputs, err = b.parseWithClang(ctx, source, func(flags []string) error {
 		args := slices.Concat(args, flags, extra, []string{
@@ -79,74 +73,61 @@ func (b *Build) runHostPass(ctx context.Context, source string, extra ...string)
 			"-S", "-emit-llvm", shell.Operand(source), "-o", "-",
 		})
 		text, warnings, err := b.runClang(ctx, nil, args...)
-		if err == nil && frontend.MayLackThunks(text) {
-			text, err = b.withThunks(ctx, args)
+		if err != nil {
+			return err
 		}
-		host.text, host.warnings = text, string(warnings)
+		host.llvm, host.warnings = cfg.ReadHost(text), string(warnings)
+		if host.llvm.MayLackThunks() {
+			text, err = b.withThunks(ctx, cfg, args)
+			host.llvm = cfg.ReadHost(text)
+		}
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
 
-	readable := host.text
-	if b.Kernels.Sanitize {
-		host.text = markHostCalls(host.text, files.Path("include"))
-	}
-	if !b.Host.optimised() && bytes.Contains(readable, []byte("@__cudaPushCallConfiguration")) {
-		readable, _, err = b.runClang(ctx, readable,
-			"--target="+b.Machine.Triple(), "-w", "-O1", "-S", "-emit-llvm", "-x", "ir", "-", "-o", "-")
+	readable := host.llvm
+	if !b.Host.optimised() && readable.HasLaunches() {
+		text, err := b.optimiseHost(ctx, readable.Text(), "-O1")
 		if err != nil {
 			return nil, err
 		}
+		readable = cfg.ReadHost(text)
 	}
 	return &host, b.Guard("the scan of host code", source, func() (err error) {
-		host.Host, err = frontend.ScanHost(readable)
+		host.Host, err = readable.Scan()
 		return err
 	})
 }
 
 // withThunks runs the host pass again in two steps, to mend its virtual tables before the optimiser reads them.
-func (b *Build) withThunks(ctx context.Context, args []string) ([]byte, error) {
+func (b *Build) withThunks(ctx context.Context, cfg frontend.Config, args []string) ([]byte, error) {
 	text, _, err := b.runClang(ctx, nil, slices.Concat(args, noLLVMPasses)...)
 	if err != nil {
 		return nil, err
 	}
-	if text, err = frontend.RestoreThunks(text); err != nil || !b.Host.optimised() {
+	if text, err = cfg.ReadHost(text).WithThunks(); err != nil || !b.Host.optimised() {
 		return text, err
 	}
-	text, _, err = b.runClang(ctx, text, append(b.clangHostFlags(),
-		"--target="+b.Machine.Triple(), "-w", "-O"+b.Host.Optimise, "-S", "-emit-llvm", "-x", "ir", "-", "-o", "-")...)
+	return b.optimiseHost(ctx, text, append(b.clangHostFlags(), "-O"+b.Host.Optimise)...)
+}
+
+func (b *Build) optimiseHost(ctx context.Context, text []byte, flags ...string) ([]byte, error) {
+	text, _, err := b.runClang(ctx, text,
+		append(flags, "--target="+b.Machine.Triple(), "-w", "-S", "-emit-llvm", "-x", "ir", "-", "-o", "-")...)
 	return text, err
 }
 
-// assembleHost writes the object of host code, which registers with the module that has the given id.
-func (b *Build) assembleHost(ctx context.Context, text []byte, id, output string) error {
+// assembleHost writes the object of host code.
+func (b *Build) assembleHost(ctx context.Context, host *hostCode, linkage frontend.HostLinkage, output string) error {
 	args := append(b.clangHostFlags(), "--target="+b.Machine.Triple(), "-w", "-O"+cmp.Or(b.Host.Optimise, "0"))
 	if b.Host.optimised() {
 		args = append(args, noLLVMPasses...)
 	}
-	text = bytes.ReplaceAll(text, []byte(placeholderID), []byte(id))
-	if b.usesOpenMP() {
-		text = bindToLibOMP(text)
-	}
-	return b.codeGen(ctx, text, output, args)
+	linkage.Placeholder, linkage.LibOMP = placeholderID, b.usesOpenMP()
+	return b.codeGen(ctx, host.llvm.Finish(linkage), output, args)
 }
-
-var openMPFunction = lazy.Regexp(`(?m)^declare [^@\n]*@(omp_\w+)\(`)
-
-// bindToLibOMP ties calls of the OpenMP API to the symbol version that only LLVM's runtime has. That runtime starts
-// the threads of clang's code, so gcc's, which g++ links too, would answer omp_get_thread_num with 0 in all of them.
-func bindToLibOMP(text []byte) []byte {
-	for _, match := range openMPFunction().FindAllSubmatch(text, -1) {
-		text = append(text, moduleAsm(fmt.Sprintf(".symver %s, %[1]s@VERSION", match[1]))...)
-	}
-	return text
-}
-
-var llvmString = strings.NewReplacer(`\`, `\5C`, `"`, `\22`)
-
-func moduleAsm(assembly string) string { return `module asm "` + llvmString.Replace(assembly) + "\"\n" }
 
 func (b *Build) codeGen(ctx context.Context, text []byte, output string, args []string) error {
 	object, _, err := b.runClang(ctx, text, slices.Concat(args, []string{"-c", "-x", "ir", "-", "-o", "-"})...)

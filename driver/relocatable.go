@@ -6,18 +6,14 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gpu2cpu/frontend"
-	"gpu2cpu/internal/clang"
 	"gpu2cpu/internal/cuda"
 	"gpu2cpu/internal/files/objfile"
-	"gpu2cpu/internal/lazy"
 	"gpu2cpu/internal/shell"
 	"gpu2cpu/internal/target"
 	"gpu2cpu/parallel"
@@ -30,7 +26,6 @@ import (
 const (
 	unitSection   = ".gpu2cpu.device" // deviceUnits, in JSON
 	linkedSection = ".gpu2cpu.linked" // the ids of the units that a device link has translated
-	registerUnit  = "__cudaRegisterLinkedBinary_"
 )
 
 // deviceUnit is the device code of one relocatable object.
@@ -45,10 +40,6 @@ type deviceUnit struct {
 	FastMath, NoFMA bool
 	Kernels         KernelOptions
 }
-
-// clangUnitID matches the id in clang's names for a unit's registration. It is a hash of the file's name alone, which
-// files in different folders may share.
-var clangUnitID = lazy.Regexp(`(@__cudaRegisterLinkedBinary_|@__fatbinwrap_)_nv_[0-9a-f]+`)
 
 func (b *Build) compileRelocatable(ctx context.Context, source, output string) (*compiled, error) {
 	path, err := filepath.Abs(source)
@@ -86,16 +77,16 @@ func (b *Build) compileRelocatable(ctx context.Context, source, output string) (
 	}
 	b.log(mergeWarnings(host.warnings, string(deviceWarnings)))
 
-	if unit.Bitcode, err = b.reuniteStatics(ctx, unit.Bitcode); err != nil {
+	if unit.Bitcode, err = frontend.ReuniteStatics(ctx, b.Clang, unit.Bitcode); err != nil {
 		return nil, err
 	}
-	unit.ID, unit.Host = ModuleID(host.text, unit.Bitcode), host.Host
+	unit.ID, unit.Host = ModuleID(host.llvm.Text(), unit.Bitcode), host.Host
 	record, err := json.Marshal(unit)
 	if err != nil {
 		return nil, err
 	}
-	text := clangUnitID().ReplaceAll(host.text, []byte("${1}"+unit.ID))
-	if err := b.assembleHost(ctx, append(text, moduleAsm(sectionAsm(unitSection, record))...), unit.ID, output); err != nil {
+	linkage := frontend.HostLinkage{ID: unit.ID, Assembly: sectionAsm(unitSection, record)}
+	if err := b.assembleHost(ctx, host, linkage, output); err != nil {
 		return nil, err
 	}
 	dependencies, err := b.dependencies(ctx, source, host.inputs, deviceInputs)
@@ -215,21 +206,12 @@ func (b *Build) mergeUnits(ctx context.Context, units []deviceUnit, dir string) 
 	if err != nil {
 		return nil, err
 	}
-	cfg := b.config(includeDir, nil)
-	args := deviceLinkArgs()
-	for i, unit := range units[1:] {
-		path := filepath.Join(dir, strconv.Itoa(i)+".bc")
-		if err := os.WriteFile(path, unit.Bitcode, 0o666); err != nil {
-			return nil, err
-		}
-		args = append(args, "-mlink-bitcode-file", path)
-	}
-	text, _, err := clang.RunTool(ctx, b.Clang.Path, units[0].Bitcode, append(args, "-emit-llvm", "-x", "ir", "-", "-o", "-")...)
-	if err != nil {
-		return nil, err
+	var bitcode [][]byte
+	for _, unit := range units {
+		bitcode = append(bitcode, unit.Bitcode)
 	}
 	err = b.Guard("the frontend", units[0].Source, func() (err error) {
-		m, err = frontend.FromParser(ctx, cfg, text)
+		m, err = frontend.LinkDevice(ctx, b.config(includeDir, nil), bitcode, dir)
 		return err
 	})
 	return m, err
@@ -272,7 +254,7 @@ __asm__(%q);
 func registration(moduleID string, unitIDs []string) []byte {
 	text := fmt.Appendf(nil, registrationStart, moduleID, sectionAsm(linkedSection, []byte(strings.Join(unitIDs, " "))))
 	for _, id := range unitIDs {
-		text = fmt.Appendf(text, "void %s%s(void (*register_symbols)(void**)) { join(register_symbols); }\n", registerUnit, id)
+		text = fmt.Appendf(text, "void %s%s(void (*register_symbols)(void**)) { join(register_symbols); }\n", frontend.RegisterUnitPrefix, id)
 	}
 	return text
 }

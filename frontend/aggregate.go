@@ -31,7 +31,7 @@ func (f *funcImporter) member(in *llvm.Instr) scalars {
 func (f *funcImporter) element(in *llvm.Instr) scalars {
 	lanes := slices.Clone(f.operand(in.Args[0]))
 	index := f.resize(parallel.OpZExt, f.scalar(in.Args[len(in.Args)-1]), 64)
-	known, isKnown := constantInt(in.Args[len(in.Args)-1])
+	known, isKnown := in.Args[len(in.Args)-1].Int()
 	pick := func(lane int, ifNamed, otherwise *parallel.Value) *parallel.Value {
 		if !isKnown {
 			return f.Select(f.ICmp(parallel.EQ, index, like(index, int64(lane))), ifNamed, otherwise)

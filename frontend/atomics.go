@@ -94,3 +94,11 @@ func (f *funcImporter) casLoop(address *parallel.Value, t parallel.Type, update 
 		return f.ICmp(parallel.NE, old, guess[0]), scalars{old}
 	}).Result()
 }
+
+// asBool makes 1 of any byte but zero, such as one that cudaMemset wrote, where LLVM counts on loading 0 or 1.
+func (f *funcImporter) asBool(load *llvm.Instr, values scalars) scalars {
+	if !load.Ranged || load.Type.Kind != llvm.Int || load.Type.Bits != 8 {
+		return values
+	}
+	return scalars{f.with(parallel.OpUMin, values[0], 1)}
+}

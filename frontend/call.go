@@ -12,7 +12,7 @@ func (f *funcImporter) call(in *llvm.Instr) scalars {
 	if in.Callee.Kind == llvm.Asm {
 		return f.inlinePTX(in)
 	}
-	callee := f.module.funcs[in.Callee.Name]
+	callee := f.module.source.Func(in.Callee.Name)
 	if in.Callee.Kind != llvm.Symbol || callee == nil {
 		return f.indirectCall(in)
 	}
@@ -107,7 +107,7 @@ func (f *funcImporter) mayWait(in *llvm.Instr) bool {
 	if in.Callee.Kind == llvm.Asm {
 		return strings.Contains(name, "sync")
 	}
-	if callee := f.module.funcs[name]; in.Callee.Kind != llvm.Symbol || callee == nil || callee.Blocks != nil {
+	if callee := f.module.source.Func(name); in.Callee.Kind != llvm.Symbol || callee == nil || callee.Blocks != nil {
 		return true
 	}
 	return slices.ContainsFunc(waitingPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })

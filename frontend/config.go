@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"gpu2cpu/internal/clang"
 	"gpu2cpu/internal/cuda"
@@ -21,7 +22,7 @@ type Config struct {
 	FastMath   bool
 	PreciseDiv bool     // divide floats exactly in spite of FastMath
 	FTZ        bool     // flush subnormal floats to zero
-	NoFMA      bool     // never fuse a multiplication with an addition
+	NoFMA      bool     // never contract a multiplication and an addition
 	Args       []string // the user's -I, -D, -U, -include and the like
 	Sanitize   bool     // keep the accesses as written, for the checks of --sanitize
 	DevicePCH  string   // cuda_runtime.h, precompiled with DeviceArgs, or empty
@@ -59,13 +60,13 @@ func (c Config) DeviceArgs() []string {
 
 // HostArgs returns clang's arguments for the host pass, without input, output or action.
 func (c Config) HostArgs() []string {
-	return c.withCommonArgs([]string{
+	return c.withCommonArgs(append([]string{
 		"--cuda-host-only",
 		// Without a toolkit's version, clang launches through an interface that CUDA has dropped.
 		"-Xclang", "-target-sdk-version=" + cuda.Version,
 		// Host code checks kernels by repeating their arithmetic, overflow and all, which gcc lets pass and clang does not.
 		"-fwrapv",
-	})
+	}, c.mode().hostArgs()...))
 }
 
 func (c Config) withCommonArgs(pass []string) []string {
@@ -85,6 +86,14 @@ func (c Config) withCommonArgs(pass []string) []string {
 		args = append(args, "-D__USE_FAST_MATH__")
 	}
 	return slices.Concat(args, pass, c.Args)
+}
+
+// isLibrary reports whether a source file is one of our headers or the system's.
+func (c Config) isLibrary(path string) bool {
+	path = filepath.Clean(path)
+	return strings.Contains(path, "/lib/clang/") || strings.Contains(path, "/include/c++/") ||
+		strings.HasPrefix(path, "/usr/include/") || strings.HasPrefix(path, "/usr/lib/") ||
+		c.IncludeDir != "" && strings.HasPrefix(path, filepath.Clean(c.IncludeDir)+"/")
 }
 
 func (c Config) pchArgs() []string {

@@ -157,7 +157,7 @@ func TestScanHost(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			got, err := frontend.ScanHost(text)
+			got, err := cfg.ReadHost(text).Scan()
 			if level == "-O0" && got.Launches["fixed"].Others { // no shape is a constant yet
 				got.Launches = want.Launches
 			}

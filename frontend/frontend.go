@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"gpu2cpu/frontend/internal/llvm"
+	"gpu2cpu/frontend/internal/prepare"
 	"gpu2cpu/internal/clang"
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/internal/shell"
@@ -29,20 +30,19 @@ func Device(ctx context.Context, cfg Config, path string, extraArgs ...string) (
 	if err != nil {
 		return nil, "", err
 	}
-	m, err = FromParser(ctx, cfg, text)
+	m, err = optimiseAndImport(ctx, cfg, text)
 	if refusal, ok := errors.AsType[*diag.Error](err); ok && refusal.Pos.File == "" {
 		refusal.Pos.File = path
 	}
 	return m, string(stderr), err
 }
 
-// FromParser is the rest of Device, for LLVM text that no pass has touched, such as that of several files linked into
-// one. Clang runs again here, since its optimiser must not see the code before prepare has.
-func FromParser(ctx context.Context, cfg Config, llvmText []byte) (*parallel.Module, error) {
-	text, err := prepare(withoutDebugRecords(llvmText), cfg)
-	if err != nil {
-		return nil, err
-	}
+// optimiseAndImport takes LLVM text that no pass has touched. Clang runs again here, since its optimiser must not see
+// the code before it is prepared.
+func optimiseAndImport(ctx context.Context, cfg Config, text []byte) (m *parallel.Module, err error) {
+	defer recoverDiagnostic(&err)
+	opts := prepare.Options{ClangMajor: cfg.Clang.Major, IsLibrary: cfg.isLibrary}
+	text = cfg.mode().beforeOptimiser(prepare.Device(text, opts), opts)
 	if text, _, err = clang.RunTool(ctx, cfg.Clang.Path, text, cfg.optimiserArgs()...); err != nil {
 		return nil, err
 	}
@@ -51,28 +51,18 @@ func FromParser(ctx context.Context, cfg Config, llvmText []byte) (*parallel.Mod
 
 // importText translates the LLVM text of device code. What it cannot translate is a *diag.Error at the user's line.
 func importText(llvmText []byte, cfg Config) (m *parallel.Module, err error) {
-	source, err := parse(llvmText)
-	if err != nil {
-		return nil, err
-	}
 	defer recoverDiagnostic(&err)
-	return importModule(source, cfg), nil
+	return importModule(llvm.Parse(llvmText), cfg), nil
 }
 
-func parse(llvmText []byte) (*llvm.Module, error) {
-	source, err := llvm.Parse(llvmText)
-	if err != nil {
-		return nil, diag.Errorf(parallel.Pos{}, "cannot read clang's output: %v", err)
-	}
-	return source, nil
-}
-
-// recoverDiagnostic ends an import that met something unsupported, which panics with a *diag.Error.
+// recoverDiagnostic ends a step that met something unsupported or unreadable, which panics.
 func recoverDiagnostic(err *error) {
 	switch fault := recover().(type) {
 	case nil:
 	case *diag.Error:
 		*err = fault
+	case *llvm.SyntaxError:
+		*err = diag.Errorf(parallel.Pos{}, "cannot read clang's output: %v", fault)
 	default:
 		panic(fault)
 	}

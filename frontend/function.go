@@ -37,7 +37,7 @@ type phiEdge struct {
 
 func importFunc(m *moduleImporter, source *llvm.Func) {
 	result := m.importedFuncs[source.Name]
-	result.Pos = m.positions.ofFunc(source)
+	result.Pos = m.positions.OfFunc(source)
 	f := &funcImporter{
 		Builder: parallel.AtEnd(result.Body, result.Pos), module: m, source: source, top: result.Body,
 		values: map[string]scalars{}, defs: map[string]*llvm.Instr{}, useCounts: map[string]int{},
@@ -141,7 +141,7 @@ func (f *funcImporter) blocks() []structure.Block {
 			blocks[i].Params = append(blocks[i].Params, f.scalarTypes(phi.Type)...)
 		}
 	}
-	f.Pos = f.module.positions.ofFunc(f.source)
+	f.Pos = f.module.positions.OfFunc(f.source)
 	return blocks
 }
 
@@ -151,7 +151,7 @@ func phis(block *llvm.Block) []*llvm.Instr {
 
 // locate moves the builder's position to an instruction's, if it has one in the user's source.
 func (f *funcImporter) locate(in *llvm.Instr) {
-	f.Pos = cmp.Or(f.module.positions.find(in.Debug), f.Pos)
+	f.Pos = cmp.Or(f.module.positions.Find(in.Debug), f.Pos)
 }
 
 func (f *funcImporter) fill(b *parallel.Builder, index int, params []*parallel.Value) []structure.Edge {

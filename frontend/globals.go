@@ -12,16 +12,8 @@ import (
 	"gpu2cpu/parallel"
 )
 
-// The address spaces of NVPTX that are not global memory.
-const (
-	sharedAddrSpace   = 3
-	constantAddrSpace = 4
-)
-
 // dynamicSharedAlign is what programs may assume of dynamic shared memory, whatever type they declare it with.
 const dynamicSharedAlign = 16
-
-func isDynamicShared(g *llvm.Global) bool { return g.AddrSpace == sharedAddrSpace && g.Init == nil }
 
 func (m *moduleImporter) importGlobal(g *llvm.Global, user parallel.Pos) *parallel.Global {
 	if imported := m.importedGlobals[g.Name]; imported != nil {
@@ -32,10 +24,10 @@ func (m *moduleImporter) importGlobal(g *llvm.Global, user parallel.Pos) *parall
 		Internal: !g.ExternallyInitialized, Managed: m.managed[g.Name],
 	}
 	switch {
-	case isDynamicShared(g) && m.dynamicShared != nil:
+	case g.IsDynamicShared() && m.dynamicShared != nil:
 		m.dynamicShared.Align = max(m.dynamicShared.Align, imported.Align)
 		return m.dynamicShared
-	case isDynamicShared(g):
+	case g.IsDynamicShared():
 		imported.Dynamic, imported.Size, imported.Align = true, 0, max(imported.Align, dynamicSharedAlign)
 		m.dynamicShared = imported
 	case g.Init == nil:
@@ -50,9 +42,9 @@ func (m *moduleImporter) importGlobal(g *llvm.Global, user parallel.Pos) *parall
 
 func spaceOf(g *llvm.Global) parallel.Space {
 	switch {
-	case g.AddrSpace == sharedAddrSpace:
+	case g.AddrSpace == llvm.SharedAddrSpace:
 		return parallel.SharedSpace
-	case g.AddrSpace == constantAddrSpace, g.Constant && !g.ExternallyInitialized:
+	case g.AddrSpace == llvm.ConstantAddrSpace, g.Constant && !g.ExternallyInitialized:
 		return parallel.ConstantSpace
 	}
 	return parallel.GlobalSpace
@@ -74,8 +66,8 @@ func (m *moduleImporter) initialise(g *parallel.Global, offset int64, v *llvm.Va
 			m.initialise(g, offset+at, v.Elems[i%int64(len(v.Elems))], user)
 		}
 	default:
-		symbol, addend, ok := constantAddress(v)
-		if target := m.globals[symbol]; !ok || v.Type.Size != 8 || target != nil && target.AddrSpace == sharedAddrSpace {
+		symbol, addend, ok := v.Address()
+		if target := m.globals[symbol]; !ok || v.Type.Size != 8 || target != nil && target.AddrSpace == llvm.SharedAddrSpace {
 			panic(diag.Errorf(user, "the initial value of %s is not supported", readable(g.Name)))
 		}
 		if symbol == "" {
@@ -92,47 +84,9 @@ func setInit(g *parallel.Global, offset int64, data []byte) {
 	}
 }
 
-// constantAddress evaluates a constant of the form symbol + addend. The symbol is empty if it is a plain number.
-func constantAddress(v *llvm.Value) (symbol string, addend int64, ok bool) {
-	switch v.Kind {
-	case llvm.Symbol:
-		return v.Name, 0, true
-	case llvm.Zero, llvm.Number:
-		addend, ok = constantInt(v)
-		return "", addend, ok
-	case llvm.Expr:
-		symbol, addend, ok = constantAddress(v.Expr.Args[0])
-		extra, known := constantDisplacement(v.Expr)
-		return symbol, addend + extra, ok && known
-	}
-	return "", 0, false
-}
-
-// constantDisplacement returns what a constant expression adds to its first operand.
-func constantDisplacement(expr *llvm.Instr) (int64, bool) {
-	switch expr.Op {
-	case "addrspacecast", "bitcast", "ptrtoint", "inttoptr":
-		return 0, true
-	case "add":
-		return constantInt(expr.Args[1])
-	case "getelementptr":
-		steps, offset := addressSteps(expr)
-		return offset, len(steps) == 0
-	}
-	return 0, false
-}
-
-// constantInt returns the sign-extended value of an integer constant of at most 64 bits.
-func constantInt(v *llvm.Value) (int64, bool) {
-	if v.Kind != llvm.Number || v.Type.Bits > 64 {
-		return 0, v.Kind == llvm.Zero
-	}
-	return parallel.Const(parallel.Int(v.Type.Bits), v.Bits.Uint64()).Int()
-}
-
 // constantString returns the C string that a constant points to.
 func (m *moduleImporter) constantString(v *llvm.Value) (string, bool) {
-	symbol, addend, ok := constantAddress(v)
+	symbol, addend, ok := v.Address()
 	g := m.globals[symbol]
 	if !ok || addend != 0 || g == nil || g.Init == nil || g.Init.Kind != llvm.Bytes {
 		return "", false
@@ -146,7 +100,7 @@ func (m *moduleImporter) annotated(text string) map[string]bool {
 	if table := m.globals["llvm.global.annotations"]; table != nil {
 		for _, row := range table.Init.Elems {
 			if annotation, _ := m.constantString(row.Elems[1]); annotation == text {
-				symbol, _, _ := constantAddress(row.Elems[0])
+				symbol, _, _ := row.Elems[0].Address()
 				symbols[symbol] = true
 			}
 		}

@@ -31,8 +31,8 @@ func (f *funcImporter) instr(in *llvm.Instr) scalars {
 	case "call":
 		return f.call(in)
 	}
-	if fused := f.fuse(in); fused != nil {
-		return fused
+	if fma := f.contract(in); fma != nil {
+		return fma
 	}
 	if shift := f.unguardShift(in); shift != nil {
 		return shift

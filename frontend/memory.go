@@ -22,15 +22,13 @@ func (f *funcImporter) private(size, align int64) *parallel.Value {
 func (f *funcImporter) alloca(in *llvm.Instr) *parallel.Value {
 	count, constant := int64(1), true
 	if len(in.Args) > 0 {
-		count, constant = constantInt(in.Args[0])
+		count, constant = in.Args[0].Int()
 	}
 	if !constant || count < 0 || f.Region() != f.top {
 		f.unsupported("allocating stack memory at run time")
 	}
 	memory := f.private(count*in.Elem.Size, cmp.Or(in.Align, in.Elem.Align))
-	if f.module.cfg.Sanitize {
-		memory.Def().Symbol = sourceName(in.Name)
-	}
+	memory.Def().Symbol = f.module.mode.variableName(in)
 	return memory
 }
 
@@ -42,34 +40,14 @@ func (f *funcImporter) privateCopy(arg *llvm.Value) *parallel.Value {
 	return to.base
 }
 
-// addressStep is a term of an address that is not constant.
-type addressStep struct {
-	index *llvm.Value
-	scale int64
-}
-
-// addressSteps returns what a getelementptr adds to its pointer: some scaled indices and a number of bytes.
-func addressSteps(gep *llvm.Instr) (steps []addressStep, offset int64) {
-	t := &llvm.Type{Kind: llvm.Array, Elem: gep.Elem}
-	for _, index := range gep.Args[1:] {
-		n, constant := constantInt(index)
-		member, at := t.Member(n)
-		if !constant && member.Size > 0 {
-			steps = append(steps, addressStep{index, member.Size})
-		}
-		t, offset = member, offset+at
-	}
-	return steps, offset
-}
-
 func (f *funcImporter) elementAddress(in *llvm.Instr) *parallel.Value {
 	if in.Type.Kind == llvm.Vector {
 		f.unsupported("a vector of addresses")
 	}
 	pointer := f.scalar(in.Args[0])
-	steps, offset := addressSteps(in)
+	steps, offset := in.AddressSteps()
 	for _, step := range steps {
-		pointer = f.Offset(pointer, f.resize(parallel.OpSExt, f.scalar(step.index), 64), step.scale)
+		pointer = f.Offset(pointer, f.resize(parallel.OpSExt, f.scalar(step.Index), 64), step.Scale)
 	}
 	return f.address(place{base: pointer, offset: offset})
 }
@@ -149,7 +127,7 @@ func (f *funcImporter) accessed(in *llvm.Instr, t *llvm.Type) place {
 	}
 	return place{
 		base: f.scalar(in.Args[len(in.Args)-1]), align: cmp.Or(in.Align, t.Align),
-		volatile: f.isVolatile(in),
+		volatile: f.module.mode.isVolatile(in),
 	}
 }
 
@@ -218,16 +196,16 @@ func (f *funcImporter) fillBytes(to place, filler, size *parallel.Value) {
 // blockOperation imports llvm.memcpy, llvm.memmove and llvm.memset.
 func (f *funcImporter) blockOperation(in *llvm.Instr) {
 	args := f.operands(in.Args)
-	size, volatile := args[2], args[3].IsInt(-1)
-	size = f.resize(parallel.OpZExt, size, 64)
-	if f.module.cfg.Sanitize {
-		f.wholeBlockOperation(in, args, size)
-		return
-	}
-	to := place{base: args[0], align: max(in.Args[0].Align, 1), volatile: volatile}
-	if args[1].Type == parallel.I8 {
-		f.fillBytes(to, args[1], size)
+	f.module.mode.blockOperation(f, in, args[0], args[1], f.resize(parallel.OpZExt, args[2], 64))
+}
+
+// splitBlockOperation imports one as loads and stores, if it is small.
+func (f *funcImporter) splitBlockOperation(in *llvm.Instr, to, from, size *parallel.Value) {
+	volatile := in.Args[3].IsInt(-1)
+	destination := place{base: to, align: max(in.Args[0].Align, 1), volatile: volatile}
+	if from.Type == parallel.I8 {
+		f.fillBytes(destination, from, size)
 	} else {
-		f.copyBytes(to, place{base: args[1], align: max(in.Args[1].Align, 1), volatile: volatile}, size)
+		f.copyBytes(destination, place{base: from, align: max(in.Args[1].Align, 1), volatile: volatile}, size)
 	}
 }

@@ -13,10 +13,11 @@ import (
 // moduleImporter imports the kernels, the variables that the host can name, and whatever those refer to.
 type moduleImporter struct {
 	cfg       Config
-	positions *locator
+	mode      mode
+	source    *llvm.Module
+	positions *llvm.Locator
 	types     *typeReader
 	globals   map[string]*llvm.Global
-	funcs     map[string]*llvm.Func
 	managed   map[string]bool
 
 	importedGlobals map[string]*parallel.Global
@@ -28,10 +29,13 @@ type moduleImporter struct {
 
 func importModule(source *llvm.Module, cfg Config) *parallel.Module {
 	m := &moduleImporter{
-		cfg: cfg, positions: newLocator(source, cfg), types: &typeReader{source, map[string]layout{}},
-		globals:         byName(source.Globals, func(g *llvm.Global) string { return g.Name }),
-		funcs:           byName(source.Funcs, func(f *llvm.Func) string { return f.Name }),
+		cfg: cfg, mode: cfg.mode(), source: source, positions: llvm.NewLocator(source.File, cfg.isLibrary),
+		types:           &typeReader{source, map[string]layout{}},
+		globals:         map[string]*llvm.Global{},
 		importedGlobals: map[string]*parallel.Global{}, importedFuncs: map[string]*parallel.Func{},
+	}
+	for _, g := range source.Globals {
+		m.globals[g.Name] = g
 	}
 	m.managed = m.annotated("gpu2cpu.managed")
 	for _, g := range source.Globals {
@@ -41,7 +45,7 @@ func importModule(source *llvm.Module, cfg Config) *parallel.Module {
 	}
 	for _, f := range source.Funcs {
 		if f.Kernel && f.Blocks != nil {
-			m.refer(f.Name, m.positions.ofFunc(f))
+			m.refer(f.Name, m.positions.OfFunc(f))
 		}
 	}
 	for i := 0; i < len(m.waiting); i++ {
@@ -50,7 +54,7 @@ func importModule(source *llvm.Module, cfg Config) *parallel.Module {
 	result := m.inSourceOrder(source)
 	for _, f := range result.Funcs {
 		wrapNarrowAddresses(result, f)
-		if original := m.funcs[f.Name]; original != nil && original.FTZ {
+		if original := m.source.Func(f.Name); original != nil && original.FTZ {
 			flushSubnormals(f)
 		}
 	}
@@ -65,7 +69,7 @@ func (m *moduleImporter) refer(name string, user parallel.Pos) string {
 	if m.importedFuncs[name] != nil {
 		return name
 	}
-	f := m.funcs[name]
+	f := m.source.Func(name)
 	switch {
 	case f != nil && f.Blocks != nil:
 		m.importedFuncs[name], m.waiting = parallel.NewFunc(name), append(m.waiting, f)
@@ -109,11 +113,3 @@ func (m *moduleImporter) inSourceOrder(source *llvm.Module) *parallel.Module {
 
 // readable quotes a symbol as the source spells it.
 func readable(symbol string) string { return "'" + demangle.Filter(symbol) + "'" }
-
-func byName[T any](items []T, name func(T) string) map[string]T {
-	index := make(map[string]T, len(items))
-	for _, item := range items {
-		index[name(item)] = item
-	}
-	return index
-}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"gpu2cpu/frontend/internal/llvm"
+	"gpu2cpu/frontend/internal/prepare"
 	"gpu2cpu/parallel"
 )
 
@@ -26,8 +27,8 @@ func (f *funcImporter) scalarType(t *llvm.Type) parallel.Type {
 
 // layout visits the byte offset and the type of each scalar in a value.
 func (f *funcImporter) layout(t *llvm.Type) iter.Seq2[int64, parallel.Type] {
-	if t.Scalars > maxScalars {
-		f.unsupported(fmt.Sprintf("a value with more than %d members", maxScalars))
+	if t.Scalars > prepare.MaxScalars {
+		f.unsupported(fmt.Sprintf("a value with more than %d members", prepare.MaxScalars))
 	}
 	return func(yield func(int64, parallel.Type) bool) { f.visitScalars(t, 0, yield) }
 }

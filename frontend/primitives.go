@@ -32,7 +32,7 @@ func (f *funcImporter) primitive(in *llvm.Instr, name string) scalars {
 	case name == "thread_id":
 		return scalars{f.threadID()}
 	case name == "trap":
-		cudaError, constant := constantInt(in.Args[0])
+		cudaError, constant := in.Args[0].Int()
 		if !constant {
 			f.unsupported("a trap whose error is not a constant")
 		}

@@ -1,7 +1,6 @@
 package frontend
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -13,17 +12,6 @@ import (
 
 // LLVM's own types have lost what pointers point to, signs and const, and an extern "C" symbol tells nothing. So the
 // types of kernels' parameters come from the debug information, of which nothing else but positions is used.
-
-// withoutDebugRecords drops the lines that tie variables to values.
-func withoutDebugRecords(text []byte) []byte {
-	kept := make([]byte, 0, len(text))
-	for line := range bytes.Lines(text) {
-		if !bytes.HasPrefix(line, []byte("    #dbg_")) {
-			kept = append(kept, line...)
-		}
-	}
-	return kept
-}
 
 // maxFields bounds the layout of a type. One with more is untyped bytes.
 const maxFields = 256

@@ -1,7 +1,6 @@
 package llvm
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -20,7 +19,7 @@ type DebugType struct {
 }
 
 // Has reports whether the node has a flag, such as DIFlagBitField.
-func (t DebugType) Has(flag string) bool { return slices.Contains(t.tokens, token{wordToken, flag}) }
+func (t DebugType) Has(flag string) bool { return t.tokens.index(wordToken, flag) >= 0 }
 
 var impliedTags = map[string]string{"DIBasicType": "base_type", "DINamespace": "namespace", "DISubroutineType": "subroutine_type"}
 

@@ -1,16 +1,17 @@
 package llvm
 
 func (p *parser) parseInstr() *Instr {
-	in := &Instr{Type: voidType, Debug: p.debugNode(), Line: p.line}
+	in := &Instr{Type: voidType, Debug: p.debugNode(), Span: p.statement()}
 	if p.peek().kind == localToken {
 		in.Name = p.next().text
+		in.NameSpan = p.last
 		p.expect("=")
 	}
 	in.Op = p.take(wordToken)
 	if in.Op == "tail" || in.Op == "musttail" || in.Op == "notail" {
 		in.Op = p.take(wordToken)
 	}
-	if in.Op != "fence" {
+	if in.OpSpan = p.last; in.Op != "fence" {
 		in.Words = p.parseWords()
 	}
 	if p.parseOperands(in) {
@@ -38,7 +39,7 @@ func (p *parser) parseOperands(in *Instr) bool {
 		in.Type = p.parseArgs(in, 3)[1].Type
 	case "phi":
 		p.parsePhi(in)
-	case "call":
+	case "call", "invoke":
 		p.parseCall(in)
 	default:
 		return p.parseMemoryOperands(in) || p.parseAggregateOperands(in) || p.parseTerminatorOperands(in)
@@ -143,11 +144,11 @@ func (p *parser) parsePair(in *Instr) *Type {
 
 // acceptOperandComma takes a comma if a typed operand follows it.
 func (p *parser) acceptOperandComma() bool {
-	rest := p.tokens
+	rest, last := p.tokens, p.last
 	if p.accept(",") && p.atType() {
 		return true
 	}
-	p.tokens = rest
+	p.tokens, p.last = rest, last
 	return false
 }
 
@@ -189,14 +190,15 @@ func (p *parser) parsePhi(in *Instr) {
 }
 
 func (p *parser) parseCall(in *Instr) {
+	start := p.peek().span.Start
 	in.Type = p.parseType()
 	if p.at("(") { // only a variadic callee has its parameters spelled out
 		in.Words = append(in.Words, "...")
 		p.skipGroup()
 	}
+	in.Signature.Result = p.since(start)
 	in.Callee = p.parseValue(pointerType)
-	p.expect("(")
-	p.list(")", func() { in.Args = append(in.Args, p.parseArgument()) })
+	p.parseParams(&in.Signature, func() { in.Args = append(in.Args, p.parseArgument()) })
 	p.tokens = nil
 }
 
@@ -225,8 +227,10 @@ func (p *parser) parseTrailer(in *Instr) {
 		case t.is("syncscope"):
 			p.expect("(")
 			in.Scope = p.take(stringToken)
-		case t == token{metadataToken, "range"}:
+		case t.equals(metadataToken, "range"):
 			in.Ranged = true
+		case t.equals(metadataToken, "llvm.loop"):
+			in.Latch = true
 		case t.kind == wordToken:
 			in.Words = append(in.Words, t.text)
 		}

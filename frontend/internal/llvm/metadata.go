@@ -3,6 +3,7 @@ package llvm
 import (
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Location is a place in the source.
@@ -13,26 +14,45 @@ type Location struct {
 }
 
 // Location reads the Debug node of an instruction or function. What is missing or malformed reads as zero.
-func (m *Module) Location(name string) Location {
-	n := m.node(name)
+func (f *File) Location(name string) Location {
+	n := f.node(name)
 	scope := n
 	if n.field("file") == "" {
-		scope = m.node(n.field("scope"))
+		scope = f.node(n.field("scope"))
 	}
 	line, _ := strconv.Atoi(n.field("line"))
 	col, _ := strconv.Atoi(n.field("column"))
-	return Location{m.node(scope.field("file")).field("filename"), line, col, n.field("inlinedAt")}
+	return Location{f.node(scope.field("file")).field("filename"), line, col, n.field("inlinedAt")}
 }
 
 // node is the tokens of one metadata node.
 type node []token
 
-func (m *Module) node(name string) node {
-	s := scanner{buffer: make([]token, 0, 24)}
+func (f *File) node(name string) node {
+	if f.nodes == nil {
+		f.indexNodes()
+	}
+	s := scanner{text: f.text, buffer: make([]token, 0, 24)}
 	var malformed error
 	defer recoverSyntaxError(&malformed)
-	s.scanLine(m.metadata[name])
+	s.scanLine(f.nodes[name])
 	return s.buffer
+}
+
+func (f *File) indexNodes() {
+	f.nodes = map[string]Span{}
+	for at := f.metadata.Start; at < f.metadata.End; {
+		line := f.lineFrom(at)
+		if name, body, ok := strings.Cut(f.Text(line), " = "); ok && strings.HasPrefix(name, "!") {
+			f.nodes[name[1:]] = Span{line.End - len(body), line.End}
+		}
+		at = line.End + 1
+	}
+}
+
+// index returns where a token is, or -1.
+func (n node) index(kind tokenKind, text string) int {
+	return slices.IndexFunc(n, func(t token) bool { return t.equals(kind, text) })
 }
 
 func (n node) field(name string) string {
@@ -49,18 +69,14 @@ func (n node) field(name string) string {
 //	!nvvm.annotations = !{!1}
 //	!1 = !{ptr @f, !"maxntidx", i32 128}
 func (m *Module) applyAnnotations() {
-	funcs := map[string]*Func{}
-	for _, f := range m.Funcs {
-		funcs[f.Name] = f
-	}
 	for _, reference := range m.node("nvvm.annotations") {
 		var f *Func
 		annotation := m.node(reference.text)
 		for i, t := range annotation {
 			if t.kind == symbolToken {
-				f = funcs[t.text]
+				f = m.Func(t.text)
 			}
-			if t == (token{stringToken, "texture"}) || t == (token{stringToken, "surface"}) {
+			if t.equals(stringToken, "texture") || t.equals(stringToken, "surface") {
 				m.markHostWritten(annotation)
 			}
 			if f == nil || t.kind != stringToken || i+3 >= len(annotation) {
@@ -77,9 +93,9 @@ func (m *Module) applyAnnotations() {
 }
 
 // markHostWritten notes that the host binds the annotated texture or surface, which clang omits for a static one.
-func (m *Module) markHostWritten(annotation []token) {
+func (m *Module) markHostWritten(annotation node) {
 	for _, g := range m.Globals {
-		if slices.Contains(annotation, token{symbolToken, g.Name}) {
+		if annotation.index(symbolToken, g.Name) >= 0 {
 			g.ExternallyInitialized = true
 		}
 	}

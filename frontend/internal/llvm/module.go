@@ -1,7 +1,9 @@
-// Package llvm reads the LLVM text that clang 19 and later print for device code.
+// Package llvm reads and edits the LLVM text that clang 19 and later print.
 //
-// It keeps what the importer needs and skips attributes and metadata that it does not know. It checks syntax only:
-// names are not resolved, and an instruction that it does not know is kept by its opcode alone.
+// Open cuts any module into its statements, and parses only those that it is asked about, which suits host code. Parse
+// reads all of a module of device code. It keeps what the importer needs and skips attributes and metadata that it does
+// not know. It checks syntax only: names are not resolved, and an instruction that it does not know is kept by its
+// opcode alone. Both record where things stand in the text, and an Editor splices new text into those spans.
 package llvm
 
 import (
@@ -10,13 +12,26 @@ import (
 	"slices"
 )
 
-// Module is one file of LLVM text.
+// Module is a File that has been parsed whole.
 type Module struct {
-	Source  string // the path of the file that it was compiled from
+	*File
 	Globals []*Global
 	Funcs   []*Func
+	// Groups are the attribute groups.
+	Groups [][]Attribute
+	// DebugRecords are the lines that tie variables to values.
+	DebugRecords []Span
 
-	metadata map[string]string // the text of each node, read on demand
+	funcs map[string]*Func
+}
+
+// Func returns the function with a name, or nil.
+func (m *Module) Func(name string) *Func { return m.funcs[name] }
+
+// Attribute is a member of an attribute group.
+type Attribute struct {
+	Text string // as written, such as memory(none)
+	Span Span
 }
 
 // Global is a variable.
@@ -31,6 +46,15 @@ type Global struct {
 	ExternallyInitialized bool
 }
 
+// SharedAddrSpace and ConstantAddrSpace are the address spaces of NVPTX that are not global memory.
+const (
+	SharedAddrSpace   = 3
+	ConstantAddrSpace = 4
+)
+
+// IsDynamicShared reports whether g is an extern __shared__ array.
+func (g *Global) IsDynamicShared() bool { return g.AddrSpace == SharedAddrSpace && g.Init == nil }
+
 // Func is a function. A declaration has no blocks.
 type Func struct {
 	Name       string
@@ -39,10 +63,19 @@ type Func struct {
 	Variadic   bool
 	Blocks     []*Block
 	Kernel     bool
-	MaxThreads int    // from a kernel's launch bounds, or 0
-	FTZ        bool   // its arithmetic flushes subnormal floats to zero
-	Debug      string // the metadata node of its source location
-	Line       int    // of its signature in the text
+	MaxThreads int      // from a kernel's launch bounds, or 0
+	FTZ        bool     // its arithmetic flushes subnormal floats to zero
+	Debug      string   // the metadata node of its source location
+	Words      []string // the keywords before its result type, such as its linkage
+	Header     Span     // the line before its body
+	Signature  Signature
+}
+
+// Signature locates the parts that a function's header and a call have in common.
+type Signature struct {
+	Result Span // the type; in a variadic call, that of the whole function
+	Params Span // what is between the parentheses
+	Group  Span // the last attribute group, or empty
 }
 
 // Instrs visits the instructions in the order written.
@@ -57,6 +90,9 @@ func (f *Func) Instrs() iter.Seq[*Instr] {
 		}
 	}
 }
+
+// Entry returns the first instruction of a function that has a body.
+func (f *Func) Entry() *Instr { return f.Blocks[0].Instrs[0] }
 
 // Block is a basic block. It holds at least one instruction.
 type Block struct {
@@ -85,11 +121,23 @@ type Instr struct {
 	Ranged  bool   // it has !range metadata, as the load of a bool does
 	Scope   string // the syncscope of an atomic or fence
 	Debug   string // the metadata node of its source location
-	Line    int    // where it ends in the text
+	Latch   bool   // it has !llvm.loop metadata, as the branch that repeats a loop does
+
+	// Where it stands in the text. A constant expression has only the span of its Value.
+	Span, NameSpan, OpSpan Span
+	Signature              Signature // of a call
 }
 
 // Has reports whether the instruction carries a keyword.
 func (in *Instr) Has(word string) bool { return slices.Contains(in.Words, word) }
+
+// CalleeName returns the symbol that the instruction calls, or "".
+func (in *Instr) CalleeName() string {
+	if in.Callee == nil || in.Callee.Kind != Symbol {
+		return ""
+	}
+	return in.Callee.Name
+}
 
 // ValueKind says which fields of a Value are set.
 type ValueKind uint8
@@ -119,6 +167,7 @@ type Value struct {
 	Expr        *Instr
 	Constraints string
 	Volatile    bool
+	Span        Span // without the type and attributes; a parameter has none
 
 	// The attributes of a parameter or of a call's argument.
 	ByVal    *Type

@@ -10,24 +10,32 @@ type parser struct {
 	scanner
 	module         *Module
 	builtin, named map[string]*Type
-	definitions    map[string][]token // of the named types that have not been used yet
 	groupUsers     map[string][]*Func // by attribute group
 }
 
-// Parse reads a module. The error is a *SyntaxError.
-func Parse(text []byte) (m *Module, err error) {
-	defer recoverSyntaxError(&err)
-	p := &parser{
-		scanner: scanner{rest: string(text)},
-		module:  &Module{metadata: map[string]string{}},
-		builtin: builtinTypes(), named: map[string]*Type{},
-		definitions: map[string][]token{}, groupUsers: map[string][]*Func{},
+func newParser(f *File) *parser {
+	return &parser{
+		scanner: scanner{text: f.text}, module: &Module{File: f, funcs: map[string]*Func{}},
+		builtin: builtinTypes(), named: map[string]*Type{}, groupUsers: map[string][]*Func{},
 	}
-	for p.rest != "" {
-		p.parseTopLevel()
+}
+
+// Parse reads all of a module. What it cannot read makes it panic with a *SyntaxError.
+func Parse(text []byte) *Module {
+	p := newParser(Open(text))
+	for _, d := range p.module.Symbols {
+		if d.Func {
+			f := p.parseFunc(d)
+			p.module.Funcs, p.module.funcs[f.Name] = append(p.module.Funcs, f), f
+		} else if g := p.parseGlobal(d); g != nil {
+			p.module.Globals = append(p.module.Globals, g)
+		}
+	}
+	for _, statement := range p.module.others {
+		p.parseOther(statement)
 	}
 	p.module.applyAnnotations()
-	return p.module, nil
+	return p.module
 }
 
 func recoverSyntaxError(err *error) {
@@ -40,50 +48,32 @@ func recoverSyntaxError(err *error) {
 	}
 }
 
-func (p *parser) parseTopLevel() {
-	if strings.HasPrefix(p.rest, "!") {
-		name, body, _ := strings.Cut(p.nextLine()[1:], " = ")
-		p.module.metadata[name] = body
-		return
-	}
-	p.scanStatement()
-	if p.atEnd() {
+func (p *parser) parseOther(statement Span) {
+	p.seek(statement)
+	if p.scanStatement(); p.atEnd() {
 		return
 	}
 	switch t := p.next(); {
-	case t.kind == localToken:
-		p.expect("=")
-		p.expect("type")
-		p.definitions[t.text] = slices.Clone(p.tokens)
-	case t.kind == symbolToken:
-		p.parseGlobal(t.text)
-	case t.is("declare"):
-		p.parseSignature()
-	case t.is("define"):
-		p.parseBody(p.parseSignature())
 	case t.is("attributes"):
 		p.parseAttributeGroup()
-	case t.is("source_filename"):
-		p.expect("=")
-		p.module.Source = p.take(stringToken)
 	case t.is("target"), t.is("module"), t.kind == wordToken && t.text[0] == '$':
 	default:
 		panic(p.errorf("unexpected %q", t.text))
 	}
 }
 
-func (p *parser) parseGlobal(name string) {
-	g := &Global{Name: name}
-	declared := false
+// parseGlobal reads a variable, or returns nil for an alias.
+func (p *parser) parseGlobal(d *Definition) *Global {
+	p.seek(d.Span)
+	p.scanStatement()
+	g := &Global{Name: p.take(symbolToken)}
 	p.expect("=")
 	for !g.Constant && !p.accept("global") {
 		switch p.take(wordToken) {
 		case "alias", "ifunc":
-			return
+			return nil
 		case "constant":
 			g.Constant = true
-		case "external", "extern_weak":
-			declared = true
 		case "externally_initialized":
 			g.ExternallyInitialized = true
 		case "addrspace":
@@ -95,7 +85,7 @@ func (p *parser) parseGlobal(name string) {
 		}
 	}
 	g.Type = p.parseType()
-	if !declared {
+	if !d.External {
 		g.Init = p.parseValue(g.Type)
 	}
 	for !p.atEnd() {
@@ -103,19 +93,32 @@ func (p *parser) parseGlobal(name string) {
 			g.Align = p.parseCount()
 		}
 	}
-	p.module.Globals = append(p.module.Globals, g)
+	return g
 }
 
-func (p *parser) parseSignature() *Func {
-	f := &Func{Line: p.line}
+func (p *parser) parseFunc(d *Definition) *Func {
+	p.seek(d.Span)
+	p.scanStatement()
+	f := p.parseHeader()
+	if !d.External {
+		p.parseBody(f)
+	}
+	return f
+}
+
+func (p *parser) parseHeader() *Func {
+	f := &Func{Header: p.statement()}
+	p.next() // define or declare
 	for p.peek().kind == metadataToken {
 		p.next()
 	}
-	f.Kernel = slices.Contains(p.parseWords(), "ptx_kernel")
+	f.Words = p.parseWords()
+	f.Kernel = slices.Contains(f.Words, "ptx_kernel")
+	start := p.peek().span.Start
 	f.Result = p.parseType()
+	f.Signature.Result = p.since(start)
 	f.Name = p.take(symbolToken)
-	p.expect("(")
-	p.list(")", func() {
+	p.parseParams(&f.Signature, func() {
 		if p.accept("...") {
 			f.Variadic = true
 			return
@@ -133,19 +136,36 @@ func (p *parser) parseSignature() *Func {
 			p.groupUsers[t.text] = append(p.groupUsers[t.text], f)
 		}
 	}
-	p.module.Funcs = append(p.module.Funcs, f)
 	return f
+}
+
+// parseParams calls item for each parameter or argument, and locates them and the attribute group behind them.
+func (p *parser) parseParams(s *Signature, item func()) {
+	p.expect("(")
+	start := p.last.End
+	p.list(")", item)
+	s.Params = Span{start, p.last.Start}
+	for _, t := range p.tokens {
+		if t.kind == groupToken {
+			s.Group = t.span
+		}
+	}
 }
 
 func (p *parser) parseBody(f *Func) {
 	var block *Block
 	for {
-		if p.rest == "" {
+		if p.rest.Empty() {
 			panic(p.errorf("the body of @%s does not end", f.Name))
+		}
+		if p.nextLineStartsWith("#dbg_") {
+			line := p.nextLine()
+			p.module.DebugRecords = append(p.module.DebugRecords, Span{line.Start, p.rest.Start})
+			continue
 		}
 		p.scanStatement()
 		switch {
-		case p.atEnd() || p.peek().kind == groupToken: // a blank line or a debug record
+		case p.atEnd():
 		case p.at("}") || p.ahead(1).is(":"):
 			if block != nil && len(block.Instrs) == 0 || block == nil && p.at("}") {
 				panic(p.errorf("a block is empty"))
@@ -178,16 +198,21 @@ func implicitEntryName(f *Func) string {
 
 func (p *parser) parseAttributeGroup() {
 	users := p.groupUsers[p.take(groupToken)]
-	for !p.atEnd() {
+	p.expect("=")
+	p.expect("{")
+	var group []Attribute
+	for !p.accept("}") {
 		key := p.next()
-		if key.kind != stringToken || !p.accept("=") {
-			continue
+		if p.skipGroup(); p.accept("=") {
+			value := p.next().text
+			for _, f := range users {
+				f.setAttribute(key.text, value)
+			}
 		}
-		value := p.take(stringToken)
-		for _, f := range users {
-			f.setAttribute(key.text, value)
-		}
+		span := p.since(key.span.Start)
+		group = append(group, Attribute{p.module.Text(span), span})
 	}
+	p.module.Groups = append(p.module.Groups, group)
 }
 
 func (f *Func) setAttribute(key, value string) {
@@ -240,7 +265,7 @@ func (p *parser) parseAttributes(v *Value) {
 
 // debugNode returns the !dbg attachment in the rest of the statement, or "".
 func (p *parser) debugNode() string {
-	if at := slices.Index(p.tokens, token{metadataToken, "dbg"}); at >= 0 {
+	if at := node(p.tokens).index(metadataToken, "dbg"); at >= 0 {
 		return p.ahead(at + 1).text
 	}
 	return ""

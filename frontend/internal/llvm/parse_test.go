@@ -10,6 +10,11 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 )
 
+func parse(text []byte) (m *Module, err error) {
+	defer recoverSyntaxError(&err)
+	return Parse(text), nil
+}
+
 func TestLayout(t *testing.T) {
 	for _, c := range []struct {
 		text        string
@@ -24,7 +29,7 @@ func TestLayout(t *testing.T) {
 		{"<{ i8, double }>", 9, 1, []int64{0, 1}},
 		{"%outer", 12, 4, []int64{0, 4}},
 	} {
-		m, err := Parse([]byte("%outer = type { i1, %\"in ner\" }\n%\"in ner\" = type { i16, float }\n@g = external global " + c.text))
+		m, err := parse([]byte("%outer = type { i1, %\"in ner\" }\n%\"in ner\" = type { i16, float }\n@g = external global " + c.text))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -40,7 +45,7 @@ func TestNumbers(t *testing.T) {
 		"float 1.500000e+00": "3fc00000", "float 0x3FB99999A0000000": "3dcccccd", "float 0xFFF0000020000000": "ff800001",
 		"double -0.000000e+00": "8000000000000000", "half 0xH3C00": "3c00", "bfloat 0xR3F80": "3f80",
 	} {
-		m, err := Parse([]byte("@g = global " + text))
+		m, err := parse([]byte("@g = global " + text))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -62,7 +67,7 @@ func TestSyntaxErrors(t *testing.T) {
 		"define void @f() {\na:\nb:\n}":                     "a block is empty",
 		"define void @f() {\n  extractvalue {} undef, 0\n}": "no member 0",
 	} {
-		if _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60q: got %v, want %q", text, err, want)
 		}
 	}
@@ -80,7 +85,7 @@ func FuzzParse(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
-		m, err := Parse(text)
+		m, err := parse(text)
 		if err != nil {
 			if syntax := new(*SyntaxError); !errors.As(err, syntax) {
 				t.Fatalf("not a syntax error: %v", err)

@@ -23,7 +23,10 @@ const (
 type token struct {
 	kind tokenKind
 	text string
+	span Span
 }
+
+func (t token) equals(kind tokenKind, text string) bool { return t.kind == kind && t.text == text }
 
 func (t token) is(text string) bool {
 	return (t.kind == wordToken || t.kind == markToken) && t.text == text
@@ -41,9 +44,11 @@ func (e *SyntaxError) Error() string {
 
 // scanner splits text into statements, and offers the tokens of the current one. Faults panic with a *SyntaxError.
 type scanner struct {
-	rest   string
-	line   int
+	text   string
+	rest   Span    // what is still to be read
+	line   Span    // the last that was read
 	tokens []token // what is left of the statement
+	last   Span    // of the token that was taken last
 	buffer []token
 	depth  int
 }
@@ -61,48 +66,63 @@ var wordBytes = func() (table [256]bool) {
 }()
 
 func (s *scanner) errorf(format string, args ...any) *SyntaxError {
-	return &SyntaxError{s.line, fmt.Sprintf(format, args...)}
+	return &SyntaxError{1 + strings.Count(s.text[:s.line.Start], "\n"), fmt.Sprintf(format, args...)}
 }
 
-func (s *scanner) nextLine() string {
-	line, rest, _ := strings.Cut(s.rest, "\n")
-	s.rest = rest
-	s.line++
-	return line
+// seek makes the scanner read a part of its text.
+func (s *scanner) seek(part Span) { s.rest = part }
+
+func (s *scanner) nextLine() Span {
+	s.line = s.rest
+	if length := strings.IndexByte(s.text[s.rest.Start:s.rest.End], '\n'); length >= 0 {
+		s.line.End = s.line.Start + length
+	}
+	s.rest.Start = min(s.line.End+1, s.rest.End)
+	return s.line
 }
 
-// scanStatement reads one line, and more while a square bracket is open.
+func (s *scanner) nextLineStartsWith(prefix string) bool {
+	return strings.HasPrefix(strings.TrimLeft(s.text[s.rest.Start:s.rest.End], " "), prefix)
+}
+
+// scanStatement reads one line, and more while a square bracket is open or an invoke goes on.
 func (s *scanner) scanStatement() {
 	s.buffer = s.buffer[:0]
-	for open := s.scanLine(s.nextLine()); open > 0 && s.rest != ""; {
+	for open := s.scanLine(s.nextLine()); open > 0 && !s.rest.Empty() || s.nextLineStartsWith("to label "); {
 		open += s.scanLine(s.nextLine())
 	}
 	s.tokens = s.buffer
 }
 
+// statement returns the span of the current statement, which must have a token.
+func (s *scanner) statement() Span {
+	return Span{s.buffer[0].span.Start, s.buffer[len(s.buffer)-1].span.End}
+}
+
 // scanLine appends the line's tokens to the buffer, and returns how many more square brackets it opens than closes.
-func (s *scanner) scanLine(line string) (open int) {
-	for line != "" && line[0] != ';' {
-		t := token{kind: markToken, text: line[:1]}
-		switch c := line[0]; {
+func (s *scanner) scanLine(line Span) (open int) {
+	for rest := s.text[line.Start:line.End]; rest != "" && rest[0] != ';'; {
+		start, t := line.End-len(rest), token{kind: markToken, text: rest[:1]}
+		switch c := rest[0]; {
 		case c == ' ' || c == '\t' || c == '\r':
-			line = line[1:]
+			rest = rest[1:]
 			continue
 		case c == '"':
 			t.kind = stringToken
-			t.text, line = s.cutName(line)
-		case c == '!' && strings.HasPrefix(line, `!"`):
-			t, line = token{kind: metadataToken}, line[1:]
+			t.text, rest = s.cutName(rest)
+		case c == '!' && strings.HasPrefix(rest, `!"`):
+			t, rest = token{kind: metadataToken}, rest[1:]
 		case sigils[c] != endToken:
 			t.kind = sigils[c]
-			t.text, line = s.cutName(line[1:])
+			t.text, rest = s.cutName(rest[1:])
 		case wordBytes[c]:
 			t.kind = wordToken
-			t.text, line = s.cutName(line)
+			t.text, rest = s.cutName(rest)
 		default:
-			line = line[1:]
+			rest = rest[1:]
 			open += strings.Count(t.text, "[") - strings.Count(t.text, "]")
 		}
+		t.span = Span{start, line.End - len(rest)}
 		s.buffer = append(s.buffer, t)
 	}
 	return open
@@ -110,21 +130,36 @@ func (s *scanner) scanLine(line string) (open int) {
 
 // cutName splits off the word or quoted string that text starts with.
 func (s *scanner) cutName(text string) (name, rest string) {
-	if quoted, ok := strings.CutPrefix(text, `"`); ok {
-		if name, rest, ok = strings.Cut(quoted, `"`); !ok {
-			panic(s.errorf("a string does not end"))
-		}
-		return Unescape(name), rest
+	length, ends := nameLength(text)
+	if !ends {
+		panic(s.errorf("a string does not end"))
 	}
-	end := 0
-	for end < len(text) && wordBytes[text[end]] {
-		end++
-	}
-	return text[:end], text[end:]
+	return decodeName(text[:length]), text[length:]
 }
 
-// Unescape decodes what stands between the quotes of a string.
-func Unescape(text string) string {
+// nameLength measures the word or quoted string that text starts with. A string that does not end takes all of text.
+func nameLength(text string) (length int, ends bool) {
+	if quoted, ok := strings.CutPrefix(text, `"`); ok {
+		if length = strings.IndexByte(quoted, '"'); length < 0 {
+			return len(text), false
+		}
+		return length + 2, true
+	}
+	for length < len(text) && wordBytes[text[length]] {
+		length++
+	}
+	return length, true
+}
+
+func decodeName(written string) string {
+	if quoted, ok := strings.CutPrefix(written, `"`); ok {
+		return unescape(strings.TrimSuffix(quoted, `"`))
+	}
+	return written
+}
+
+// unescape decodes what stands between the quotes of a string.
+func unescape(text string) string {
 	if !strings.Contains(text, `\`) {
 		return text
 	}
@@ -160,9 +195,12 @@ func (s *scanner) next() token {
 		panic(s.errorf("the statement ends too soon"))
 	}
 	t := s.tokens[0]
-	s.tokens = s.tokens[1:]
+	s.tokens, s.last = s.tokens[1:], t.span
 	return t
 }
+
+// since returns the span from an offset to the end of the token that was taken last.
+func (s *scanner) since(start int) Span { return Span{start, s.last.End} }
 
 func (s *scanner) accept(text string) bool {
 	found := s.at(text)

@@ -142,18 +142,22 @@ func (p *parser) parseType() *Type {
 
 // namedType reads a struct's definition when it is first used, since one may refer to a later one.
 func (p *parser) namedType(name string) *Type {
-	if t := p.named[name]; t != nil {
-		return t
+	known, started := p.named[name]
+	if known != nil {
+		return known
 	}
-	definition, ok := p.definitions[name]
-	if !ok {
+	definition, ok := p.module.types[name]
+	if !ok || started {
 		panic(p.errorf("the type %%%s is not defined, or contains itself", name))
 	}
-	delete(p.definitions, name)
-	rest := p.tokens
-	p.tokens = definition
+	p.named[name] = nil
+	outer := p.scanner
+	p.scanner = scanner{text: outer.text, rest: definition, depth: outer.depth}
+	p.scanStatement()
+	p.expect("=")
+	p.expect("type")
 	t := *p.parseType()
-	p.tokens = rest
+	p.scanner = outer
 	t.Name = "%" + name
 	p.named[name] = &t
 	return &t

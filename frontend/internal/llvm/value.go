@@ -26,8 +26,8 @@ func (p *parser) parseOperand() *Value { return p.parseValue(p.parseType()) }
 
 func (p *parser) parseValue(t *Type) *Value {
 	defer p.nest()()
-	v := &Value{Type: t}
-	switch first := p.next(); {
+	v, first := &Value{Type: t}, p.next()
+	switch {
 	case first.kind == localToken:
 		v.Kind, v.Name = Local, first.text
 	case first.kind == symbolToken:
@@ -48,6 +48,7 @@ func (p *parser) parseValue(t *Type) *Value {
 	default:
 		panic(p.errorf("want a value, have %q", first.text))
 	}
+	v.Span = p.since(first.span.Start)
 	return v
 }
 

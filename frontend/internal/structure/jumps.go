@@ -38,14 +38,14 @@ func (js jumps) nextReady(within scope) *node {
 	var first *node
 	for _, j := range js {
 		n := j.to.node
-		if n == nil || n.parent != within.loop || n == within.except || first != nil && !n.doomed {
+		if n == nil || n.parent != within.loop || n == within.except || first != nil && !n.noReturn {
 			continue
 		}
 		arrived := j.edges
 		if len(n.entries) > 1 {
 			arrived = js.edgesInto(n)
 		}
-		if arrived == n.edges && n.doomed {
+		if arrived == n.edges && n.noReturn {
 			return n
 		} else if arrived == n.edges {
 			first = n
@@ -63,8 +63,8 @@ func (js jumps) edgesInto(n *node) (count int) {
 	return count
 }
 
-func (js jumps) allDoomed() bool {
-	return !slices.ContainsFunc(js, func(j jump) bool { return j.to.node == nil || !j.to.node.doomed })
+func (js jumps) allNoReturn() bool {
+	return !slices.ContainsFunc(js, func(j jump) bool { return j.to.node == nil || !j.to.node.noReturn })
 }
 
 func (js jumps) partition(match func(jump) bool) (matching, others jumps) {

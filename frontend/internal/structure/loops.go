@@ -4,10 +4,10 @@ import "slices"
 
 // node is a block or a loop: something that is placed as a whole.
 type node struct {
-	parent *node // the innermost loop around it, or nil
-	edges  int   // how many edges lead into it from outside
-	doomed bool  // whether every path from it soon ends in a trap
-	block  int   // of a node that is no loop
+	parent   *node // the innermost loop around it, or nil
+	edges    int   // how many edges lead into it from outside
+	noReturn bool  // whether every path from it soon ends in a trap
+	block    int   // of a node that is no loop
 
 	entries []int // the blocks of a loop that are reached from outside it
 	// tail, if set, is the member that starts the part of a loop that has no exits, and that every trip ends with.
@@ -25,10 +25,10 @@ type target struct {
 
 // forest is the nesting of a graph's loops. Its slices have an element for each block.
 type forest struct {
-	blocks []Block
-	preds  [][]int
-	doomed []bool
-	inside []*node // the innermost loop around the block
+	blocks   []Block
+	preds    [][]int
+	noReturn []bool
+	inside   []*node // the innermost loop around the block
 
 	// The target for an edge to the block. An entry of a loop has two more: one for edges from inside the loop, and one
 	// for the start of a trip.
@@ -39,7 +39,7 @@ type forest struct {
 func findLoops(blocks []Block) *forest {
 	count := len(blocks)
 	f := &forest{
-		blocks: blocks, preds: make([][]int, count), doomed: make([]bool, count), inside: make([]*node, count),
+		blocks: blocks, preds: make([][]int, count), noReturn: make([]bool, count), inside: make([]*node, count),
 		entering: make([]*target, count), repeating: make([]*target, count), starting: make([]*target, count),
 		returning: &target{block: Return},
 	}
@@ -51,8 +51,8 @@ func findLoops(blocks []Block) *forest {
 					f.preds[succ] = append(f.preds[succ], block)
 				}
 			}
-			f.doomed[block] = !slices.ContainsFunc(blocks[block].Succs, func(succ int) bool {
-				return succ == Return || !f.doomed[succ]
+			f.noReturn[block] = !slices.ContainsFunc(blocks[block].Succs, func(succ int) bool {
+				return succ == Return || !f.noReturn[succ]
 			})
 		}
 	}
@@ -151,7 +151,7 @@ func (f *forest) nest(parent *node, components [][]int) {
 }
 
 func (f *forest) newBlockNode(parent *node, block int) {
-	to := &target{block: block, node: &node{parent: parent, block: block, doomed: f.doomed[block]}}
+	to := &target{block: block, node: &node{parent: parent, block: block, noReturn: f.noReturn[block]}}
 	if f.repeating[block] != nil {
 		f.starting[block] = to
 		return
@@ -222,7 +222,7 @@ func (f *forest) blocksBeforeExits(loop *node, body [][]int) map[int]bool {
 	}
 	for _, component := range body {
 		block := component[0]
-		if f.doomed[block] && !slices.ContainsFunc(f.preds[block], func(pred int) bool { return !found[pred] }) {
+		if f.noReturn[block] && !slices.ContainsFunc(f.preds[block], func(pred int) bool { return !found[pred] }) {
 			found[block] = true
 		}
 	}

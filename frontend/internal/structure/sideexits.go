@@ -23,7 +23,7 @@ func (f *forest) newExitPolicy(loop *node, cycle []int) *exitPolicy {
 	found := false
 	for _, block := range cycle {
 		for _, succ := range f.blocks[block].Succs {
-			exits := succ == Return || f.inside[succ] != loop && !f.doomed[succ]
+			exits := succ == Return || f.inside[succ] != loop && !f.noReturn[succ]
 			if exits && (!found || isLatch(block)) {
 				policy.mainExit, found = succ, true
 			}
@@ -33,7 +33,7 @@ func (f *forest) newExitPolicy(loop *node, cycle []int) *exitPolicy {
 }
 
 func (p *exitPolicy) adopts(f *forest, component []int) bool {
-	return f.doomed[component[0]] ||
+	return f.noReturn[component[0]] ||
 		p.synchronises && !slices.Contains(component, p.mainExit) && !f.anySynchronises(component)
 }
 

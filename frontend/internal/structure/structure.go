@@ -91,10 +91,10 @@ func (s *structuriser) branch(b *parallel.Builder, within scope, n *node, arrivi
 	// A path that only traps is no reason to nest the rest of the function.
 	fromThen, fromElse := s.place(then, n, arriving.settled()), others
 	switch {
-	case n.doomed:
+	case n.noReturn:
 		op.Flags = parallel.Unlikely
 		fromThen = s.drain(then, within, fromThen)
-	case !others.allDoomed():
+	case !others.allNoReturn():
 		fromThen = s.drain(then, within, fromThen)
 		fromElse = s.drain(otherwise, within, others)
 	}

@@ -5,9 +5,9 @@ import (
 	"gpu2cpu/parallel"
 )
 
-// fuse imports an addition or subtraction together with a product that only it uses, or returns nil. Deciding this
+// contract imports an addition or subtraction and a product that only it uses as one FMA, or returns nil. Deciding this
 // here, and nowhere later, makes every method and vector width round alike.
-func (f *funcImporter) fuse(in *llvm.Instr) scalars {
+func (f *funcImporter) contract(in *llvm.Instr) scalars {
 	if in.Op != "fadd" && in.Op != "fsub" || !in.Has("contract") || f.module.cfg.NoFMA || isNarrowFloat(in.Type) {
 		return nil
 	}
@@ -30,7 +30,7 @@ func (f *funcImporter) fuse(in *llvm.Instr) scalars {
 	return nil
 }
 
-// soleProduct returns the multiplication that v is, or is the negation of, if it may be fused and has no other use.
+// soleProduct returns the multiplication that v is, or is the negation of, if it may be contracted and has no other use.
 func (f *funcImporter) soleProduct(v *llvm.Value) (product *llvm.Instr, negated bool) {
 	switch def := f.def(v); {
 	case f.useCounts[v.Name] != 1:

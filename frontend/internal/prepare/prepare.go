@@ -1,0 +1,135 @@
+// Package prepare edits the LLVM text that clang's parser produced, so that its optimiser treats it as CUDA means it.
+//
+// What it cannot prepare makes it panic with a *diag.Error or an *llvm.SyntaxError.
+package prepare
+
+import (
+	"slices"
+
+	"gpu2cpu/frontend/internal/llvm"
+)
+
+// Options says where a module came from.
+type Options struct {
+	ClangMajor int
+	IsLibrary  func(path string) bool // whether a source file is not the user's
+}
+
+// Device returns the text of a module of device code, ready for the optimiser.
+func Device(text []byte, opts Options) []byte {
+	m := llvm.Parse(text)
+	positions := llvm.NewLocator(m.File, opts.IsLibrary)
+	if e := returnLargeValuesInMemory(m, positions); e.Changed() {
+		m = llvm.Parse(e.Bytes())
+	}
+	checkValueSizes(m, positions)
+	checkInlinedSize(m, positions)
+
+	e := m.Edit()
+	dropDebugRecords(e, m)
+	mergeDynamicShared(e, m)
+	unrollFullyOrNot(e, m)
+	relaxAttributes(e, m)
+	RestoreThunks(e, m.File)
+	for _, f := range m.Funcs {
+		if f.Blocks == nil {
+			describeThreadID(e, f)
+			continue
+		}
+		dropNoAlias(e, f)
+		alwaysInline(e, f)
+		readIndexRegisters(e, f, opts.ClangMajor)
+		for in := range f.Instrs() {
+			divideDoublesExactly(e, in)
+			defineUndefined(e, m.File, in)
+		}
+	}
+	return e.Bytes()
+}
+
+// dropDebugRecords saves the optimiser the work of tracking variables. Only positions and types are read.
+func dropDebugRecords(e *llvm.Editor, m *llvm.Module) {
+	for _, record := range m.DebugRecords {
+		e.Delete(record)
+	}
+}
+
+// mergeDynamicShared gives all extern __shared__ arrays the name of the one with the strictest alignment. They are one
+// buffer, and LLVM takes two names never to alias.
+func mergeDynamicShared(e *llvm.Editor, m *llvm.Module) {
+	arrays := slices.DeleteFunc(slices.Clone(m.Globals), func(g *llvm.Global) bool { return !g.IsDynamicShared() })
+	if len(arrays) < 2 {
+		return
+	}
+	kept := slices.MaxFunc(arrays, func(a, b *llvm.Global) int { return int(a.Align - b.Align) })
+	names := map[string]string{}
+	for _, g := range arrays {
+		if g != kept {
+			names[g.Name] = kept.Name
+			e.Delete(m.Lookup(g.Name).Span)
+		}
+	}
+	e.Rename(names)
+}
+
+var unrollHints = map[string]string{
+	"llvm.loop.unroll.enable": "llvm.loop.unroll.full",
+	"llvm.loop.unroll.count":  "ignored.unroll.count",
+}
+
+// unrollFullyOrNot keeps #pragma unroll from unrolling a loop in part, which only hides its shape from the vectoriser.
+func unrollFullyOrNot(e *llvm.Editor, m *llvm.Module) {
+	for hint := range m.MetadataStrings() {
+		if replacement, ok := unrollHints[hint.Name]; ok {
+			e.Replace(hint.Span, llvm.Quote(replacement))
+		}
+	}
+}
+
+// relaxAttributes removes the obstacles to inlining. It also lets calls of pure primitives merge: clang makes them
+// convergent, as it does every device function.
+func relaxAttributes(e *llvm.Editor, m *llvm.Module) {
+	for _, group := range m.Groups {
+		pure := slices.ContainsFunc(group, func(a llvm.Attribute) bool { return a.Text == "memory(none)" })
+		left := len(group)
+		for _, a := range group {
+			if a.Text == "noinline" || a.Text == "optnone" || a.Text == "convergent" && pure {
+				e.Delete(a.Span)
+				if left--; left == 0 {
+					e.Insert(a.Span.End, "nounwind") // a group cannot be empty
+				}
+			}
+		}
+	}
+}
+
+// describeThreadID adds what C++ cannot say in the primitive's declaration.
+func describeThreadID(e *llvm.Editor, f *llvm.Func) {
+	if f.Name == "__gpu2cpu_thread_id" {
+		e.Insert(f.Signature.Result.Start, "range(i32 0, 1024) ")
+		e.Insert(f.Signature.Params.End+len(")"), " speculatable")
+	}
+}
+
+// dropNoAlias keeps LLVM from moving accesses through a __restrict__ pointer across barriers.
+func dropNoAlias(e *llvm.Editor, f *llvm.Func) { e.DeleteKeyword(f.Header, "noalias") }
+
+// alwaysInline has a device function inlined wherever that is possible, __noinline__ or not.
+func alwaysInline(e *llvm.Editor, f *llvm.Func) {
+	if f.Kernel {
+		return
+	}
+	if len(f.Words) > 0 && f.Words[0] == "dso_local" { // it has external linkage, and would stay once it is inlined
+		e.ReplaceKeyword(f.Header, "dso_local", "internal")
+	}
+	if group := f.Signature.Group; !group.Empty() {
+		e.Insert(group.Start, "alwaysinline ")
+	}
+}
+
+// divideDoublesExactly takes back what clang's -freciprocal-math says of doubles, which fast math leaves alone.
+func divideDoublesExactly(e *llvm.Editor, in *llvm.Instr) {
+	if t := in.Type.Scalar(); t.Kind == llvm.Float && t.Bits == 64 && in.Has("arcp") {
+		e.DeleteKeyword(in.Span, "arcp")
+	}
+}

@@ -1,0 +1,65 @@
+package frontend
+
+import (
+	"gpu2cpu/frontend/internal/llvm"
+	"gpu2cpu/frontend/internal/prepare"
+	"gpu2cpu/parallel"
+)
+
+// mode is all that the frontend does differently for the sanitizer.
+type mode interface {
+	// beforeOptimiser has the last word on the text of device code that the optimiser is given.
+	beforeOptimiser(text []byte, opts prepare.Options) []byte
+	// isVolatile reports whether the source asked for an access to be volatile.
+	isVolatile(access *llvm.Instr) bool
+	// variableName returns what the IR calls a local variable, if anything.
+	variableName(alloca *llvm.Instr) string
+	// blockOperation imports a copy or fill, given its destination, its source or filler, and its size.
+	blockOperation(f *funcImporter, in *llvm.Instr, to, from, size *parallel.Value)
+
+	hostArgs() []string
+	finishHost(e *llvm.Editor, h *HostCode)
+}
+
+func (c Config) mode() mode {
+	if c.Sanitize {
+		return asWritten{}
+	}
+	return optimised{}
+}
+
+// optimised lets LLVM and the importer move, merge and split accesses.
+type optimised struct{}
+
+func (optimised) beforeOptimiser(text []byte, _ prepare.Options) []byte { return text }
+func (optimised) isVolatile(in *llvm.Instr) bool                        { return in.Has("atomic") || in.Has("volatile") }
+func (optimised) variableName(*llvm.Instr) string                       { return "" }
+func (optimised) hostArgs() []string                                    { return nil }
+func (optimised) finishHost(*llvm.Editor, *HostCode)                    {}
+
+func (optimised) blockOperation(f *funcImporter, in *llvm.Instr, to, from, size *parallel.Value) {
+	f.splitBlockOperation(in, to, from, size)
+}
+
+// asWritten gives the sanitizer the user's accesses as they stand in the source, and the names and places for its reports.
+type asWritten struct{}
+
+func (asWritten) beforeOptimiser(text []byte, opts prepare.Options) []byte {
+	return prepare.PinAccesses(text, opts)
+}
+
+func (asWritten) isVolatile(in *llvm.Instr) bool     { return in.Has("atomic") } // pinning has made all of them volatile
+func (asWritten) variableName(in *llvm.Instr) string { return sourceName(in.Name) }
+func (asWritten) hostArgs() []string {
+	return []string{"-gline-tables-only", "-fdebug-compilation-dir=."}
+}
+func (asWritten) finishHost(e *llvm.Editor, h *HostCode) { h.markMemoryCalls(e) }
+
+// blockOperation makes one op with its alignment, so that it is checked as one.
+func (asWritten) blockOperation(f *funcImporter, in *llvm.Instr, to, from, size *parallel.Value) {
+	code, align := parallel.OpFill, in.Args[0].Align
+	if from.Type != parallel.I8 {
+		code, align = parallel.OpCopy, min(align, in.Args[1].Align)
+	}
+	f.Op(code, parallel.Attrs{Align: align}, nil, to, from, size)
+}
