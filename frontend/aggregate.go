@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gpu2cpu/frontend/internal/llvm"
+	"gpu2cpu/frontend/internal/ops"
 	"gpu2cpu/parallel"
 )
 
@@ -30,11 +31,11 @@ func (f *funcImporter) member(in *llvm.Instr) scalars {
 // element imports extractelement and insertelement.
 func (f *funcImporter) element(in *llvm.Instr) scalars {
 	lanes := slices.Clone(f.operand(in.Args[0]))
-	index := f.resize(parallel.OpZExt, f.scalar(in.Args[len(in.Args)-1]), 64)
+	index := f.Resize(parallel.OpZExt, f.scalar(in.Args[len(in.Args)-1]), 64)
 	known, isKnown := in.Args[len(in.Args)-1].Int()
 	pick := func(lane int, ifNamed, otherwise *parallel.Value) *parallel.Value {
 		if !isKnown {
-			return f.Select(f.ICmp(parallel.EQ, index, like(index, int64(lane))), ifNamed, otherwise)
+			return f.Select(f.ICmp(parallel.EQ, index, ops.Like(index, int64(lane))), ifNamed, otherwise)
 		} else if known == int64(lane) {
 			return ifNamed
 		}
@@ -64,35 +65,4 @@ func (f *funcImporter) shuffleVector(in *llvm.Instr) scalars {
 		}
 	}
 	return lanes
-}
-
-// repack deals the bits of some scalars of one type, lowest first, into scalars of another.
-func (f *funcImporter) repack(from scalars, to []parallel.Type) scalars {
-	fromBits := from[0].Type.Bits
-	results := make(scalars, len(to))
-	for i, t := range to {
-		if t.Bits == fromBits {
-			results[i] = f.reinterpret(from[i], t)
-			continue
-		}
-		var bits *parallel.Value
-		start := i * t.Bits
-		for source := start / fromBits; source*fromBits < start+t.Bits; source++ {
-			piece := f.bitsOf(from[source])
-			if skipped := start - source*fromBits; skipped > 0 {
-				piece = f.with(parallel.OpLShr, piece, int64(skipped))
-			}
-			bits = f.either(bits, f.placeBits(piece, max(source*fromBits-start, 0), t.Bits))
-		}
-		results[i] = f.reinterpret(bits, t)
-	}
-	return results
-}
-
-// placeBits returns an integer of the given width that is zero but for x, from one bit upward.
-func (f *funcImporter) placeBits(x *parallel.Value, lowest, width int) *parallel.Value {
-	if x = f.resize(parallel.OpZExt, x, width); lowest > 0 {
-		return f.with(parallel.OpShl, x, int64(lowest))
-	}
-	return x
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gpu2cpu/frontend/internal/llvm"
+	"gpu2cpu/frontend/internal/ops"
 	"gpu2cpu/parallel"
 )
 
@@ -15,7 +16,7 @@ func (f *funcImporter) orderedAccess(in *llvm.Instr) (results scalars) {
 	}
 	both := in.Has("seq_cst") || in.Has("acq_rel")
 	if in.Op == "fence" || in.Has("release") || both && in.Op != "load" {
-		f.fence(scope)
+		f.Fence(scope)
 	}
 	switch in.Op {
 	case "fence":
@@ -32,13 +33,9 @@ func (f *funcImporter) orderedAccess(in *llvm.Instr) (results scalars) {
 		results = scalars{old, f.ICmp(parallel.EQ, old, args[1])}
 	}
 	if in.Has("acquire") || both {
-		f.fence(scope)
+		f.Fence(scope)
 	}
 	return results
-}
-
-func (f *funcImporter) fence(scope parallel.Kind) {
-	f.Op(parallel.OpFence, parallel.Attrs{Kind: scope}, nil)
 }
 
 func (f *funcImporter) atomic(kind parallel.Kind, address, operand *parallel.Value) *parallel.Value {
@@ -48,7 +45,7 @@ func (f *funcImporter) atomic(kind parallel.Kind, address, operand *parallel.Val
 func (f *funcImporter) atomicOperands(in *llvm.Instr) scalars {
 	t := in.Args[1].Type
 	if t.Kind == llvm.Vector || t.Bits > 64 || !f.scalarType(t).Storable() {
-		f.unsupported("an atomic operation on " + t.String())
+		f.Unsupported("an atomic operation on " + t.String())
 	}
 	return f.operands(in.Args)
 }
@@ -68,7 +65,7 @@ func (f *funcImporter) readModifyWrite(in *llvm.Instr) *parallel.Value {
 	case operation == "xchg" || atomicKinds[operation] != "" && !narrow:
 		return f.atomic(atomicKinds[operation], address, operand)
 	case operation == "sub":
-		return f.atomic(parallel.Add, address, f.Binary(parallel.OpSub, like(operand, 0), operand))
+		return f.atomic(parallel.Add, address, f.Binary(parallel.OpSub, ops.Like(operand, 0), operand))
 	case operation == "fsub" && !narrow:
 		return f.atomic(parallel.FAdd, address, f.fneg(operand))
 	case operation == "nand":
@@ -80,7 +77,7 @@ func (f *funcImporter) readModifyWrite(in *llvm.Instr) *parallel.Value {
 			return f.compute(&llvm.Instr{Op: operation, Type: in.Type}, scalars{old, operand})
 		})
 	}
-	f.unsupported("the atomic operation " + operation + " on " + in.Type.String())
+	f.Unsupported("the atomic operation " + operation + " on " + in.Type.String())
 	return nil
 }
 
@@ -100,5 +97,5 @@ func (f *funcImporter) asBool(load *llvm.Instr, values scalars) scalars {
 	if !load.Ranged || load.Type.Kind != llvm.Int || load.Type.Bits != 8 {
 		return values
 	}
-	return scalars{f.with(parallel.OpUMin, values[0], 1)}
+	return scalars{f.With(parallel.OpUMin, values[0], 1)}
 }

@@ -4,19 +4,10 @@ import (
 	"slices"
 
 	"gpu2cpu/frontend/internal/llvm"
+	"gpu2cpu/frontend/internal/ops"
 	"gpu2cpu/frontend/internal/structure"
 	"gpu2cpu/parallel"
 )
-
-// The CUDA errors that a trap can fail a launch with.
-const (
-	errorAssert        = 710
-	errorLaunchFailure = 719
-)
-
-func trap(b *parallel.Builder, cudaError int64) {
-	b.Op(parallel.OpTrap, parallel.Attrs{Number: cudaError}, nil)
-}
 
 // successors returns the distinct blocks that a block may go to. The last is the one to take if no other applies.
 func (f *funcImporter) successors(block *llvm.Block) []int {
@@ -47,11 +38,11 @@ func (f *funcImporter) edges(block *llvm.Block) []structure.Edge {
 		return []structure.Edge{{Taken: parallel.Bool(true), Args: f.operands(end.Args)}}
 	case "br", "switch", "unreachable":
 	default:
-		f.unsupported("the LLVM instruction " + end.Op)
+		f.Unsupported("the LLVM instruction " + end.Op)
 	}
 	if len(succs) == 0 {
 		if last := f.Region().Terminator(); last == nil || last.Code != parallel.OpTrap {
-			trap(f.Builder, errorLaunchFailure)
+			f.Trap(ops.ErrorLaunchFailure)
 		}
 		return nil
 	}
@@ -77,20 +68,12 @@ func (f *funcImporter) branchConditions(end *llvm.Instr, succs []int) []*paralle
 	matches := map[int]*parallel.Value{}
 	for i := 1; i < len(end.Args); i++ {
 		succ := f.blockIndex[end.Labels[i]]
-		matches[succ] = f.either(matches[succ], f.ICmp(parallel.EQ, selector, f.scalar(end.Args[i])))
+		matches[succ] = f.Either(matches[succ], f.ICmp(parallel.EQ, selector, f.scalar(end.Args[i])))
 	}
 	var conditions scalars
 	var anyOther *parallel.Value
 	for _, succ := range succs[:len(succs)-1] {
-		conditions, anyOther = append(conditions, matches[succ]), f.either(anyOther, matches[succ])
+		conditions, anyOther = append(conditions, matches[succ]), f.Either(anyOther, matches[succ])
 	}
 	return append(conditions, structure.Negate(f.Builder, anyOther))
-}
-
-// either returns x | y, or y if x is nil.
-func (f *funcImporter) either(x, y *parallel.Value) *parallel.Value {
-	if x == nil {
-		return y
-	}
-	return f.Binary(parallel.OpOr, x, y)
 }

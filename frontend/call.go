@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"gpu2cpu/frontend/internal/llvm"
+	"gpu2cpu/frontend/internal/ops"
+	"gpu2cpu/frontend/internal/ptx"
 	"gpu2cpu/parallel"
 )
 
@@ -17,7 +19,7 @@ func (f *funcImporter) call(in *llvm.Instr) scalars {
 		return f.indirectCall(in)
 	}
 	if callee.Kernel {
-		f.unsupported("launching a kernel from device code")
+		f.Unsupported("launching a kernel from device code")
 	}
 	if callee.Blocks == nil {
 		return f.externalCall(in, callee.Name)
@@ -29,6 +31,15 @@ func (f *funcImporter) call(in *llvm.Instr) scalars {
 	return f.Op(parallel.OpCall, attrs, f.scalarTypes(in.Type), f.arguments(in)...).Results()
 }
 
+func (f *funcImporter) inlinePTX(in *llvm.Instr) scalars {
+	results, inputs := f.scalarTypes(in.Type), make(scalars, len(in.Args))
+	for i, arg := range in.Args {
+		inputs[i] = f.scalar(arg)
+	}
+	asm := ptx.Asm{Template: in.Callee.Name, Constraints: in.Callee.Constraints, Volatile: in.Callee.Volatile}
+	return ptx.Import(f.Emitter, asm, inputs, results)
+}
+
 // matchesSignature is false for a call through a pointer that was cast to another type of function.
 func (f *funcImporter) matchesSignature(in *llvm.Instr, callee *llvm.Func) bool {
 	same := func(a, b *llvm.Type) bool { return slices.Equal(f.scalarTypes(a), f.scalarTypes(b)) }
@@ -38,7 +49,7 @@ func (f *funcImporter) matchesSignature(in *llvm.Instr, callee *llvm.Func) bool 
 
 func (f *funcImporter) indirectCall(in *llvm.Instr) scalars {
 	if in.Has("...") {
-		f.unsupported("a device function with a variable number of arguments")
+		f.Unsupported("a device function with a variable number of arguments")
 	}
 	args := append(scalars{f.scalar(in.Callee)}, f.arguments(in)...)
 	return f.Op(parallel.OpCallIndirect, parallel.Attrs{}, f.scalarTypes(in.Type), args...).Results()
@@ -75,25 +86,21 @@ func (f *funcImporter) externalCall(in *llvm.Instr, name string) scalars {
 func (f *funcImporter) libraryCall(in *llvm.Instr, name string) scalars {
 	switch name {
 	case "vprintf":
-		return f.runtime("vprintf", f.scalarTypes(in.Type), f.operands(in.Args)...)
+		return f.Runtime("vprintf", f.scalarTypes(in.Type), f.operands(in.Args)...)
 	case "malloc", "_Znwm", "_Znam":
-		return f.runtime("malloc", f.scalarTypes(in.Type), f.scalar(in.Args[0]))
+		return f.Runtime("malloc", f.scalarTypes(in.Type), f.scalar(in.Args[0]))
 	case "free", "_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm":
-		return f.runtime("free", nil, f.scalar(in.Args[0]))
+		return f.Runtime("free", nil, f.scalar(in.Args[0]))
 	case "__assertfail":
-		f.runtime("report_assert", nil, f.operands(in.Args[:4])...)
-		trap(f.Builder, errorAssert)
+		f.Runtime("report_assert", nil, f.operands(in.Args[:4])...)
+		f.Trap(ops.ErrorAssert)
 		return nil
 	}
 	if !slices.Contains(missingVirtuals, name) {
 		panic(undefined(f.Pos, "function", name))
 	}
-	trap(f.Builder, errorLaunchFailure)
+	f.Trap(ops.ErrorLaunchFailure)
 	return nil
-}
-
-func (f *funcImporter) runtime(service string, results []parallel.Type, args ...*parallel.Value) scalars {
-	return f.Op(parallel.OpRuntime, parallel.Attrs{Symbol: "__gpu2cpu_rt_" + service}, results, args...).Results()
 }
 
 var waitingPrefixes = []string{"llvm.nvvm.bar", "__gpu2cpu_barrier_", "__gpu2cpu_warp_", "__gpu2cpu_rt_grid_sync"}

@@ -2,6 +2,7 @@ package frontend
 
 import (
 	"gpu2cpu/frontend/internal/llvm"
+	"gpu2cpu/frontend/internal/ops"
 	"gpu2cpu/parallel"
 )
 
@@ -24,7 +25,7 @@ func (f *funcImporter) isInClass(bits *parallel.Value, t *llvm.Type, classes uin
 	}
 	normal, infinity := int64(1)<<format.fractionBits, format.infinity()
 	quiet := infinity + normal/2
-	magnitude := f.with(parallel.OpAnd, bits, format.largest())
+	magnitude := f.With(parallel.OpAnd, bits, format.largest())
 	found := parallel.Bool(false)
 	for _, class := range []struct {
 		negative, positive uint // the bits of classes that ask for it
@@ -42,18 +43,18 @@ func (f *funcImporter) isInClass(bits *parallel.Value, t *llvm.Type, classes uin
 		case !positive:
 			tested, low = bits, low|^format.largest()
 		}
-		found = f.either(found, f.ICmp(parallel.ULE, f.with(parallel.OpSub, tested, low), like(bits, class.high-class.low)))
+		found = f.Either(found, f.ICmp(parallel.ULE, f.With(parallel.OpSub, tested, low), ops.Like(bits, class.high-class.low)))
 	}
 	return found
 }
 
 // powerOfTwo returns 2 to the power of an i32 from -1022 to 1023, as an f64.
 func (f *funcImporter) powerOfTwo(exponent *parallel.Value) *parallel.Value {
-	return f.reinterpret(f.placeBits(f.with(parallel.OpAdd, exponent, 1023), 52, 64), parallel.F64)
+	return f.Reinterpret(f.PlaceBits(f.With(parallel.OpAdd, exponent, 1023), 52, 64), parallel.F64)
 }
 
 func (f *funcImporter) clamp(x *parallel.Value, low, high int64) *parallel.Value {
-	return f.with(parallel.OpSMin, f.with(parallel.OpSMax, x, low), high)
+	return f.With(parallel.OpSMin, f.With(parallel.OpSMax, x, low), high)
 }
 
 // ldexp scales x by a power of two, giving an f64 that has been rounded at most once.
@@ -76,20 +77,20 @@ func (f *funcImporter) ldexp(x, exponent *parallel.Value) *parallel.Value {
 
 func (f *funcImporter) frexp(x *parallel.Value) (fraction, exponent *parallel.Value) {
 	format := formatOf(x.Type.Bits)
-	field := func(x *parallel.Value) *parallel.Value { return f.with(parallel.OpAnd, f.bitsOf(x), format.infinity()) }
+	field := func(x *parallel.Value) *parallel.Value { return f.With(parallel.OpAnd, f.BitsOf(x), format.infinity()) }
 	zero := parallel.Const(parallel.Int(x.Type.Bits), 0)
 	subnormal := f.ICmp(parallel.EQ, field(x), zero)
 	normal := f.Select(subnormal, f.Binary(parallel.OpFMul, x, parallel.ConstFloat(x.Type, 0x1p64)), x)
 
-	bias := f.Select(subnormal, like(zero, format.bias()-1+64), like(zero, format.bias()-1))
-	exponent = f.Binary(parallel.OpSub, f.with(parallel.OpLShr, field(normal), format.fractionBits), bias)
-	bits := f.with(parallel.OpOr, f.with(parallel.OpAnd, f.bitsOf(normal), ^format.infinity()), (format.bias()-1)<<format.fractionBits)
-	special := f.fcmp("ueq", f.Binary(parallel.OpFAdd, x, x), x) // zero, infinite or NaN
-	return f.Select(special, x, f.reinterpret(bits, x.Type)), f.Select(special, zero, exponent)
+	bias := f.Select(subnormal, ops.Like(zero, format.bias()-1+64), ops.Like(zero, format.bias()-1))
+	exponent = f.Binary(parallel.OpSub, f.With(parallel.OpLShr, field(normal), format.fractionBits), bias)
+	bits := f.With(parallel.OpOr, f.With(parallel.OpAnd, f.BitsOf(normal), ^format.infinity()), (format.bias()-1)<<format.fractionBits)
+	special := f.FCmp("ueq", f.Binary(parallel.OpFAdd, x, x), x) // zero, infinite or NaN
+	return f.Select(special, x, f.Reinterpret(bits, x.Type)), f.Select(special, zero, exponent)
 }
 
 func (f *funcImporter) modf(x *parallel.Value) (fraction, whole *parallel.Value) {
 	whole = f.Math("trunc", x)
-	fraction = f.Select(f.fcmp("oeq", x, whole), parallel.Const(x.Type, 0), f.Binary(parallel.OpFSub, x, whole))
+	fraction = f.Select(f.FCmp("oeq", x, whole), parallel.Const(x.Type, 0), f.Binary(parallel.OpFSub, x, whole))
 	return f.Math("copysign", fraction, x), whole
 }

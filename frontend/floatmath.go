@@ -33,9 +33,9 @@ func (f *funcImporter) floatIntrinsic(in *llvm.Instr, name string, args scalars)
 	case "fptoui.sat":
 		return f.Convert(parallel.OpFPToUI, x, f.scalarType(in.Type))
 	case "is.fpclass":
-		return f.isInClass(f.bitsOf(args[0]), t.Scalar(), args[1].Bits())
+		return f.isInClass(f.BitsOf(args[0]), t.Scalar(), args[1].Bits())
 	case "ldexp":
-		return f.roundTo(f.ldexp(x, f.resize(parallel.OpSExt, args[1], 32)), t)
+		return f.roundTo(f.ldexp(x, f.Resize(parallel.OpSExt, args[1], 32)), t)
 	case "powi":
 		power := f.Math("pow", f.toDouble(x), f.Convert(parallel.OpSIToFP, args[1], parallel.F64))
 		return f.roundTo(power, t)
@@ -66,7 +66,7 @@ func (f *funcImporter) extremum(minimum bool, x, y *parallel.Value) *parallel.Va
 	if minimum {
 		before, tie = "olt", parallel.OpOr
 	}
-	tied := f.reinterpret(f.Binary(tie, f.bitsOf(x), f.bitsOf(y)), x.Type)
-	ordered := f.Select(f.fcmp("oeq", x, y), tied, f.Select(f.fcmp(before, x, y), x, y))
-	return f.Select(f.fcmp("uno", x, y), parallel.ConstFloat(x.Type, math.NaN()), ordered)
+	tied := f.Reinterpret(f.Binary(tie, f.BitsOf(x), f.BitsOf(y)), x.Type)
+	ordered := f.Select(f.FCmp("oeq", x, y), tied, f.Select(f.FCmp(before, x, y), x, y))
+	return f.Select(f.FCmp("uno", x, y), parallel.ConstFloat(x.Type, math.NaN()), ordered)
 }

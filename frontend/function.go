@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"gpu2cpu/frontend/internal/llvm"
+	"gpu2cpu/frontend/internal/ops"
 	"gpu2cpu/frontend/internal/structure"
-	"gpu2cpu/internal/diag"
 	"gpu2cpu/parallel"
 )
 
@@ -16,7 +16,7 @@ type scalars = []*parallel.Value
 
 // funcImporter imports one function. Its methods create ops where its builder stands.
 type funcImporter struct {
-	*parallel.Builder
+	ops.Emitter
 	module *moduleImporter
 	source *llvm.Func
 	// top is where private memory is allocated: the body of the thread loop or function.
@@ -39,12 +39,13 @@ func importFunc(m *moduleImporter, source *llvm.Func) {
 	result := m.importedFuncs[source.Name]
 	result.Pos = m.positions.OfFunc(source)
 	f := &funcImporter{
-		Builder: parallel.AtEnd(result.Body, result.Pos), module: m, source: source, top: result.Body,
+		Emitter: ops.Emitter{Builder: parallel.AtEnd(result.Body, result.Pos)},
+		module:  m, source: source, top: result.Body,
 		values: map[string]scalars{}, defs: map[string]*llvm.Instr{}, useCounts: map[string]int{},
 		blockIndex: map[string]int{}, phiArgs: map[phiEdge]*llvm.Value{},
 	}
 	if source.Variadic {
-		f.unsupported("a device function with a variable number of arguments")
+		f.Unsupported("a device function with a variable number of arguments")
 	}
 	f.index()
 	result.Results = f.scalarTypes(source.Result)
@@ -60,11 +61,6 @@ func importFunc(m *moduleImporter, source *llvm.Func) {
 		f.copyWrittenParams()
 	}
 	structure.Build(f.Builder, &structure.Graph{Blocks: f.blocks(), Results: result.Results, Fill: f.fill})
-}
-
-// unsupported ends the import with an error at the current position.
-func (f *funcImporter) unsupported(what string) {
-	panic(diag.Errorf(f.Pos, "%s is not supported", what))
 }
 
 func (f *funcImporter) index() {
@@ -96,7 +92,7 @@ func (f *funcImporter) addParam(result *parallel.Func, param *llvm.Value) {
 	described := parallel.Param{Name: sourceName(param.Name)}
 	types := f.scalarTypes(param.Type)
 	if f.source.Kernel && len(types) != 1 {
-		f.unsupported("a kernel parameter of type " + param.Type.String())
+		f.Unsupported("a kernel parameter of type " + param.Type.String())
 	}
 	if f.source.Kernel && param.ByVal != nil {
 		described.Size, described.Align = param.ByVal.Size, cmp.Or(param.Align, param.ByVal.Align)

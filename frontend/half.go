@@ -2,6 +2,7 @@ package frontend
 
 import (
 	"gpu2cpu/frontend/internal/llvm"
+	"gpu2cpu/frontend/internal/ops"
 	"gpu2cpu/parallel"
 )
 
@@ -26,7 +27,7 @@ func (f *funcImporter) widen(x *parallel.Value, t *llvm.Type) *parallel.Value {
 	case llvm.Half:
 		return f.Value(parallel.OpMath, parallel.Attrs{Kind: parallel.HalfToFloat}, parallel.F32, x)
 	case llvm.BFloat:
-		return f.reinterpret(f.placeBits(x, 16, 32), parallel.F32)
+		return f.Reinterpret(f.PlaceBits(x, 16, 32), parallel.F32)
 	}
 	return x
 }
@@ -54,15 +55,15 @@ func (f *funcImporter) roundToOdd(x *parallel.Value) *parallel.Value {
 	}
 	nearest := f.Convert(parallel.OpFPTrunc, x, parallel.F32)
 	back := f.Convert(parallel.OpFPExt, nearest, parallel.F64)
-	tooFar := f.fcmp("ogt", f.Math("fabs", back), f.Math("fabs", x))
-	bits := f.Binary(parallel.OpSub, f.bitsOf(nearest), f.resize(parallel.OpZExt, tooFar, 32))
-	return f.reinterpret(f.either(bits, f.resize(parallel.OpZExt, f.fcmp("one", back, x), 32)), parallel.F32)
+	tooFar := f.FCmp("ogt", f.Math("fabs", back), f.Math("fabs", x))
+	bits := f.Binary(parallel.OpSub, f.BitsOf(nearest), f.Resize(parallel.OpZExt, tooFar, 32))
+	return f.Reinterpret(f.Either(bits, f.Resize(parallel.OpZExt, f.FCmp("one", back, x), 32)), parallel.F32)
 }
 
 func (f *funcImporter) roundToBFloat(x *parallel.Value) *parallel.Value {
 	const quietNaN = 0x7fff
-	bits := f.bitsOf(x)
-	odd := f.with(parallel.OpAnd, f.with(parallel.OpLShr, bits, 16), 1)
-	rounded := f.with(parallel.OpLShr, f.Binary(parallel.OpAdd, f.with(parallel.OpAdd, bits, 0x7fff), odd), 16)
-	return f.resize(parallel.OpZExt, f.Select(f.fcmp("uno", x, x), like(rounded, quietNaN), rounded), 16)
+	bits := f.BitsOf(x)
+	odd := f.With(parallel.OpAnd, f.With(parallel.OpLShr, bits, 16), 1)
+	rounded := f.With(parallel.OpLShr, f.Binary(parallel.OpAdd, f.With(parallel.OpAdd, bits, 0x7fff), odd), 16)
+	return f.Resize(parallel.OpZExt, f.Select(f.FCmp("uno", x, x), ops.Like(rounded, quietNaN), rounded), 16)
 }

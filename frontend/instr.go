@@ -15,7 +15,7 @@ func (f *funcImporter) instr(in *llvm.Instr) scalars {
 	case "addrspacecast":
 		return f.operand(in.Args[0])
 	case "bitcast":
-		return f.repack(f.operand(in.Args[0]), f.scalarTypes(in.Type))
+		return f.Repack(f.operand(in.Args[0]), f.scalarTypes(in.Type))
 	case "extractvalue", "insertvalue":
 		return f.member(in)
 	case "extractelement", "insertelement":
@@ -41,7 +41,7 @@ func (f *funcImporter) instr(in *llvm.Instr) scalars {
 		return scalars{f.integerOp(integerOps[in.Op], in, slices.Concat(f.operand(in.Args[0]), f.unguardedDivisor(in.Args[1])))}
 	}
 	if in.Args == nil {
-		f.unsupported("the LLVM instruction " + in.Op)
+		f.Unsupported("the LLVM instruction " + in.Op)
 	}
 	if in.Type.Scalars == 0 { // a select between empty structs
 		return nil
@@ -84,7 +84,7 @@ func (f *funcImporter) compute(in *llvm.Instr, args scalars) *parallel.Value {
 	case "icmp":
 		return f.ICmp(predicate(in), args[0], args[1])
 	case "fcmp":
-		return f.fcmp(predicate(in), f.widen(args[0], in.Args[0].Type), f.widen(args[1], in.Args[0].Type))
+		return f.FCmp(predicate(in), f.widen(args[0], in.Args[0].Type), f.widen(args[1], in.Args[0].Type))
 	case "fadd", "fsub", "fmul", "fdiv", "fneg", "frem":
 		return f.inFloat(in.Type, args, func(args scalars) *parallel.Value {
 			if in.Op == "frem" {
@@ -98,13 +98,6 @@ func (f *funcImporter) compute(in *llvm.Instr, args scalars) *parallel.Value {
 
 func predicate(compare *llvm.Instr) parallel.Kind {
 	return parallel.Kind(compare.Words[len(compare.Words)-1])
-}
-
-func (f *funcImporter) fcmp(predicate parallel.Kind, x, y *parallel.Value) *parallel.Value {
-	if predicate == "true" || predicate == "false" {
-		return parallel.Bool(predicate == "true")
-	}
-	return f.Value(parallel.OpFCmp, parallel.Attrs{Kind: predicate}, parallel.I1, x, y)
 }
 
 func (f *funcImporter) integerOp(code parallel.Opcode, in *llvm.Instr, args scalars) *parallel.Value {
@@ -125,16 +118,16 @@ func (f *funcImporter) convert(in *llvm.Instr, x *parallel.Value) *parallel.Valu
 	from, to := in.Args[0].Type, f.scalarType(in.Type)
 	switch in.Op {
 	case "trunc", "sext":
-		return f.resize(parallel.OpSExt, x, to.Bits)
+		return f.Resize(parallel.OpSExt, x, to.Bits)
 	case "zext":
 		if in.Has("nneg") {
-			return f.resize(parallel.OpSExt, x, to.Bits)
+			return f.Resize(parallel.OpSExt, x, to.Bits)
 		}
-		return f.resize(parallel.OpZExt, x, to.Bits)
+		return f.Resize(parallel.OpZExt, x, to.Bits)
 	case "ptrtoint", "ptrtoaddr":
-		return f.resize(parallel.OpZExt, f.bitsOf(x), to.Bits)
+		return f.Resize(parallel.OpZExt, f.BitsOf(x), to.Bits)
 	case "inttoptr":
-		return f.reinterpret(f.resize(parallel.OpZExt, x, 64), to)
+		return f.Reinterpret(f.Resize(parallel.OpZExt, x, 64), to)
 	case "fpext", "fptrunc":
 		return f.roundTo(f.widen(x, from), in.Type)
 	case "fptosi":
@@ -151,6 +144,6 @@ func (f *funcImporter) convert(in *llvm.Instr, x *parallel.Value) *parallel.Valu
 		}
 		return f.roundTo(f.Convert(code, x, to), in.Type)
 	}
-	f.unsupported("the LLVM instruction " + in.Op)
+	f.Unsupported("the LLVM instruction " + in.Op)
 	return nil
 }

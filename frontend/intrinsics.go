@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"gpu2cpu/frontend/internal/llvm"
+	"gpu2cpu/frontend/internal/ops"
 	"gpu2cpu/internal/lazy"
 	"gpu2cpu/parallel"
 )
@@ -24,7 +25,7 @@ func (f *funcImporter) intrinsic(in *llvm.Instr, fullName string) scalars {
 		"strip.invariant.group", "arithmetic.fence", "canonicalize", "ssa.copy":
 		return f.operand(in.Args[0])
 	case "trap", "debugtrap", "ubsantrap":
-		trap(f.Builder, errorLaunchFailure)
+		f.Trap(ops.ErrorLaunchFailure)
 		return nil
 	case "memcpy", "memcpy.inline", "memmove", "memset", "memset.inline":
 		f.blockOperation(in)
@@ -33,7 +34,7 @@ func (f *funcImporter) intrinsic(in *llvm.Instr, fullName string) scalars {
 		f.Op(parallel.OpPrefetch, parallel.Attrs{}, nil, f.scalar(in.Args[0]))
 		return nil
 	case "readcyclecounter", "readsteadycounter":
-		return scalars{f.specialRegister("clock64")}
+		return scalars{f.SpecialRegister("clock64")}
 	}
 	if in.Type.Kind == llvm.Struct {
 		var seconds scalars
@@ -49,7 +50,7 @@ func (f *funcImporter) intrinsic(in *llvm.Instr, fullName string) scalars {
 	}
 	results := f.eachLane(in.Args, func(args scalars) *parallel.Value { return f.laneIntrinsic(in, name, args) })
 	if len(results) == 0 {
-		f.unsupported("the intrinsic llvm." + name)
+		f.Unsupported("the intrinsic llvm." + name)
 	}
 	return results
 }
@@ -64,12 +65,12 @@ func (f *funcImporter) laneIntrinsic(in *llvm.Instr, name string, args scalars) 
 		result = f.floatIntrinsic(in, name, args)
 	case llvm.Pointer:
 		if name == "ptrmask" {
-			cleared := f.Binary(parallel.OpAnd, f.bitsOf(args[0]), f.Not(args[1]))
-			result = f.Offset(args[0], f.Binary(parallel.OpSub, like(cleared, 0), cleared), 1)
+			cleared := f.Binary(parallel.OpAnd, f.BitsOf(args[0]), f.Not(args[1]))
+			result = f.Offset(args[0], f.Binary(parallel.OpSub, ops.Like(cleared, 0), cleared), 1)
 		}
 	}
 	if result == nil {
-		f.unsupported("the intrinsic llvm." + name)
+		f.Unsupported("the intrinsic llvm." + name)
 	}
 	return result
 }
@@ -103,13 +104,13 @@ func (f *funcImporter) pairIntrinsic(in *llvm.Instr, name string, args scalars) 
 	switch name {
 	case "frexp":
 		fraction, exponent := f.frexp(x)
-		return f.roundTo(fraction, t), f.resize(parallel.OpSExt, exponent, in.Type.Fields[1].Scalar().Bits)
+		return f.roundTo(fraction, t), f.Resize(parallel.OpSExt, exponent, in.Type.Fields[1].Scalar().Bits)
 	case "modf":
 		first, second = f.modf(x)
 	case "sincos":
 		first, second = f.Math("sin", x), f.Math("cos", x)
 	default:
-		f.unsupported("the intrinsic llvm." + name)
+		f.Unsupported("the intrinsic llvm." + name)
 	}
 	return f.roundTo(first, t), f.roundTo(second, t)
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/ianlancetaylor/demangle"
 
 	"gpu2cpu/frontend/internal/llvm"
+	"gpu2cpu/frontend/internal/ops"
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/parallel"
 )
@@ -90,8 +91,8 @@ var missingVirtuals = []string{"__cxa_pure_virtual", "__cxa_deleted_virtual"}
 
 func trappingFunc(name string) *parallel.Func {
 	f := parallel.NewFunc(name)
-	b := parallel.AtEnd(f.Body, parallel.Pos{})
-	trap(b, errorLaunchFailure)
+	b := ops.Emitter{Builder: parallel.AtEnd(f.Body, parallel.Pos{})}
+	b.Trap(ops.ErrorLaunchFailure)
 	b.Yield()
 	return f
 }

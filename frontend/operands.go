@@ -20,7 +20,7 @@ func (f *funcImporter) scalarType(t *llvm.Type) parallel.Type {
 	case t.Kind == llvm.Float:
 		return parallel.Type{Class: parallel.Float, Bits: t.Bits}
 	case t.Kind != llvm.Int && !isNarrowFloat(t) || t.Bits > parallel.MaxIntBits:
-		f.unsupported("the type " + t.String())
+		f.Unsupported("the type " + t.String())
 	}
 	return parallel.Int(t.Bits)
 }
@@ -28,7 +28,7 @@ func (f *funcImporter) scalarType(t *llvm.Type) parallel.Type {
 // layout visits the byte offset and the type of each scalar in a value.
 func (f *funcImporter) layout(t *llvm.Type) iter.Seq2[int64, parallel.Type] {
 	if t.Scalars > prepare.MaxScalars {
-		f.unsupported(fmt.Sprintf("a value with more than %d members", prepare.MaxScalars))
+		f.Unsupported(fmt.Sprintf("a value with more than %d members", prepare.MaxScalars))
 	}
 	return func(yield func(int64, parallel.Type) bool) { f.visitScalars(t, 0, yield) }
 }
@@ -83,7 +83,7 @@ func (f *funcImporter) operand(v *llvm.Value) scalars {
 	case llvm.Zero, llvm.Undef, llvm.Bytes:
 		return f.filled(v)
 	}
-	f.unsupported("the LLVM constant " + v.Name)
+	f.Unsupported("the LLVM constant " + v.Name)
 	return nil
 }
 
@@ -113,44 +113,7 @@ func (f *funcImporter) number(t parallel.Type, bits *big.Int) *parallel.Value {
 	if high == extension {
 		return parallel.Const(t, low)
 	}
-	return f.Binary(parallel.OpXor, parallel.Const(t, low), f.with(parallel.OpShl, parallel.Const(t, high^extension), 64))
-}
-
-// with applies an integer op to x and a constant.
-func (f *funcImporter) with(code parallel.Opcode, x *parallel.Value, n int64) *parallel.Value {
-	return f.Binary(code, x, like(x, n))
-}
-
-// like returns an integer constant of x's type.
-func like(x *parallel.Value, n int64) *parallel.Value { return parallel.ConstInt(x.Type, n) }
-
-// resize truncates an integer, or extends it with OpZExt or OpSExt.
-func (f *funcImporter) resize(extend parallel.Opcode, x *parallel.Value, bits int) *parallel.Value {
-	to := parallel.Int(bits)
-	if n, ok := x.Int(); ok && extend == parallel.OpSExt {
-		return parallel.ConstInt(to, n)
-	}
-	if bits < x.Type.Bits {
-		return f.Convert(parallel.OpTrunc, x, to)
-	}
-	return f.Convert(extend, x, to)
-}
-
-// reinterpret returns the value of another type that has the same bits.
-func (f *funcImporter) reinterpret(x *parallel.Value, to parallel.Type) *parallel.Value {
-	switch {
-	case x.Type == to:
-		return x
-	case x.Type == parallel.Ptr:
-		return f.reinterpret(f.Convert(parallel.OpPtrToInt, x, parallel.I64), to)
-	case to == parallel.Ptr:
-		return f.Convert(parallel.OpIntToPtr, f.reinterpret(x, parallel.I64), to)
-	}
-	return f.Convert(parallel.OpBitcast, x, to)
-}
-
-func (f *funcImporter) bitsOf(x *parallel.Value) *parallel.Value {
-	return f.reinterpret(x, parallel.Int(x.Type.Bits))
+	return f.Binary(parallel.OpXor, parallel.Const(t, low), f.With(parallel.OpShl, parallel.Const(t, high^extension), 64))
 }
 
 // eachLane applies a function of scalars to each lane of some operands. A scalar operand serves every lane.

@@ -28,35 +28,23 @@ func (f *funcImporter) primitive(in *llvm.Instr, name string) scalars {
 	}
 	switch {
 	case family == "rt":
-		return f.runtime(kind, f.scalarTypes(in.Type), f.operands(in.Args)...)
+		return f.Runtime(kind, f.scalarTypes(in.Type), f.operands(in.Args)...)
 	case name == "thread_id":
-		return scalars{f.threadID()}
+		return scalars{f.ThreadID()}
 	case name == "trap":
 		cudaError, constant := in.Args[0].Int()
 		if !constant {
-			f.unsupported("a trap whose error is not a constant")
+			f.Unsupported("a trap whose error is not a constant")
 		}
-		trap(f.Builder, cudaError)
+		f.Trap(cudaError)
 	case name == "unsupported":
 		what, ok := f.module.constantString(in.Args[0])
 		if !ok {
 			what = "this feature"
 		}
-		f.unsupported(what)
+		f.Unsupported(what)
 	default:
 		panic(undefined(f.Pos, "function", in.Callee.Name))
 	}
 	return nil
-}
-
-func (f *funcImporter) threadID() *parallel.Value {
-	return f.Value(parallel.OpThreadID, parallel.Attrs{}, parallel.I32)
-}
-
-func (f *funcImporter) laneID() *parallel.Value {
-	return f.with(parallel.OpAnd, f.threadID(), parallel.WarpSize-1)
-}
-
-func (f *funcImporter) warp(kind parallel.Kind, args ...*parallel.Value) *parallel.Value {
-	return f.Value(parallel.OpWarp, parallel.Attrs{Kind: kind}, parallel.I32, args...)
 }

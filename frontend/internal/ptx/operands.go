@@ -1,4 +1,4 @@
-package frontend
+package ptx
 
 import (
 	"slices"
@@ -8,47 +8,47 @@ import (
 	"gpu2cpu/parallel"
 )
 
-// ptxType is a type such as .s32, which unlike those of the IR has a sign.
-type ptxType struct {
+// dataType is a type such as .s32, which unlike those of the IR has a sign.
+type dataType struct {
 	parallel.Type
 	signed bool
 }
 
-func parsePTXType(name string) ptxType {
+func parseType(name string) dataType {
 	width, _ := strconv.Atoi(name[1:])
 	if name[0] == 'f' {
-		return ptxType{Type: parallel.Type{Class: parallel.Float, Bits: width}}
+		return dataType{Type: parallel.Type{Class: parallel.Float, Bits: width}}
 	}
-	return ptxType{parallel.Int(max(width, 1)), name[0] == 's'}
+	return dataType{parallel.Int(max(width, 1)), name[0] == 's'}
 }
 
-func (t ptxType) isFloat() bool { return t.Class == parallel.Float }
+func (t dataType) isFloat() bool { return t.Class == parallel.Float }
 
 // bySign picks the opcode that suits the type.
-func (t ptxType) bySign(signed, unsigned parallel.Opcode) parallel.Opcode {
+func (t dataType) bySign(signed, unsigned parallel.Opcode) parallel.Opcode {
 	if t.signed {
 		return signed
 	}
 	return unsigned
 }
 
-func (t ptxType) extension() parallel.Opcode { return t.bySign(parallel.OpSExt, parallel.OpZExt) }
+func (t dataType) extension() parallel.Opcode { return t.bySign(parallel.OpSExt, parallel.OpZExt) }
 
-func (s *ptxStatement) takeType() ptxType {
-	name := s.takeIf(ptxTypeNames().MatchString)
+func (s *statement) takeType() dataType {
+	name := s.takeIf(typeName().MatchString)
 	s.require(name != "")
-	return parsePTXType(name)
+	return parseType(name)
 }
 
-func (s *ptxStatement) field(index int) string {
+func (s *statement) field(index int) string {
 	s.require(index < len(s.fields))
 	return s.fields[index]
 }
 
 // sources reads all operands after the destination. There must be one for each type.
-func (s *ptxStatement) sources(types ...parallel.Type) scalars {
+func (s *statement) sources(types ...parallel.Type) []*parallel.Value {
 	s.require(len(s.fields) == 1+len(types))
-	values := make(scalars, len(types))
+	values := make([]*parallel.Value, len(types))
 	for i, t := range types {
 		values[i] = s.read(s.fields[1+i], t)
 	}
@@ -58,7 +58,7 @@ func (s *ptxStatement) sources(types ...parallel.Type) scalars {
 // vectorFields returns the operands in braces, or the one operand that has none.
 func vectorFields(field string) []string { return strings.Split(strings.Trim(field, "{}"), ",") }
 
-func (s *ptxStatement) read(field string, t parallel.Type) *parallel.Value {
+func (s *statement) read(field string, t parallel.Type) *parallel.Value {
 	if v := s.registers[field]; v != nil {
 		return s.coerce(v, t)
 	}
@@ -66,21 +66,21 @@ func (s *ptxStatement) read(field string, t parallel.Type) *parallel.Value {
 		return s.Not(s.read(negated, t))
 	}
 	if parts := vectorFields(field); len(parts) > 1 && t.Bits%len(parts) == 0 {
-		var pieces scalars
+		var pieces []*parallel.Value
 		for _, part := range parts {
 			pieces = append(pieces, s.read(part, parallel.Int(t.Bits/len(parts))))
 		}
-		return s.repack(pieces, []parallel.Type{t})[0]
+		return s.Repack(pieces, []parallel.Type{t})[0]
 	}
 	if name, ok := strings.CutPrefix(field, "%"); ok {
-		v := s.specialRegister(name)
+		v := s.SpecialRegister(name)
 		s.require(v != nil)
 		return s.coerce(v, t)
 	}
 	return s.literal(field, t)
 }
 
-func (s *ptxStatement) literal(text string, t parallel.Type) *parallel.Value {
+func (s *statement) literal(text string, t parallel.Type) *parallel.Value {
 	text = strings.ToLower(text)
 	if hex, ok := strings.CutPrefix(text, map[int]string{32: "0f", 64: "0d"}[t.Bits]); ok && len(text) == 2+t.Bits/4 && hex != text {
 		bits, err := strconv.ParseUint(hex, 16, 64)
@@ -101,10 +101,10 @@ func (s *ptxStatement) literal(text string, t parallel.Type) *parallel.Value {
 	return parallel.Const(t, n)
 }
 
-func (s *ptxStatement) write(field string, v *parallel.Value) {
+func (s *statement) write(field string, v *parallel.Value) {
 	if parts := vectorFields(field); len(parts) > 1 && v.Type.Bits%len(parts) == 0 {
 		types := slices.Repeat([]parallel.Type{parallel.Int(v.Type.Bits / len(parts))}, len(parts))
-		for i, piece := range s.repack(scalars{v}, types) {
+		for i, piece := range s.Repack([]*parallel.Value{v}, types) {
 			s.write(parts[i], piece)
 		}
 		return
