@@ -18,7 +18,7 @@ func wrapNarrowAddresses(m *parallel.Module, f *parallel.Func) {
 	analysis := sync.OnceValue(func() *parallel.Analysis { return parallel.Analyse(m, f, parallel.View{}) })
 	narrow := []parallel.Space{parallel.SharedSpace, parallel.ConstantSpace, parallel.PrivateSpace}
 	for _, op := range slices.Collect(f.Body.Walk()) {
-		if op.Code != parallel.OpOffset || !mayWrap(op.Arg(1), maxIndexDepth) || startsAndEnds(op) {
+		if op.Code != parallel.OpOffset || !mayWrap(op.Arg(1), maxIndexDepth) || isDirectIndex(op) {
 			continue
 		}
 		if slices.Contains(narrow, analysis().Of(op.Arg(0)).Space) {
@@ -30,8 +30,8 @@ func wrapNarrowAddresses(m *parallel.Module, f *parallel.Func) {
 // maxIndexDepth bounds the arithmetic in 64 bits that is searched for extensions.
 const maxIndexDepth = 4
 
-// startsAndEnds reports whether an offset goes from the start of a variable straight to an access, and so is not negative.
-func startsAndEnds(offset *parallel.Op) bool {
+// isDirectIndex reports whether an offset goes from the start of a variable straight to an access, and so is not negative.
+func isDirectIndex(offset *parallel.Op) bool {
 	return offset.Arg(0).DefinedBy(parallel.OpAddr) != nil && offset.Arg(1).DefinedBy(parallel.OpZExt) != nil &&
 		!slices.ContainsFunc(offset.Result().Uses(), func(use parallel.Use) bool {
 			return use.Slot != 0 || !use.Op.Effects().Has(parallel.Reads|parallel.Writes) || use.Op.Effects().Has(parallel.Controls)

@@ -5,8 +5,10 @@
 // all values are scalars, the only control flow is if and while, and the only device functions are those that are
 // recursive or have their address taken.
 //
-// Config needs a compiler that only gpu2cpu's internal packages can find. Another Go module gets the same IR by running
-// gpu2cpu opt on the source, and giving its output to parallel.Parse.
+// HostCode answers questions about the LLVM text of a file's host code, and edits it.
+//
+// Config needs a compiler that only gpu2cpu's internal packages can find. Another Go module imports a file through
+// package driver.
 package frontend
 
 import (

@@ -131,8 +131,8 @@ func (f *funcImporter) blockOperation(in *llvm.Instr) {
 	f.module.mode.blockOperation(f, in, args[0], args[1], f.Resize(parallel.OpZExt, args[2], 64))
 }
 
-// splitBlockOperation imports one as loads and stores, if it is small.
-func (f *funcImporter) splitBlockOperation(in *llvm.Instr, to, from, size *parallel.Value) {
+// expandBlockOperation imports one as loads and stores, if it is small.
+func (f *funcImporter) expandBlockOperation(in *llvm.Instr, to, from, size *parallel.Value) {
 	volatile := in.Args[3].IsInt(-1)
 	destination := ops.Place{Base: to, Align: max(in.Args[0].Align, 1), Volatile: volatile}
 	if from.Type == parallel.I8 {

@@ -38,7 +38,7 @@ func (optimised) hostArgs() []string                                    { return
 func (optimised) finishHost(*llvm.Editor, *HostCode)                    {}
 
 func (optimised) blockOperation(f *funcImporter, in *llvm.Instr, to, from, size *parallel.Value) {
-	f.splitBlockOperation(in, to, from, size)
+	f.expandBlockOperation(in, to, from, size)
 }
 
 // asWritten gives the sanitizer the user's accesses as they stand in the source, and the names and places for its reports.

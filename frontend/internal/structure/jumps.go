@@ -78,7 +78,8 @@ func (js jumps) partition(match func(jump) bool) (matching, others jumps) {
 	return matching, others
 }
 
-func (js jumps) split(n *node) (arriving, others jumps) {
+// into tells the jumps to a node from the rest.
+func (js jumps) into(n *node) (arriving, others jumps) {
 	return js.partition(func(j jump) bool { return j.to.node == n })
 }
 

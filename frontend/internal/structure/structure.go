@@ -74,7 +74,7 @@ func (s *structuriser) drain(b *parallel.Builder, within scope, pending jumps) j
 		if n == nil {
 			return pending
 		}
-		if arriving, others := pending.split(n); len(others) == 0 {
+		if arriving, others := pending.into(n); len(others) == 0 {
 			pending = s.place(b, n, arriving)
 		} else {
 			pending = s.branch(b, within, n, arriving, others)
@@ -124,7 +124,7 @@ func (s *structuriser) placeLoop(b *parallel.Builder, loop *node, arriving jumps
 	pending := s.drain(body, scope{loop, loop.tail}, s.dispatch(loop, op.Carried(), body.Pos))
 
 	if loop.tail != nil {
-		staying, leaving := pending.split(loop.tail)
+		staying, leaving := pending.into(loop.tail)
 		op.Pos, body.Pos = staying[0].pos, staying[0].pos
 		body.Condition(staying.anyTaken(body))
 		tail := parallel.AtEnd(op.AddRegion(), op.Pos)

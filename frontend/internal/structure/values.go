@@ -47,7 +47,7 @@ func (p *outwardPasser) visit(r *parallel.Region) {
 	p.open[r] = true
 	for op := range r.Ops() {
 		for slot, arg := range op.Args() {
-			if visible := p.reach(arg); visible != arg {
+			if visible := p.visible(arg); visible != arg {
 				op.SetArg(slot, visible)
 			}
 		}
@@ -58,7 +58,8 @@ func (p *outwardPasser) visit(r *parallel.Region) {
 	delete(p.open, r)
 }
 
-func (p *outwardPasser) reach(v *parallel.Value) *parallel.Value {
+// visible returns what v is known as in the open regions.
+func (p *outwardPasser) visible(v *parallel.Value) *parallel.Value {
 	for !v.IsLiteral() && !p.open[v.Region()] {
 		if p.results[v] == nil {
 			p.results[v] = yieldFromRegion(v)
