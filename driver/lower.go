@@ -1,7 +1,6 @@
 package driver
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -45,25 +44,13 @@ func (b *Build) Emit(m *parallel.Module, id string, entries []emit.Entry) (text 
 // Assemble turns the text that Emit returned into an object file.
 func (b *Build) Assemble(ctx context.Context, text []byte, output string) error {
 	return b.Guard(assembleStage, output, func() error {
-		err := b.codeGen(ctx, text, output, append(emit.CompileArgs(b.Machine), hugeFunctionArgs(text)...))
+		err := b.codeGen(ctx, text, output, append(emit.CompileArgs(b.Machine), emit.HugeFunctionArgs(text)...))
 		// Clang's other failures, such as a full disk, do not mention the input.
 		if failure, ok := errors.AsType[*clang.Error](err); ok && (failure.Crashed || blamesInput(failure.Output)) {
 			return &diag.Internal{Stage: assembleStage, Kernel: "the device code", Cause: failure.Error(), Input: string(text)}
 		}
 		return err
 	})
-}
-
-// hugeFunctionArgs keeps LLVM from hoisting the thousands of constants of a huge kernel out of its loops. They would
-// only be spilled, after a register allocation that takes quadratic time.
-func hugeFunctionArgs(text []byte) []string {
-	const hugeBytes = 2 << 20
-	for function := range bytes.SplitSeq(text, []byte("\ndefine ")) {
-		if body, _, _ := bytes.Cut(function, []byte("\n}")); len(body) > hugeBytes {
-			return []string{"-mllvm", "-disable-machine-licm"}
-		}
-	}
-	return nil
 }
 
 func blamesInput(output string) bool {

@@ -6,6 +6,7 @@ import (
 	"github.com/llir/llvm/ir/metadata"
 
 	"gpu2cpu/emit/internal/ll"
+	"gpu2cpu/internal/signature"
 	"gpu2cpu/parallel"
 )
 
@@ -60,7 +61,7 @@ func (d *debugInfo) function(in *parallel.Func, out *ir.Func) *debugScope {
 		symbol = in.Kernel.Symbol
 	}
 	subprogram := ll.Define(d.out, &metadata.DISubprogram{
-		Distinct: true, Name: displayName(symbol), Scope: file, File: file, Line: line, ScopeLine: line, Type: d.signature,
+		Distinct: true, Name: signature.Name(symbol), Scope: file, File: file, Line: line, ScopeLine: line, Type: d.signature,
 		SPFlags: enum.DISPFlagDefinition | enum.DISPFlagOptimized | enum.DISPFlagLocalToUnit, Unit: d.unit,
 	})
 	ll.Attach(out, "dbg", subprogram)

@@ -8,6 +8,7 @@ import (
 	"github.com/llir/llvm/ir/types"
 
 	"gpu2cpu/emit/internal/ll"
+	"gpu2cpu/internal/signature"
 	"gpu2cpu/parallel"
 )
 
@@ -70,7 +71,7 @@ func (e *emitter) describeKernel(k *kernel) ll.Constant {
 		flags |= flagFTZ
 	}
 	return ll.Struct(
-		e.out.CString(k.symbol), e.out.CString(displayName(k.symbol)),
+		e.out.CString(k.symbol), e.out.CString(signature.Name(k.symbol)),
 		e.out.Table(k.symbol+".parameters", parameters), e.out.Table(k.symbol+".versions", versions),
 		ll.I32(len(parameters)), ll.I32(len(versions)), ll.I32(k.shared.counted), ll.I32(k.shared.dynamic),
 		ll.I32(first.Kernel.MaxThreads), ll.I32(flags), ll.I64(k.reach.stackBytes))

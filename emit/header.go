@@ -9,7 +9,7 @@ import (
 
 	"github.com/ianlancetaylor/demangle"
 
-	"gpu2cpu/internal/ctype"
+	"gpu2cpu/internal/signature"
 	"gpu2cpu/parallel"
 )
 
@@ -56,7 +56,7 @@ func declaration(entry Entry, f *parallel.Func) string {
 	params := []string{"const unsigned grid[3]", "const unsigned block[3]", "size_t shared_bytes"}
 	for i, name := range parameterNames(f) {
 		t, byAddress := entryType(f, i)
-		spelling, source := ctype.Of(t), f.Params[i].Source
+		spelling, source := signature.CType(t), f.Params[i].Source
 		switch {
 		case byAddress:
 			size, align := parameterLayout(f, i)
@@ -65,7 +65,7 @@ func declaration(entry Entry, f *parallel.Func) string {
 		case f.Body.Args()[i].Type == parallel.I1:
 			spelling = "bool"
 		case source != nil:
-			spelling = ctype.OfSource(source, t)
+			spelling = signature.CParameter(source, t)
 		}
 		if source != nil && slices.ContainsFunc(source.Fields, func(f parallel.Field) bool { return f.Name != "" }) {
 			comment = append(comment, describeFields(name, source))
@@ -88,7 +88,7 @@ func sourceDeclaration(f *parallel.Func) string {
 		}
 		types = append(types, p.Source.Name)
 	}
-	return displayName(f.Kernel.Symbol) + "(" + strings.Join(types, ", ") + ")"
+	return signature.Name(f.Kernel.Symbol) + "(" + strings.Join(types, ", ") + ")"
 }
 
 // describeFields gives a caller who has no CUDA header what it takes to declare a struct.

@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"bytes"
 	"fmt"
 	"strconv"
 
@@ -59,4 +60,17 @@ func attributesFor(machine target.Machine) []ir.FuncAttribute {
 		enum.FuncAttrNoUnwind, enum.FuncAttrUwtable, ir.AttrPair{Key: "target-cpu", Value: cpu},
 		ir.AttrPair{Key: "target-features", Value: features}, ir.AttrPair{Key: "tune-cpu", Value: tune},
 	}
+}
+
+// HugeFunctionArgs returns the flags that go with CompileArgs if Module's text has a huge kernel. They keep LLVM from
+// hoisting its thousands of constants out of its loops, only to spill them after a register allocation that takes
+// quadratic time.
+func HugeFunctionArgs(text []byte) []string {
+	const hugeBytes = 2 << 20
+	for function := range bytes.SplitSeq(text, []byte("\ndefine ")) {
+		if body, _, _ := bytes.Cut(function, []byte("\n}")); len(body) > hugeBytes {
+			return []string{"-mllvm", "-disable-machine-licm"}
+		}
+	}
+	return nil
 }

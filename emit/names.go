@@ -1,13 +1,13 @@
 package emit
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"regexp"
 	"strings"
 
-	"github.com/ianlancetaylor/demangle"
-
+	"gpu2cpu/internal/signature"
 	"gpu2cpu/parallel"
 )
 
@@ -16,17 +16,11 @@ func DefaultEntries(m *parallel.Module) []Entry {
 	var entries []Entry
 	for _, versions := range m.Kernels() {
 		symbol := versions[0].Kernel.Symbol
-		entries = append(entries, Entry{Kernel: symbol, Name: identifierFor(displayName(symbol))})
+		entries = append(entries, Entry{Kernel: symbol, Name: identifierFor(signature.Name(symbol))})
 	}
 	disambiguate(entries, func(symbol string) string {
-		var words []string
-		for _, t := range parameterTypes(symbol) {
-			words = append(words, demangle.ASTToString(t))
-		}
-		if len(words) == 0 {
-			return "void"
-		}
-		return identifierFor(strings.Join(words, " "))
+		types, _ := signature.Overload(symbol)
+		return identifierFor(cmp.Or(strings.Join(types, " "), "void"))
 	})
 	disambiguate(entries, func(symbol string) string { return fmt.Sprintf("%.4x", sha256.Sum256([]byte(symbol))) })
 	return entries
@@ -44,9 +38,6 @@ func disambiguate(entries []Entry, suffix func(symbol string) string) {
 		}
 	}
 }
-
-// displayName returns a symbol as the source spells it, with namespaces and template arguments.
-func displayName(symbol string) string { return demangle.Filter(symbol, demangle.NoParams) }
 
 var (
 	punctuationWords = strings.NewReplacer("(anonymous namespace)", " ", "*", " ptr ", "&", " ref ", "-", " neg")
@@ -71,33 +62,4 @@ func identifierFor(name string) string {
 		return "_" + joined
 	}
 	return joined
-}
-
-// parameterTypes returns the types of a function's parameters if its symbol tells them.
-func parameterTypes(symbol string) []demangle.AST {
-	ast, err := demangle.ToAST(symbol)
-	typed, ok := ast.(*demangle.Typed)
-	if err != nil || !ok {
-		return nil
-	}
-	signature, ok := typed.Type.(*demangle.FunctionType)
-	if !ok {
-		return nil
-	}
-	return flattenPacks(signature.Args)
-}
-
-func flattenPacks(types []demangle.AST) []demangle.AST {
-	var flat []demangle.AST
-	for _, t := range types {
-		switch t := t.(type) {
-		case *demangle.ExprList:
-			flat = append(flat, flattenPacks(t.Exprs)...)
-		case *demangle.ArgumentPack:
-			flat = append(flat, flattenPacks(t.Args)...)
-		default:
-			flat = append(flat, t)
-		}
-	}
-	return flat
 }

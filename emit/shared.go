@@ -2,6 +2,7 @@ package emit
 
 import (
 	"gpu2cpu/internal/diag"
+	"gpu2cpu/internal/signature"
 	"gpu2cpu/parallel"
 )
 
@@ -101,7 +102,7 @@ func (e *emitter) layOutKernel(k *kernel) error {
 	}
 	if l.counted > maxStaticShared {
 		return diag.Errorf(k.versions[0].Pos, "kernel %s uses %d bytes of static shared memory, and the limit is %d",
-			displayName(k.symbol), l.counted, maxStaticShared)
+			signature.Name(k.symbol), l.counted, maxStaticShared)
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"gpu2cpu/emit/internal/ll"
 	"gpu2cpu/internal/diag"
+	"gpu2cpu/internal/signature"
 	"gpu2cpu/parallel"
 )
 
@@ -51,7 +52,7 @@ func (e *emitter) initialValue(g *parallel.Global) (ll.Constant, error) {
 		if e.addresses[r.Symbol] == nil || e.cells[r.Symbol] != nil {
 			return nil, diag.Errorf(g.Pos, "initialising %s with the address of %s is not supported: "+
 				"that of a kernel, or of a shared or managed variable, is not a constant",
-				displayName(g.Name), displayName(r.Symbol))
+				signature.Name(g.Name), signature.Name(r.Symbol))
 		}
 		bytesUpTo(r.Offset)
 		fields = append(fields, ll.Displaced(e.addresses[r.Symbol], r.Addend))

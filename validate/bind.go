@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"gpu2cpu/internal/ctype"
 	"gpu2cpu/internal/diag"
+	"gpu2cpu/internal/signature"
 	"gpu2cpu/parallel"
 	"gpu2cpu/validate/internal/array"
 	"gpu2cpu/validate/internal/casefile"
@@ -17,7 +17,7 @@ import (
 // binding is a case matched with its kernel's parameters.
 type binding struct {
 	*casefile.Case
-	parameters []ctype.Parameter
+	parameters []signature.Parameter
 	job        launch.Job
 	buffers    []*buffer // as in the job
 	// interpreted is what the interpreter leaves, while a reference needs it.
@@ -48,7 +48,7 @@ func bind(m *parallel.Module, c *casefile.Case) (*binding, error) {
 		return nil, err
 	}
 	b := &binding{
-		Case: c, parameters: ctype.Parameters(f),
+		Case: c, parameters: signature.Parameters(f),
 		job: launch.Job{Kernel: f.Kernel.Symbol, Grid: c.Grid, Block: c.Block, SharedBytes: c.SharedBytes},
 	}
 	var names []string

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"gpu2cpu/driver"
-	"gpu2cpu/internal/ctype"
 	"gpu2cpu/internal/diag"
+	"gpu2cpu/internal/signature"
 	"gpu2cpu/validate/internal/array"
 	"gpu2cpu/validate/internal/casefile"
 	"gpu2cpu/validate/internal/launch"
@@ -19,7 +19,7 @@ import (
 // check is a case that is ready to run in any variant.
 type check struct {
 	basis      Basis
-	parameters []ctype.Parameter
+	parameters []signature.Parameter
 	run        func(context.Context, variant) observation
 	release    func()
 }

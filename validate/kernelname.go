@@ -5,16 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ianlancetaylor/demangle"
-
 	"gpu2cpu/emit"
 	"gpu2cpu/internal/diag"
+	"gpu2cpu/internal/signature"
 	"gpu2cpu/parallel"
 	"gpu2cpu/validate/internal/casefile"
 	"gpu2cpu/validate/internal/launch"
 )
-
-func sourceName(symbol string) string { return demangle.Filter(symbol, demangle.NoParams) }
 
 var (
 	insignificant = regexp.MustCompile(`\s|\(anonymous namespace\)::`)
@@ -33,7 +30,7 @@ func findKernel(m *parallel.Module, c *casefile.Case) (*parallel.Func, error) {
 	var names, matches []string
 	var found *parallel.Func
 	for _, entry := range emit.DefaultEntries(m) {
-		f, name := launch.Find(m, entry.Kernel), sourceName(entry.Kernel)
+		f, name := launch.Find(m, entry.Kernel), signature.Name(entry.Kernel)
 		if c.Kernel == entry.Kernel || c.Kernel == entry.Name {
 			return f, nil
 		}
@@ -52,10 +49,9 @@ func findKernel(m *parallel.Module, c *casefile.Case) (*parallel.Func, error) {
 
 // addressOf returns C++ for the address of a kernel, with a cast that tells it from its overloads.
 func addressOf(symbol string) string {
-	name := sourceName(symbol)
-	_, parameters, mangled := strings.Cut(demangle.Filter(symbol), name+"(")
-	if mangled {
-		name = "(void (*)(" + parameters + ")" + name
+	name := signature.Name(symbol)
+	if types, mangled := signature.Overload(symbol); mangled {
+		name = "(void (*)(" + strings.Join(types, ", ") + "))" + name
 	}
 	return strings.ReplaceAll(name, "(anonymous namespace)::", "")
 }

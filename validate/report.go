@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"gpu2cpu/driver"
-	"gpu2cpu/internal/ctype"
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/internal/files/outfile"
 	"gpu2cpu/internal/shell"
+	"gpu2cpu/internal/signature"
 	"gpu2cpu/validate/internal/array"
 	"gpu2cpu/validate/internal/casefile"
 )
@@ -79,7 +79,7 @@ type Result struct {
 	Findings []diag.Diagnostic `json:"findings,omitempty"`
 	Repeat   string            `json:"repeat,omitempty"` // a shell command
 
-	Parameters []ctype.Parameter `json:"parameters,omitempty"`
+	Parameters []signature.Parameter `json:"parameters,omitempty"`
 
 	of *casefile.Case
 }

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"gpu2cpu/internal/ctype"
+	"gpu2cpu/internal/signature"
 	"gpu2cpu/parallel"
 	"gpu2cpu/validate/internal/array"
 	"gpu2cpu/validate/internal/casefile"
@@ -29,7 +29,7 @@ func typeOf(p parallel.Param, t parallel.Type) parameterType {
 	if p.Source != nil {
 		return parameterType{p.Source}
 	}
-	known := &parallel.SourceType{Name: ctype.Of(t), Size: p.Size}
+	known := &parallel.SourceType{Name: signature.CType(t), Size: p.Size}
 	if number := parallel.Number(t.String()); t != parallel.Ptr {
 		if t == parallel.I1 {
 			number = "bool"

@@ -11,7 +11,7 @@ import (
 	"gpu2cpu/driver"
 	"gpu2cpu/emit"
 	"gpu2cpu/internal/clang"
-	"gpu2cpu/internal/ctype"
+	"gpu2cpu/internal/signature"
 	"gpu2cpu/parallel"
 )
 
@@ -73,7 +73,7 @@ func launcher(calls string) string {
 // cSignature returns the types of the kernel's parameters in its C entry, and expressions that fetch them.
 func cSignature(f *parallel.Func) (params, args string) {
 	for i, arg := range f.Body.Args() {
-		name := ctype.Of(arg.Type)
+		name := signature.CType(arg.Type)
 		if IsStruct(f.Params[i]) || arg.Type.IsVector() {
 			params, args = params+", void*", fmt.Sprintf("%s, args[%d]", args, i)
 		} else {

@@ -12,9 +12,9 @@ import (
 	"github.com/sourcegraph/conc/pool"
 
 	"gpu2cpu/driver"
-	"gpu2cpu/internal/ctype"
 	"gpu2cpu/internal/files/infile"
 	"gpu2cpu/internal/files/outfile"
+	"gpu2cpu/internal/signature"
 )
 
 // Format is the kind of file that a module is written as.
@@ -68,7 +68,7 @@ type Kernel struct {
 	Entry  string `json:"entry"`
 	Method string `json:"method"`
 
-	Parameters []ctype.Parameter `json:"parameters"`
+	Parameters []signature.Parameter `json:"parameters"`
 }
 
 // Run translates the units and returns their results in the same order. A file that fails does not stop the others.

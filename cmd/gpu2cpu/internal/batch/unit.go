@@ -14,7 +14,7 @@ import (
 	"gpu2cpu/driver"
 	"gpu2cpu/emit"
 	"gpu2cpu/internal/cache"
-	"gpu2cpu/internal/ctype"
+	"gpu2cpu/internal/signature"
 	"gpu2cpu/parallel"
 )
 
@@ -141,7 +141,7 @@ func describeKernels(m *parallel.Module, entries []emit.Entry) []Kernel {
 			Entry:  entry.Name + "_launch",
 			Method: string(bySymbol[entry.Kernel].Kernel.Method),
 
-			Parameters: ctype.Parameters(bySymbol[entry.Kernel]),
+			Parameters: signature.Parameters(bySymbol[entry.Kernel]),
 		})
 	}
 	return kernels
