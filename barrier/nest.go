@@ -1,7 +1,12 @@
-// Package barrier answers questions about the barriers of a kernel, and changes nothing: where they are, which order
-// nothing, whether threads can be kept in step around them, and what to store across them.
+// Package barrier answers questions about barriers, waits and warps, and changes nothing.
 //
-// It needs only package parallel, so other Go modules can use all of it.
+//	nest.go       where the barriers are, and the segments between them
+//	redundant.go  which order nothing
+//	lockstep.go   whether masking can take threads through them together
+//	crossing.go   what to store across them
+//	polling.go    which loops may wait for another thread, and stops.go where threads must then take turns
+//	converge.go   whether the lanes of a warp are together at a warp op
+//	instep.go     whether they count on running in step
 package barrier
 
 import "gpu2cpu/parallel"
@@ -41,8 +46,8 @@ type Segment struct {
 	End *parallel.Op
 }
 
-// Split cuts a region at the ops of the nest. Segments may be empty.
-func (n Nest) Split(r *parallel.Region) []*Segment {
+// Cut divides a region at the ops of the nest. Segments may be empty.
+func (n Nest) Cut(r *parallel.Region) []*Segment {
 	var segments []*Segment
 	segment := &Segment{}
 	for op := range r.Ops() {
@@ -68,7 +73,7 @@ func (n Nest) Segments(loop *parallel.Op) Segments {
 	s := Segments{Of: map[*parallel.Op]*Segment{}}
 	var cut func(r *parallel.Region)
 	cut = func(r *parallel.Region) {
-		for _, segment := range n.Split(r) {
+		for _, segment := range n.Cut(r) {
 			s.All = append(s.All, segment)
 			s.Of[segment.End] = segment
 			for _, top := range segment.Ops {

@@ -4,9 +4,12 @@ import (
 	"fmt"
 	"slices"
 
+	"gpu2cpu/barrier"
+	"gpu2cpu/cpuify/internal/method"
+	"gpu2cpu/cpuify/internal/opt"
+	"gpu2cpu/cpuify/internal/pass"
 	"gpu2cpu/cpuify/internal/rewrite"
 	"gpu2cpu/cpuify/internal/simd"
-	"gpu2cpu/cpuify/internal/warps"
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/parallel"
 )
@@ -20,86 +23,86 @@ const (
 )
 
 // chooseVersions replaces each kernel with its versions, most special first, and gives each a method.
-func chooseVersions(m *parallel.Module, opts *Options) error {
+func chooseVersions(module *pass.Unit) error {
 	var funcs []*parallel.Func
-	for _, f := range m.Funcs {
+	for _, f := range module.Module.Funcs {
 		if f.Kernel == nil {
 			funcs = append(funcs, f)
 			continue
 		}
 		var versions []*parallel.Func
-		if err := (&unit{m, f, opts}).guard("choose-versions", func(u *unit) { versions = u.versions() }); err != nil {
+		if err := module.For(f).Guard("choose-versions", func(u *pass.Unit) { versions = versionsOf(u) }); err != nil {
 			return err
 		}
 		funcs = append(funcs, versions...)
 	}
-	m.Funcs = funcs
+	module.Module.Funcs = funcs
 	return nil
 }
 
-func (u *unit) versions() []*parallel.Func {
-	general := u.f
-	if method := u.opts.Method; method == parallel.Fiber || method == parallel.OMP {
-		general.Kernel.Method = method
-		u.remark(general.Pos, diag.Method, "runs with the %s method, as asked", method)
+func versionsOf(u *pass.Unit) []*parallel.Func {
+	general := u.Func
+	if asked := u.Options.Method; asked == parallel.Fiber || asked == parallel.OMP {
+		general.Kernel.Method = asked
+		u.Remark(general.Pos, diag.Method, "runs with the %s method, as asked", asked)
 		return []*parallel.Func{general}
 	}
-	if why := obstacle(u); why != nil {
-		if u.opts.Method == parallel.Distribute {
+	if why := barrier.WaitInCall(u.Calls, u.Func); why != nil {
+		if u.Options.Method == parallel.Distribute {
 			why.Message = "the distribute method cannot run this kernel: " + why.Message
 			panic(why)
 		}
 		general.Kernel.Method = parallel.Fiber
-		u.remark(why.Pos, diag.Fallback, "falling back to the slower fiber method: %s", why.Message)
+		u.Remark(why.Pos, diag.Fallback, "falling back to the slower fiber method: %s", why.Message)
 		return []*parallel.Func{general}
 	}
 	var versions []*parallel.Func
-	shapes, covered := u.specialShapes()
+	shapes, covered := specialShapes(u)
 	for _, special := range shapes {
-		v := &unit{u.m, general.Clone(), u.opts}
-		v.f.Kernel, v.f.Name = &special, general.Name+"."+shapeName(&special)
-		specialise(v)
-		rewrite.Simplify(v.f)
-		assumeIntGrid(v.f)
-		v.f.Kernel.Method = parallel.Distribute
-		for _, version := range v.withFusedTwin() {
-			version.remark(general.Pos, diag.Method, "runs with the distribute method for %s", describeShape(version.f.Kernel))
-			versions = append(versions, version.f)
+		v := u.For(general.Clone())
+		v.Func.Kernel, v.Func.Name = &special, general.Name+"."+shapeName(&special)
+		method.Specialise(v)
+		rewrite.Simplify(v.Func)
+		method.AssumeIntGrid(v.Func)
+		v.Func.Kernel.Method = parallel.Distribute
+		for _, version := range withFusedTwin(v) {
+			version.Remark(general.Pos, diag.Method, "runs with the distribute method for %s", version.Func.Kernel.Shape())
+			versions = append(versions, version.Func)
 		}
 	}
 	// With no shape to go by, few warp ops are proved converged, and checking them all is much code to go unused.
-	if s := u.findStops(); covered && u.opts.Method == "" && slices.ContainsFunc(s.ops, warps.IsCollective) {
+	if s := barrier.FindStops(u.Module, u.Func); covered && u.Options.Method == "" && slices.ContainsFunc(s.Ops, barrier.IsCollective) {
 		general.Kernel.Method = parallel.Fiber
-		u.remark(s.reasons[0].Pos, diag.Method, "runs with the fiber method for other block shapes: %s", s.reasons[0].Message)
+		u.Remark(s.Reasons[0].Pos, diag.Method, "runs with the fiber method for other block shapes: %s", s.Reasons[0].Message)
 	} else {
 		general.Kernel.Method = parallel.Distribute
-		u.remark(general.Pos, diag.Method, "runs with the distribute method for %s", describeShape(general.Kernel))
+		u.Remark(general.Pos, diag.Method, "runs with the distribute method for %s", general.Kernel.Shape())
 	}
 	return append(versions, general)
 }
 
 // withFusedTwin returns a version, behind one that runs several blocks at a time if there can be one.
-func (u *unit) withFusedTwin() []*unit {
-	blocks := u.blocksToFuse()
+func withFusedTwin(u *pass.Unit) []*pass.Unit {
+	blocks := opt.BlocksToFuse(u)
 	if blocks == 0 {
-		return []*unit{u}
+		return []*pass.Unit{u}
 	}
-	fused := u.f.Clone()
+	fused := u.Func.Clone()
 	fused.Kernel.Fuses, fused.Name = blocks, fused.Name+".fused"
-	return []*unit{{u.m, fused, u.opts}, u}
+	return []*pass.Unit{u.For(fused), u}
 }
 
 // specialShapes returns the kinds of block that deserve a version of their own, and whether the host code launches
 // no other.
-func (u *unit) specialShapes() (shapes []parallel.Kernel, covered bool) {
-	base := *u.f.Kernel
+func specialShapes(u *pass.Unit) (shapes []parallel.Kernel, covered bool) {
+	base := *u.Func.Kernel
 	if base.Block != [3]int{} || base.XMultiple != 0 {
 		return nil, false
 	}
-	launches := u.opts.Launches[base.Symbol]
-	size := rewrite.Size(u.f.Body)
+	launches := u.Options.Launches[base.Symbol]
+	size := u.Func.Body.Size()
 	limit := min(maxKnownShapes, max(versionBudget/size, 1))
-	if u.opts.disables(knownBlocks) {
+	if u.Options.Disables(knownBlocks) {
 		limit = 0
 	}
 	for _, block := range launches.Shapes {
@@ -112,7 +115,7 @@ func (u *unit) specialShapes() (shapes []parallel.Kernel, covered bool) {
 	uncovered := launches.Others || len(shapes) == 0 || len(shapes) < len(launches.Shapes)
 	if uncovered && size <= versionBudget {
 		whole := base
-		whole.XMultiple = simd.RowMultiple(u.f, len(u.exchanges(u.analyse())) > 0, u.vectoriserOptions())
+		whole.XMultiple = simd.RowMultiple(u.Func, len(barrier.AllExchanges(u.Analyse(), u.Func)) > 0, u.VectoriserOptions())
 		shapes = append(shapes, whole)
 	}
 	return shapes, !uncovered
@@ -133,32 +136,4 @@ func shapeName(k *parallel.Kernel) string {
 		return fmt.Sprintf("rows_of_%d", k.XMultiple)
 	}
 	return fmt.Sprintf("block_%dx%dx%d", k.Block[0], k.Block[1], k.Block[2])
-}
-
-func describeShape(k *parallel.Kernel) string {
-	switch {
-	case k.Fuses > 0:
-		return fmt.Sprintf("blocks of %d x %d x %d, %d at a time", k.Block[0], k.Block[1], k.Block[2], k.Fuses)
-	case k.Block != [3]int{}:
-		return fmt.Sprintf("blocks of %d x %d x %d", k.Block[0], k.Block[1], k.Block[2])
-	case k.XMultiple != 0:
-		return fmt.Sprintf("blocks whose width is a multiple of %d", k.XMultiple)
-	}
-	return "blocks of any shape"
-}
-
-// specialise replaces the block's dimensions with constants, and the index along an axis of extent 1 with 0.
-func specialise(u *unit) {
-	block := u.f.Kernel.Block
-	if block == [3]int{} {
-		return
-	}
-	for op := range u.f.Body.Walk() {
-		switch {
-		case op.Code == parallel.OpBlockDim:
-			op.ReplaceWith(rewrite.Int32(block[op.Kind.Axis()]))
-		case op.Code == parallel.OpThreadIdx && block[op.Kind.Axis()] == 1:
-			op.ReplaceWith(rewrite.Int32(0))
-		}
-	}
 }

@@ -15,7 +15,7 @@ var placeNames = map[places]string{inGlobal: "global", inShared: "shared", inScr
 
 // classify tells LLVM which memory an access through address touches, if that is known.
 func (f *function) classify(access any, address *parallel.Value) {
-	r := f.roots.of(address)
+	r := f.rootOf(address)
 	name, known := placeNames[r.places]
 	if !known {
 		return

@@ -2,6 +2,7 @@ package emit
 
 import (
 	"gpu2cpu/emit/internal/ll"
+	"gpu2cpu/internal/facts"
 	"gpu2cpu/parallel"
 )
 
@@ -18,17 +19,13 @@ func (f *function) blends(op *parallel.Op) bool {
 	}
 	slow := level < 3 || level == 3 && (op.Code == parallel.OpStore || t.Bits < 32)
 	return slow && f.distributed() && op.Mask() != nil && !op.Addr().Type.IsVector() &&
-		t.ElemSize()*int64(t.Lanes) <= margin && f.roots.of(op.Addr()).isWorkers()
+		t.ElemSize()*int64(t.Lanes) <= margin && f.rootOf(op.Addr()).isWorkers()
 }
 
 // isOnStack reports whether op is wholly inside a private array, at a fixed place. LLVM can keep the array in
 // registers if all its accesses are like that and have no mask.
 func isOnStack(op *parallel.Op) bool {
-	addr, at := op.Addr(), int64(0)
-	for offset := addr.DefinedBy(parallel.OpOffset); offset != nil && offset.Arg(1).IsConst(); offset = addr.DefinedBy(parallel.OpOffset) {
-		n, _ := offset.Arg(1).Int()
-		addr, at = offset.Arg(0), at+n*offset.Number
-	}
+	addr, at := facts.BaseOf(op.Addr())
 	private, t := addr.DefinedBy(parallel.OpPrivate), op.AccessType()
 	return private != nil && !op.Addr().Type.IsVector() && 0 <= at && at <= private.Size-t.ElemSize()*int64(t.Lanes)
 }

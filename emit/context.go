@@ -139,5 +139,5 @@ func (f *function) scratch(op *parallel.Op) ll.Value {
 	if op.Align > arenaAlign {
 		return f.unsupported(op, fmt.Sprintf("a variable aligned to more than %d bytes across a barrier", arenaAlign))
 	}
-	return f.Field(f.pointerField(contextScratch, arenaAlign), op.Number)
+	return f.Field(f.pointerField(contextScratch, arenaAlign), op.Offset)
 }

@@ -2,11 +2,11 @@ package emit
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/llir/llvm/ir/enum"
 
 	"gpu2cpu/emit/internal/ll"
+	"gpu2cpu/internal/facts"
 	"gpu2cpu/parallel"
 )
 
@@ -30,7 +30,7 @@ func (f *function) divide(op *parallel.Op) ll.Value {
 		quotient, y = f.divideWide(x, y, signed), f.Splat(y, t.Lanes)
 	case known && constant != 0 && (constant != -1 || !signed):
 		return f.binary(op.Code, x, y)
-	case t.Bits <= 32 && common != nil && f.distributed() && (t.IsVector() || isLaunchConstant(common, 3)):
+	case t.Bits <= 32 && common != nil && f.distributed() && (t.IsVector() || facts.IsLaunchConstant(common)):
 		y = f.nonzero(f.value(common))
 		quotient, y = f.timesReciprocal(x, y, signed), f.spread(y, t)
 	case t.Bits <= 32 && t.Lanes >= 2:
@@ -43,16 +43,6 @@ func (f *function) divide(op *parallel.Op) ll.Value {
 		return f.NewSub(x, f.NewMul(quotient, y))
 	}
 	return quotient
-}
-
-// isLaunchConstant reports whether v is made in a few steps from a kernel's parameters and dimensions.
-func isLaunchConstant(v *parallel.Value, depth int) bool {
-	def := v.Def()
-	if def == nil {
-		return v.IsLiteral() || v.Region().Owner() == nil
-	}
-	return def.IsPure() && def.Code != parallel.OpBlockIdx && depth > 0 &&
-		!slices.ContainsFunc(def.Args(), func(arg *parallel.Value) bool { return !isLaunchConstant(arg, depth-1) })
 }
 
 func (f *function) spread(scalar ll.Value, like parallel.Type) ll.Value {

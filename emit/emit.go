@@ -102,10 +102,9 @@ func newEmitter(m *parallel.Module, opts Options) *emitter {
 	for _, g := range m.Globals {
 		e.globals[g.Name] = g
 	}
-	pointedTo := e.addressTaken()
 	for _, versions := range m.Kernels() {
 		k := &kernel{symbol: versions[0].Kernel.Symbol, versions: versions}
-		k.reach = e.reachOf(k, pointedTo)
+		k.reach = e.reachOf(k)
 		e.kernels, e.kernelOf[k.symbol] = append(e.kernels, k), k
 		e.usesOMP = e.usesOMP || slices.ContainsFunc(versions, func(f *parallel.Func) bool { return f.Kernel.Method == parallel.OMP })
 	}

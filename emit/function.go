@@ -18,7 +18,7 @@ type function struct {
 	out *ir.Func
 
 	values   map[*parallel.Value]ll.Value
-	roots    roots
+	analysis *parallel.Analysis
 	shared   *sharedLayout
 	fields   map[int64]ll.Value // those read from the context so far, by offset
 	blockIdx [3]ll.Value        // in the block loop of distributed code
@@ -30,7 +30,7 @@ func (e *emitter) defineFunction(in *parallel.Func) error {
 	out := e.functions[in.Name]
 	f := &function{
 		Builder: ll.NewBuilder(e.out, out), e: e, in: in, out: out,
-		values: map[*parallel.Value]ll.Value{}, roots: e.findRoots(in), shared: &e.deviceShared,
+		values: map[*parallel.Value]ll.Value{}, analysis: parallel.Analyse(e.in, in, parallel.View{Lanes: 1}), shared: &e.deviceShared,
 		fields: map[int64]ll.Value{},
 	}
 	if e.debug != nil {
@@ -177,7 +177,9 @@ func (f *function) expression(op *parallel.Op) ll.Value {
 		parallel.OpBitcast, parallel.OpPtrToInt, parallel.OpIntToPtr:
 		return f.convert(op.Code, f.arg(op, 0), op.Result().Type)
 	case parallel.OpOffset:
-		return f.Offset(f.arg(op, 0), f.arg(op, 1), op.Number)
+		return f.Offset(f.arg(op, 0), f.arg(op, 1), op.Scale)
+	case parallel.OpField:
+		return f.loadField(op)
 	case parallel.OpPrivate:
 		return f.Alloca(op.Size, op.Align)
 	case parallel.OpScratch:

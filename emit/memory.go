@@ -24,7 +24,7 @@ func isMaskedOrScattered(op *parallel.Op) bool { return op.Mask() != nil || op.A
 // observable reports whether op is a volatile access that another thread may race with. A worker that runs a whole
 // block has its shared memory to itself.
 func (f *function) observable(op *parallel.Op) bool {
-	return op.Flags.Has(parallel.Volatile) && (!f.distributed() || f.roots.of(op.Addr()).mayBe(inGlobal))
+	return op.Flags.Has(parallel.Volatile) && (!f.distributed() || f.rootOf(op.Addr()).mayBe(inGlobal))
 }
 
 // Programs hand data over through volatile variables, counting on a GPU to keep those accesses in order. So a
@@ -43,7 +43,7 @@ func (f *function) load(op *parallel.Op) ll.Value {
 		v = f.maskedAccess(op)
 	} else {
 		load := f.Load(op.AccessType(), f.value(op.Addr()), elementAlign(op))
-		load.Volatile = f.observable(op) || op.Flags.Has(parallel.Volatile) && f.roots.of(op.Addr()).mayBe(inPrivate)
+		load.Volatile = f.observable(op) || op.Flags.Has(parallel.Volatile) && f.rootOf(op.Addr()).mayBe(inPrivate)
 		v = load
 	}
 	f.classify(v, op.Addr())
@@ -52,10 +52,17 @@ func (f *function) load(op *parallel.Op) ll.Value {
 	}
 	// LLVM reads undef from a fresh alloca. And LLVM 22 joins a masked load to a select on its mask, where the select
 	// stands, whatever is stored in between.
-	if f.roots.of(op.Addr()).mayBe(inPrivate) || op.Mask() != nil && !op.Addr().Type.IsVector() {
+	if f.rootOf(op.Addr()).mayBe(inPrivate) || op.Mask() != nil && !op.Addr().Type.IsVector() {
 		return f.Freeze(v)
 	}
 	return v
+}
+
+func (f *function) loadField(op *parallel.Op) ll.Value {
+	t := op.Result().Type
+	load := f.Load(t, f.Field(f.arg(op, 0), op.Offset), t.ElemSize())
+	f.classify(load, op.Arg(0))
+	return load
 }
 
 func (f *function) store(op *parallel.Op) {
@@ -110,9 +117,9 @@ func (f *function) laneAddresses(addresses *parallel.Value) ll.Value {
 	if indexed == nil || scalarOf(indexed.Arg(0)) == nil || f.e.Machine.Arch != target.X86 {
 		return f.value(addresses)
 	}
-	base, index, scale := f.value(scalarOf(indexed.Arg(0))), f.arg(indexed, 1), indexed.Number
+	base, index, scale := f.value(scalarOf(indexed.Arg(0))), f.arg(indexed, 1), indexed.Scale
 	for _, offset := range uniform {
-		base = f.Offset(base, f.value(scalarOf(offset.Arg(1))), offset.Number)
+		base = f.Offset(base, f.value(scalarOf(offset.Arg(1))), offset.Scale)
 	}
 	if signed := indexed.Arg(1).DefinedBy(parallel.OpSExt); signed != nil {
 		index = f.NewSExt(f.arg(signed, 0), index.Type())

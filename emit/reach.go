@@ -1,6 +1,9 @@
 package emit
 
-import "gpu2cpu/parallel"
+import (
+	"gpu2cpu/internal/facts"
+	"gpu2cpu/parallel"
+)
 
 // The values of gpu2cpu_kernel_flags.
 const (
@@ -14,17 +17,18 @@ const (
 // summary is what one function does itself, leaving out its callees.
 type summary struct {
 	flags        int
-	callees      []string
+	callees      []*parallel.Func
 	mentions     []string // the symbols whose address it takes, once each, in order
 	privateBytes int64
 	scratchBytes int64
 }
 
 func summarise(m *parallel.Module) map[string]*summary {
-	summaries := map[string]*summary{}
+	summaries, calls := map[string]*summary{}, facts.CallGraphOf(m)
 	for _, f := range m.Funcs {
 		s, mentioned := &summary{}, map[string]bool{}
 		for op := range f.Body.Walk() {
+			s.callees = append(s.callees, calls.Callees(op)...)
 			if symbol := s.add(op); symbol != "" && !mentioned[symbol] {
 				mentioned[symbol], s.mentions = true, append(s.mentions, symbol)
 			}
@@ -41,44 +45,20 @@ func (s *summary) add(op *parallel.Op) string {
 		return op.Symbol
 	case op.Code == parallel.OpBarrier && op.Kind == parallel.Pick:
 		return pickSlot.Name
-	case op.Code == parallel.OpCall:
-		s.callees = append(s.callees, op.Symbol)
 	case op.Code == parallel.OpCallIndirect:
 		s.flags |= flagCalls
-	case op.Code == parallel.OpRuntime && (op.Symbol == "__gpu2cpu_rt_grid_sync" || op.Symbol == "__gpu2cpu_rt_wait_for_blocks"):
+	case op.Service() == parallel.GridSync || op.Service() == parallel.WaitForBlocks:
 		s.flags |= flagGridSync
-	case op.Code == parallel.OpRuntime && op.Symbol == "__gpu2cpu_check_enter":
+	case op.Service() == parallel.CheckEnter:
 		s.flags |= flagChecked
 	case op.Code == parallel.OpPrivate:
 		s.privateBytes = alignUp(s.privateBytes, op.Align) + op.Size
 	case op.Code == parallel.OpScratch:
-		s.scratchBytes = max(s.scratchBytes, op.Number+op.Size)
+		s.scratchBytes = max(s.scratchBytes, op.Offset+op.Size)
 	case op.IsLoop() && op.Flags.Has(parallel.Polls):
 		s.flags |= flagPolls
 	}
 	return ""
-}
-
-// addressTaken returns the device functions that an indirect call may reach.
-func (e *emitter) addressTaken() []string {
-	taken := map[string]bool{}
-	for _, s := range e.summaries {
-		for _, symbol := range s.mentions {
-			taken[symbol] = true
-		}
-	}
-	for _, g := range e.in.Globals {
-		for _, r := range g.Relocs {
-			taken[r.Symbol] = true
-		}
-	}
-	var names []string
-	for _, f := range e.in.Funcs {
-		if f.Kernel == nil && taken[f.Name] {
-			names = append(names, f.Name)
-		}
-	}
-	return names
 }
 
 // reach is what any version of a kernel may do, with all that it calls.
@@ -88,7 +68,7 @@ type reach struct {
 	stackBytes int64 // along the deepest chain of calls that repeats no function
 }
 
-func (e *emitter) reachOf(k *kernel, pointedTo []string) reach {
+func (e *emitter) reachOf(k *kernel) reach {
 	var r reach
 	const onPath = -1
 	depth := map[string]int64{}
@@ -105,12 +85,7 @@ func (e *emitter) reachOf(k *kernel, pointedTo []string) reach {
 		r.flags |= s.flags
 		r.mentions = append(r.mentions, s.mentions...)
 		for _, callee := range s.callees {
-			deepest = max(deepest, visit(callee))
-		}
-		if s.flags&flagCalls != 0 {
-			for _, callee := range pointedTo {
-				deepest = max(deepest, visit(callee))
-			}
+			deepest = max(deepest, visit(callee.Name))
 		}
 		depth[name] = s.privateBytes + deepest
 		return depth[name]

@@ -80,7 +80,7 @@ func (f *function) warp(op *parallel.Op) ll.Value {
 
 // converge keeps a warp in lockstep at a volatile access to what may be shared memory.
 func (f *function) converge(op *parallel.Op) {
-	if op.Flags.Has(parallel.Volatile) && !f.distributed() && f.roots.of(op.Addr()).mayBe(inShared) {
+	if op.Flags.Has(parallel.Volatile) && !f.distributed() && f.rootOf(op.Addr()).mayBe(inShared) {
 		f.runtime(types.Void, "__gpu2cpu_converge", f.site(op))
 	}
 }
@@ -92,7 +92,7 @@ func (f *function) endTrip(loop *parallel.Op) {
 }
 
 func (f *function) trap(op *parallel.Op) {
-	f.runtime(types.Void, "__gpu2cpu_trap", ll.I32(op.Number)).FuncAttrs = []ir.FuncAttribute{enum.FuncAttrNoReturn}
+	f.runtime(types.Void, "__gpu2cpu_trap", ll.I32(op.Error)).FuncAttrs = []ir.FuncAttribute{enum.FuncAttrNoReturn}
 	f.NewUnreachable()
 	f.Enter(f.Label("trapped"))
 }

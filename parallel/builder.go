@@ -67,6 +67,11 @@ func (b *Builder) Binary(code Opcode, x, y *Value) *Value {
 	return b.Value(code, Attrs{}, x.Type, x, y)
 }
 
+// NSW is Binary for an op that cannot wrap as a signed one.
+func (b *Builder) NSW(code Opcode, x, y *Value) *Value {
+	return b.Value(code, Attrs{Flags: NSW}, x.Type, x, y)
+}
+
 // Not flips every bit of x.
 func (b *Builder) Not(x *Value) *Value { return b.Binary(OpXor, x, ConstInt(x.Type, -1)) }
 
@@ -98,7 +103,7 @@ func (b *Builder) Index(code Opcode, axis Kind) *Value { return b.Value(code, At
 
 // Offset adds index times scale bytes to a pointer.
 func (b *Builder) Offset(pointer, index *Value, scale int64) *Value {
-	return b.Value(OpOffset, Attrs{Number: scale}, Ptr.Vector(max(pointer.Type.Lanes, index.Type.Lanes)), pointer, index)
+	return b.Value(OpOffset, Attrs{Scale: scale}, Ptr.Vector(max(pointer.Type.Lanes, index.Type.Lanes)), pointer, index)
 }
 
 // Private allocates private memory.
@@ -114,6 +119,20 @@ func (b *Builder) Store(addr, v *Value) *Op { return b.Op(OpStore, Attrs{}, nil,
 
 // Barrier creates a plain barrier.
 func (b *Builder) Barrier() *Op { return b.Op(OpBarrier, Attrs{}, nil) }
+
+// Vote creates a barrier of some kind, and returns its result.
+func (b *Builder) Vote(kind Kind, t Type, args ...*Value) *Value {
+	return b.Value(OpBarrier, Attrs{Kind: kind}, t, args...)
+}
+
+// Warp creates a warp op of any kind. It returns nil for a sync.
+func (b *Builder) Warp(kind Kind, args ...*Value) *Value {
+	if kind == Sync {
+		b.Op(OpWarp, Attrs{Kind: kind}, nil, args...)
+		return nil
+	}
+	return b.Value(OpWarp, Attrs{Kind: kind}, I32, args...)
+}
 
 // Yield ends the region.
 func (b *Builder) Yield(values ...*Value) { b.Op(OpYield, Attrs{}, nil, values...) }

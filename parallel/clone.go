@@ -40,6 +40,33 @@ func (b *Builder) Clone(op *Op, m Mapping) *Op {
 	return clone
 }
 
+// Recompute copies here the ops that make v, operands first, and adds their results to m. It goes back as far as the
+// values in m, and those for which stand returns what is to stand for them.
+func (b *Builder) Recompute(v *Value, m Mapping, stand func(*Value) *Value) *Value {
+	if _, done := m[v]; done || v.IsLiteral() {
+		return m.Get(v)
+	}
+	if w := stand(v); w != nil {
+		m[v] = w
+		return w
+	}
+	for _, arg := range v.def.args {
+		b.Recompute(arg, m, stand)
+	}
+	b.Clone(v.def, m)
+	return m[v]
+}
+
+// Outside returns the rule for Recompute that keeps the values from outside op, and copies the rest.
+func Outside(op *Op) func(*Value) *Value {
+	return func(v *Value) *Value {
+		if op.Defines(v) {
+			return nil
+		}
+		return v
+	}
+}
+
 func cloneRegion(from, to *Region, m Mapping) {
 	for _, arg := range from.args {
 		m[arg] = to.AddArg(arg.Type)

@@ -190,7 +190,7 @@ func (a *Analysis) linearLayout(op *Op) (Layout, bool) {
 	case OpSub:
 		return Layout{Stride: x.Stride - y.Stride, Align: min(x.Align, y.Align)}, true
 	case OpOffset:
-		return Layout{Stride: x.Stride + y.Stride*op.Number}, true
+		return Layout{Stride: x.Stride + y.Stride*op.Scale}, true
 	case OpMul:
 		return Layout{Stride: x.Stride * n, Align: x.Align + y.Align}, y.Stride == 0 && (constant || x.Stride == 0)
 	case OpShl:
@@ -219,7 +219,7 @@ func (op *Op) LinearFactor(slot int) (factor int64, linear bool) {
 	case OpSub:
 		return []int64{1, -1}[slot], true
 	case OpOffset:
-		return []int64{1, op.Number}[slot], true
+		return []int64{1, op.Scale}[slot], true
 	case OpMul:
 		return n, constant
 	case OpShl:

@@ -13,8 +13,6 @@
 //
 // and the same ops, with vector types, describe it once its thread loops are gone. Every op is defined for all
 // operands except where its comment says otherwise: arithmetic never traps and there is no poison.
-//
-// Other Go modules can use all of this package: it depends on nothing else in gpu2cpu.
 package parallel
 
 import "fmt"
@@ -140,6 +138,19 @@ func (k *Kernel) Accepts(block [3]int) bool {
 	return (k.Block == [3]int{} || k.Block == block) && block[0]%max(k.XMultiple, 1) == 0
 }
 
+// Shape describes the blocks that this version accepts.
+func (k *Kernel) Shape() string {
+	switch {
+	case k.Fuses > 0:
+		return fmt.Sprintf("blocks of %d x %d x %d, %d at a time", k.Block[0], k.Block[1], k.Block[2], k.Fuses)
+	case k.Block != [3]int{}:
+		return fmt.Sprintf("blocks of %d x %d x %d", k.Block[0], k.Block[1], k.Block[2])
+	case k.XMultiple != 0:
+		return fmt.Sprintf("blocks whose width is a multiple of %d", k.XMultiple)
+	}
+	return "blocks of any shape"
+}
+
 // NewFunc returns a function with no parameters and an empty body.
 func NewFunc(name string) *Func { return &Func{Name: name, Body: &Region{}} }
 
@@ -147,6 +158,20 @@ func NewFunc(name string) *Func { return &Func{Name: name, Body: &Region{}} }
 func (f *Func) AddParam(t Type, p Param) *Value {
 	f.Params = append(f.Params, p)
 	return f.Body.AddArg(t)
+}
+
+// Place returns pos, or f's own position if that is unknown.
+func (f *Func) Place(pos Pos) Pos {
+	if pos.Line == 0 {
+		return f.Pos
+	}
+	return pos
+}
+
+// HasField reports whether v is a struct that f takes by value, with room for an aligned t at the offset.
+func (f *Func) HasField(v *Value, offset int64, t Type) bool {
+	return v.region == f.Body && 0 <= offset && offset <= f.Params[v.index].Size-t.ElemSize() &&
+		(offset|max(f.Params[v.index].Align, 1))%t.ElemSize() == 0
 }
 
 // Func returns the function with the given name, or nil.

@@ -24,7 +24,9 @@ type Attrs struct {
 	Symbol string
 	Size   int64
 	Align  int64
-	Number int64 // the one integer that some opcodes name in their own way: scale, offset, error
+	Scale  int64 // bytes for each unit of an offset's index
+	Offset int64 // bytes into the scratchpad or a struct
+	Error  int64 // the CUDA error of a trap
 	Lanes  []int
 }
 
@@ -213,4 +215,15 @@ func removeValue(values []*Value, index int) []*Value {
 		v.index = i
 	}
 	return values
+}
+
+// setting returns the attribute that has a key of the opcode table.
+func (a *Attrs) setting(key string) *int64 {
+	switch key {
+	case "scale":
+		return &a.Scale
+	case "offset":
+		return &a.Offset
+	}
+	return &a.Error
 }

@@ -77,6 +77,9 @@ const (
 	// OpOffset adds an i64 index times a scale in bytes to a pointer. Either operand may be a vector.
 	//	%q = offset %p, %i scale=4 : ptr
 	OpOffset
+	// OpField is the scalar at Offset in a struct that the kernel takes by value. That never changes, so this is pure.
+	//	%n = field %arguments offset=16 : i32
+	OpField
 	// OpPrivate is Size bytes that start undefined and last to the end of the region. Inside a thread loop or a
 	// device function each thread has its own; elsewhere the block has one, on its worker's stack.
 	//	%p = private size=24 align=4 : ptr
@@ -131,7 +134,7 @@ const (
 	//	%r = call @f %a, %b : i32
 	OpCall
 	OpCallIndirect
-	// OpRuntime calls a C function of the runtime, passing the context and then its operands.
+	// OpRuntime calls the Service that Symbol names, passing the context and then its operands.
 	//	%p = runtime @__gpu2cpu_rt_malloc %size : ptr
 	OpRuntime
 	// OpSetThread tells later calls, made outside any thread loop, which thread they run for.
@@ -207,7 +210,7 @@ type opcodeInfo struct {
 	check   func(*checker) // the type rule
 	without Effects        // the effects that it is known not to have
 	kinds   []Kind         // the values that Kind may take, if it has one
-	number  string         // the name of Attrs.Number in the text form, if it has one
+	setting string         // which of scale, offset and error it always has in the text form
 	regions []string       // the word before each region in the text form
 }
 
@@ -268,9 +271,10 @@ var opcodes = [opcodeCount]opcodeInfo{
 	OpPtrToInt: {name: "ptrtoint", check: conversion(Pointer, Integer, sameWidth), without: pure},
 	OpIntToPtr: {name: "inttoptr", check: conversion(Integer, Pointer, sameWidth), without: pure},
 
-	OpOffset:    {name: "offset", check: checkOffset, without: pure, number: "scale"},
+	OpOffset:    {name: "offset", check: checkOffset, without: pure, setting: "scale"},
+	OpField:     {name: "field", check: checkField, without: pure, setting: "offset"},
 	OpPrivate:   {name: "private", check: checkAllocation, without: onlyControls},
-	OpScratch:   {name: "scratch", check: checkAllocation, without: onlyControls, number: "offset"},
+	OpScratch:   {name: "scratch", check: checkAllocation, without: onlyControls, setting: "offset"},
 	OpLoad:      {name: "load", check: checkLoad, without: onlyReads},
 	OpStore:     {name: "store", check: checkStore, without: onlyWrites},
 	OpReadTile:  {name: "read_tile", check: checkTile, without: onlyReads},
@@ -289,7 +293,7 @@ var opcodes = [opcodeCount]opcodeInfo{
 	OpCallIndirect: {name: "call_indirect", check: checkCallIndirect},
 	OpRuntime:      {name: "runtime", check: checkRuntime},
 	OpSetThread:    {name: "set_thread", check: statement(I32, I32, I32)},
-	OpTrap:         {name: "trap", check: statement(), number: "error"},
+	OpTrap:         {name: "trap", check: statement(), setting: "error"},
 
 	OpParallel: {name: "parallel", check: checkParallel, without: onlyControls, regions: []string{""},
 		kinds: []Kind{Blocks, Threads}},

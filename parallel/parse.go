@@ -234,8 +234,8 @@ func (p *parser) leadingAttrs(code Opcode) Attrs {
 
 func (p *parser) trailingAttrs(code Opcode, attrs *Attrs) {
 	attrs.Size, attrs.Align = p.setting("size"), p.setting("align")
-	if key := opcodes[code].number; key != "" {
-		attrs.Number = p.setting(key)
+	if key := opcodes[code].setting; key != "" {
+		*attrs.setting(key) = p.setting(key)
 	}
 	if p.acceptKey("lanes") {
 		attrs.Lanes = p.integers()

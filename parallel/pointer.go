@@ -3,13 +3,14 @@ package parallel
 import (
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // PointerType is what Analyse infers about a pointer. Null and undef have no Space, and take that of what they meet.
 type PointerType struct {
 	Space  Space
 	Layout Layout
-	// Origin is a parameter, or the result of an addr, private or scratch op, that the pointer was derived from.
+	// Origin is a parameter, or the result of a field, addr, private or scratch op, that the pointer was derived from.
 	// It is nil if there may be more than one.
 	Origin *Value
 }
@@ -71,14 +72,18 @@ func (p PointerType) SameObject(q PointerType) bool { return sameOrigin(p.Origin
 func (p PointerType) known() bool { return p.Space != GenericSpace && p.Space != "" }
 
 // isObject reports whether the pointer is into an allocation that no other origin names.
-func (p PointerType) isObject() bool { return p.Origin != nil && p.Origin.def != nil }
+func (p PointerType) isObject() bool {
+	return p.Origin != nil && p.Origin.def != nil && p.Origin.def.Code != OpField
+}
 
+// sameOrigin sees through the copies of a pure op.
 func sameOrigin(x, y *Value) bool {
 	if x == nil || y == nil {
 		return false
 	}
-	p, q := x.DefinedBy(OpAddr), y.DefinedBy(OpAddr)
-	return x == y || p != nil && q != nil && p.Symbol == q.Symbol
+	p, q := x.def, y.def
+	return x == y || p != nil && q != nil && p.IsPure() && p.Code == q.Code && p.Symbol == q.Symbol && p.Offset == q.Offset &&
+		slices.Equal(p.args, q.args)
 }
 
 func (a *Analysis) provenance(op *Op) (Space, *Value) {
@@ -90,6 +95,17 @@ func (a *Analysis) provenance(op *Op) (Space, *Value) {
 	case OpBarrier:
 		picked := a.Of(op.args[1])
 		return picked.Space, picked.Origin
+	case OpField: // the host has no other pointers to pass
+		return GlobalSpace, op.Result()
+	case OpLoad:
+		if from := a.Of(op.Addr()); from.Space == ConstantSpace && from.Origin != nil && from.Origin.def == nil {
+			return GlobalSpace, nil
+		}
+	case OpSplat, OpExtract, OpPermute:
+		return a.Of(op.args[0]).Space, a.Of(op.args[0]).Origin
+	case OpInsert, OpShuffle:
+		either := a.join(op, a.Of(op.args[0]), a.Of(op.args[1]))
+		return either.Space, either.Origin
 	case OpPrivate, OpScratch:
 		return PrivateSpace, op.Result()
 	case OpAddr:

@@ -160,8 +160,8 @@ func (p *printer) op(op *Op) {
 	}
 	p.setting("size", op.Size)
 	p.setting("align", op.Align)
-	if key := opcodes[op.Code].number; key != "" {
-		p.printf(" %s=%d", key, op.Number)
+	if key := opcodes[op.Code].setting; key != "" {
+		p.printf(" %s=%d", key, *op.setting(key))
 	}
 	p.word(op.Lanes != nil, fmt.Sprintf("lanes=%v", op.Lanes))
 	p.types(TypesOf(op.results))

@@ -90,6 +90,31 @@ func (r *Region) Find(match func(*Op) bool) *Op {
 	return nil
 }
 
+// Collect returns the ops in r, at any depth, that satisfy match, so that they can be rewritten at leisure.
+func (r *Region) Collect(match func(*Op) bool) []*Op {
+	var ops []*Op
+	for op := range r.Walk() {
+		if match(op) {
+			ops = append(ops, op)
+		}
+	}
+	return ops
+}
+
+// Is returns a test for an opcode.
+func Is(code Opcode) func(*Op) bool {
+	return func(op *Op) bool { return op.Code == code }
+}
+
+// Size counts the ops in r, at any depth.
+func (r *Region) Size() int {
+	n := 0
+	for range r.Walk() {
+		n++
+	}
+	return n
+}
+
 // insert puts op before the given op of r, or at the end if that is nil.
 func (r *Region) insert(op, before *Op) {
 	op.parent, op.next = r, before

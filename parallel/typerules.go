@@ -8,6 +8,7 @@ import (
 // checker applies the type rule of one op. The first complaint stands.
 type checker struct {
 	module    *Module
+	f         *Func
 	op        *Op
 	complaint string
 }
@@ -123,11 +124,19 @@ func checkOffset(c *checker) {
 	}
 }
 
+func checkField(c *checker) {
+	if c.counts(1, 1) {
+		t := c.result()
+		c.require(t.Storable() && !t.IsVector(), "a field is a scalar that fits in memory")
+		c.require(c.f.HasField(c.op.args[0], c.op.Offset, t), "no struct parameter has such a field")
+	}
+}
+
 func isPowerOfTwo(n int64) bool { return n > 0 && n&(n-1) == 0 }
 
 func checkAllocation(c *checker) {
 	c.signature(Ptr)
-	c.require(c.op.Size >= 0 && c.op.Number >= 0, "the size and offset cannot be negative")
+	c.require(c.op.Size >= 0 && c.op.Offset >= 0, "the size and offset cannot be negative")
 	c.require(isPowerOfTwo(c.op.Align), "the alignment must be a power of two")
 }
 
@@ -251,8 +260,11 @@ func checkCallIndirect(c *checker) {
 }
 
 func checkRuntime(c *checker) {
-	c.require(c.op.Symbol != "", "no function is named")
-	c.require(len(c.op.results) <= 1, "a C function has at most one result")
+	service, known := services[Service(c.op.Symbol)]
+	if c.require(known, "the runtime has no function @%s", c.op.Symbol) {
+		c.types("operands", c.op.args, service.params...)
+		c.types("results", c.op.results, service.results...)
+	}
 }
 
 // region checks that a region takes args, and ends in the given terminator with the given operands.

@@ -146,7 +146,7 @@ func (v *verifier) region(r *Region, level Kind) error {
 }
 
 func (v *verifier) op(op *Op, level Kind) string {
-	c := &checker{module: v.module, op: op}
+	c := &checker{module: v.module, f: v.f, op: op}
 	for slot, arg := range op.args {
 		c.require(arg.IsLiteral() || v.visible[arg], "operand %d is not defined here", slot)
 	}

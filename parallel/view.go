@@ -1,5 +1,7 @@
 package parallel
 
+import "slices"
+
 // Addr returns the address of a load, store, atomic or cas, or the destination of a copy or fill.
 func (op *Op) Addr() *Value { return op.args[0] }
 
@@ -64,6 +66,38 @@ func (op *Op) IsLoop() bool { return op.Code == OpFor || op.Code == OpWhile }
 
 // IsThreadLoop reports whether op is a parallel loop over threads.
 func (op *Op) IsThreadLoop() bool { return op.Code == OpParallel && op.Kind == Threads }
+
+// IsCall reports whether op calls a device function.
+func (op *Op) IsCall() bool { return op.Code == OpCall || op.Code == OpCallIndirect }
+
+// HasVectors reports whether any operand or result of op is a vector.
+func (op *Op) HasVectors() bool {
+	isVector := func(v *Value) bool { return v.Type.IsVector() }
+	return slices.ContainsFunc(op.args, isVector) || slices.ContainsFunc(op.results, isVector)
+}
+
+// IsIndex reports whether v is one of CUDA's built-in variables.
+func (v *Value) IsIndex(code Opcode, axis Kind) bool {
+	return v.def != nil && v.def.Code == code && v.def.Kind == axis
+}
+
+// IsPerBlock reports whether op is in the block loop, but in no thread loop.
+func (op *Op) IsPerBlock() bool {
+	for op.Code != OpParallel && op.Outer() != nil {
+		op = op.Outer()
+	}
+	return op.Code == OpParallel && op.Kind == Blocks
+}
+
+// OutermostLoop returns the outermost for or while around op that is inside top, if that is not nil.
+func (op *Op) OutermostLoop(top *Op) (loop *Op) {
+	for ; op != top; op = op.Outer() {
+		if op.IsLoop() {
+			loop = op
+		}
+	}
+	return loop
+}
 
 // IsTerminator reports whether op ends a region.
 func (op *Op) IsTerminator() bool { return op.Code == OpYield || op.Code == OpCondition }

@@ -15,7 +15,7 @@ func IsAccess(op *parallel.Op) bool {
 
 // FootprintOf computes the footprint of such an access with b, which must be outside the kernel's block
 // loop. It fails if the address depends on memory in a way that nothing bounds. It errs by covering too much, and by
-// not being valid. What it computes in vain is pure, or a load that nothing uses.
+// not being valid. What it computes in vain is pure.
 func FootprintOf(b *parallel.Builder, m *parallel.Module, kernel *parallel.Func, access *parallel.Op) (Footprint, bool) {
 	if !IsAccess(access) {
 		return Footprint{}, false

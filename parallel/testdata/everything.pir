@@ -72,35 +72,36 @@ kernel @k.v(%p: ptr, %by_value: ptr size=12 align=4, %n: i32) symbol=@k max_thre
       %52 = addr @helper : ptr
       %53, %54 = call_indirect %52, %50, %p : i32, f32
       %55 = runtime @__gpu2cpu_rt_clock : i64
+      %56 = field %by_value offset=8 : i32
       if unlikely %34 {
         trap error=719
       }
-      %56 = for i32 0, %n, i32 2, %53 : i32 (%57: i32, %58: i32) {
-        %59 = if %34 : i32 {
-          yield %57
-        } else {
+      %57 = for i32 0, %n, i32 2, %53 : i32 (%58: i32, %59: i32) {
+        %60 = if %34 : i32 {
           yield %58
+        } else {
+          yield %59
         }
-        yield %59
+        yield %60
       }
-      %60 = while polls %56 : f32 (%61: i32) {
+      %61 = while polls %57 : f32 (%62: i32) {
         condition %42, %54
-      } do (%62: f32) {
+      } do (%63: f32) {
         yield %n
       }
     }
-    %63 = scratch size=64 align=64 offset=128 : ptr
+    %64 = scratch size=64 align=64 offset=128 : ptr
     set_thread %n, %n, %n
-    %64 = iota : i32x4
-    %65 = splat %n : i32x4
-    %66 = icmp slt %64, %65 : i1x4
-    %67 = load %63, %66 : f32x4
-    %68 = extract %67, %n : f32
-    %69 = insert %67, %68, i32 0 : f32x4
-    %70 = shuffle %69, f32x4 2 lanes=[7 0] : f32x2
-    %71 = permute %70, %64 : f32x4
-    %72 = reduce fadd %71 : f32
-    %73 = read_tile %p, %72, %n, i32 2, i64 64 lanes=[2 3] : f32x6
-    write_tile %p, %73, %n lanes=[6]
+    %65 = iota : i32x4
+    %66 = splat %n : i32x4
+    %67 = icmp slt %65, %66 : i1x4
+    %68 = load %64, %67 : f32x4
+    %69 = extract %68, %n : f32
+    %70 = insert %68, %69, i32 0 : f32x4
+    %71 = shuffle %70, f32x4 2 lanes=[7 0] : f32x2
+    %72 = permute %71, %65 : f32x4
+    %73 = reduce fadd %72 : f32
+    %74 = read_tile %p, %73, %n, i32 2, i64 64 lanes=[2 3] : f32x6
+    write_tile %p, %74, %n lanes=[6]
   }
 }

@@ -2,8 +2,8 @@ package rewrite
 
 import (
 	"math/bits"
-	"slices"
 
+	"gpu2cpu/internal/facts"
 	"gpu2cpu/parallel"
 )
 
@@ -21,13 +21,13 @@ type simplifier struct {
 
 // expression identifies the value of a pure op.
 type expression struct {
-	code   parallel.Opcode
-	kind   parallel.Kind
-	symbol string
-	number int64
-	flags  parallel.Flags
-	result parallel.Type
-	args   [3]operand
+	code          parallel.Opcode
+	kind          parallel.Kind
+	symbol        string
+	scale, offset int64
+	flags         parallel.Flags
+	result        parallel.Type
+	args          [3]operand
 }
 
 type operand struct {
@@ -38,7 +38,7 @@ type operand struct {
 }
 
 func expressionOf(op *parallel.Op) expression {
-	e := expression{code: op.Code, kind: op.Kind, symbol: op.Symbol, number: op.Number, flags: op.Flags, result: op.Result().Type}
+	e := expression{code: op.Code, kind: op.Kind, symbol: op.Symbol, scale: op.Scale, offset: op.Offset, flags: op.Flags, result: op.Result().Type}
 	for i, arg := range op.Args() {
 		e.args[i] = operand{value: arg}
 		if arg.IsLiteral() {
@@ -170,8 +170,10 @@ func simplifyIf(op *parallel.Op) (replaced bool) {
 		if x.IsUndef() {
 			x, y = y, x
 		}
-		var chain []*parallel.Op
-		if len(result.Uses()) > 0 && (y.IsUndef() || y.Same(x)) && cheapChain(op, x, &chain) {
+		if len(result.Uses()) == 0 || !y.IsUndef() && !y.Same(x) {
+			continue
+		}
+		if chain, ok := facts.SliceOf(x, maxSpeculated, func(v *parallel.Value) bool { return !op.Defines(v) }, IsCheap); ok {
 			for _, inner := range chain {
 				b.Move(inner)
 			}
@@ -179,29 +181,6 @@ func simplifyIf(op *parallel.Op) (replaced bool) {
 		}
 	}
 	return false
-}
-
-// cheapChain adds the ops inside branch that v needs, operands first, and reports whether they are few and cheap.
-func cheapChain(branch *parallel.Op, v *parallel.Value, chain *[]*parallel.Op) bool {
-	budget := maxSpeculated
-	var add func(v *parallel.Value) bool
-	add = func(v *parallel.Value) bool {
-		op := v.Def()
-		if !branch.Defines(v) || slices.Contains(*chain, op) {
-			return true
-		}
-		if budget--; budget < 0 || !IsCheap(op) {
-			return false
-		}
-		for _, arg := range op.Args() {
-			if !add(arg) {
-				return false
-			}
-		}
-		*chain = append(*chain, op)
-		return true
-	}
-	return add(v)
 }
 
 // IsCheap reports whether op is pure and takes about one instruction.

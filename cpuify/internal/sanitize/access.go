@@ -39,7 +39,7 @@ func peelOffsets(address *parallel.Value) (base *parallel.Value, bytes int64) {
 	constant := true
 	for op := address.DefinedBy(parallel.OpOffset); op != nil; op = address.DefinedBy(parallel.OpOffset) {
 		n, ok := op.Arg(1).Int()
-		address, bytes, constant = op.Arg(0), bytes+n*op.Number, constant && ok
+		address, bytes, constant = op.Arg(0), bytes+n*op.Scale, constant && ok
 	}
 	if !constant {
 		return address, -1
@@ -80,7 +80,7 @@ func (in *instrumenter) checkAccess(op *parallel.Op) {
 		op.Flags &^= parallel.Volatile
 	}
 	args := append(in.operands(b, s, op.Addr()), parallel.ConstInt(parallel.I64, size), value)
-	op.SetArg(0, check(b, "access", aPointer, args...).Result())
+	op.SetArg(0, b.Runtime(parallel.CheckAccess, args...).Result())
 	if op.Code == parallel.OpLoad || op.Code == parallel.OpStore {
 		op.Align = 1 // a misaligned access is reported, and then made
 	}
@@ -103,6 +103,8 @@ func bitsOf(b *parallel.Builder, v *parallel.Value) *parallel.Value {
 	return b.Convert(parallel.OpZExt, v, parallel.I64)
 }
 
+var checkOfBulk = map[parallel.Opcode]parallel.Service{parallel.OpCopy: parallel.CheckCopy, parallel.OpFill: parallel.CheckFill}
+
 func (in *instrumenter) checkCopyOrFill(op *parallel.Op) {
 	s := site{pos: op.Pos, align: max(op.Align, 1), role: in.roles[op], action: writes}
 	if size, ok := op.Arg(2).Int(); ok && size >= 0 && in.isSafe(op.Addr(), size, s.align) &&
@@ -117,6 +119,6 @@ func (in *instrumenter) checkCopyOrFill(op *parallel.Op) {
 		s.action = reads
 		args = append(args, in.operands(b, s, op.Arg(1))...)
 	}
-	check(b, op.Code.String(), nil, append(args, op.Arg(2))...)
+	b.Runtime(checkOfBulk[op.Code], append(args, op.Arg(2))...)
 	op.Erase()
 }

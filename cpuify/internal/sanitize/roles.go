@@ -95,7 +95,7 @@ func (f roleFinder) region(r *parallel.Region, once, polling bool) {
 				}
 			}
 		}
-		if once && op.Symbol == afterLoop && op.Pos.Line == f.loopsEnd[op.Pos.File] {
+		if once && op.Service() == parallel.AfterLoop && op.Pos.Line == f.loopsEnd[op.Pos.File] {
 			f.loopsEnd[op.Pos.File]-- // the rest of the line, which may be a whole macro, is after the loop
 		}
 		role := f.roleOf(op, polling)

@@ -34,12 +34,6 @@ type instrumenter struct {
 	roles    map[*parallel.Op]role
 }
 
-// The calls by which the frontend hides a private array from LLVM, and marks the end of a loop in the source.
-const (
-	keepAlive = "__gpu2cpu_rt_keep"
-	afterLoop = "__gpu2cpu_rt_after_loop"
-)
-
 func (in *instrumenter) run() {
 	ops := slices.Collect(in.f.Body.Walk())
 	in.roles = findRoles(in.f)
@@ -51,7 +45,7 @@ func (in *instrumenter) run() {
 		case parallel.OpCopy, parallel.OpFill:
 			in.checkCopyOrFill(op)
 		case parallel.OpFence:
-			check(parallel.Before(op), "fence", nil, parallel.Bool(op.Kind == parallel.SystemScope))
+			parallel.Before(op).Runtime(parallel.CheckFence, parallel.Bool(op.Kind == parallel.SystemScope))
 		case parallel.OpRuntime:
 			in.checkHeap(op)
 		}
@@ -61,13 +55,6 @@ func (in *instrumenter) run() {
 		in.f.Kernel.Method = parallel.Fiber
 	}
 }
-
-// check calls __gpu2cpu_check_NAME.
-func check(b *parallel.Builder, name string, results []parallel.Type, args ...*parallel.Value) *parallel.Op {
-	return b.Op(parallel.OpRuntime, parallel.Attrs{Symbol: "__gpu2cpu_check_" + name}, results, args...)
-}
-
-var aPointer = []parallel.Type{parallel.Ptr}
 
 func addressOf(b *parallel.Builder, symbol string) *parallel.Value {
 	return b.Value(parallel.OpAddr, parallel.Attrs{Symbol: symbol}, parallel.Ptr)
@@ -81,34 +68,34 @@ func (in *instrumenter) declareVariables(ops []*parallel.Op) {
 	}
 	b := parallel.AtStart(top, in.f.Pos)
 	if in.f.Kernel != nil {
-		check(b, "enter", nil, in.at(b, in.module))
+		b.Runtime(parallel.CheckEnter, in.at(b, in.module))
 	}
 	privates, declared := int64(0), map[string]bool{}
 	for _, op := range ops {
 		switch g := in.globals[op.Symbol]; {
 		case op.Code == parallel.OpPrivate:
 			b.Move(op)
-			check(b, "declare", nil, in.at(b, in.privateObject(op)), op.Result())
+			b.Runtime(parallel.CheckDeclare, in.at(b, in.privateObject(op)), op.Result())
 			privates++
 		case op.Code == parallel.OpAddr && g != nil && !hasConstantAddress(g) && !declared[g.Name]:
-			check(b, "declare", nil, in.at(b, in.globalObject(g)), addressOf(b, g.Name))
+			b.Runtime(parallel.CheckDeclare, in.at(b, in.globalObject(g)), addressOf(b, g.Name))
 			declared[g.Name] = true
 		}
 	}
 	if in.f.Kernel == nil && privates > 0 {
-		check(parallel.Before(top.Terminator()), "leave", nil, parallel.ConstInt(parallel.I32, privates))
+		parallel.Before(top.Terminator()).Runtime(parallel.CheckLeave, parallel.ConstInt(parallel.I32, privates))
 	}
 }
 
 func (in *instrumenter) checkHeap(op *parallel.Op) {
 	b := parallel.Before(op)
-	switch op.Symbol {
-	case "__gpu2cpu_rt_malloc":
-		op.ReplaceWith(check(b, "malloc", aPointer, in.at(b, in.place(op.Pos)), op.Arg(0)).Result())
-	case "__gpu2cpu_rt_free":
-		check(b, "free", nil, in.at(b, in.place(op.Pos)), op.Arg(0))
+	switch op.Service() {
+	case parallel.Malloc:
+		op.ReplaceWith(b.Runtime(parallel.CheckMalloc, in.at(b, in.place(op.Pos)), op.Arg(0)).Result())
+	case parallel.Free:
+		b.Runtime(parallel.CheckFree, in.at(b, in.place(op.Pos)), op.Arg(0))
 		op.Erase()
-	case keepAlive, afterLoop:
+	case parallel.KeepAlive, parallel.AfterLoop:
 		op.Erase()
 	}
 }

@@ -88,7 +88,7 @@ func (t shadower) visit(op *parallel.Op) {
 		case passed:
 			op.Parent().SetYielded(t.shadows[owner.Results()[index]].Index(), t.shadows[arg])
 		case isShuffle(op) && slot == shuffledSlot:
-			check(b, "offer", nil, t.shadows[arg])
+			b.Runtime(parallel.CheckOffer, t.shadows[arg])
 		default:
 			add(t.shadows[arg])
 		}
@@ -99,11 +99,11 @@ func (t shadower) visit(op *parallel.Op) {
 	if used != nil && op.IsPure() {
 		t.shadows[op.Result()] = used
 	} else if used != nil {
-		check(b, "use", nil, used)
+		b.Runtime(parallel.CheckUse, used)
 	}
 	if isShuffle(op) {
 		after := parallel.After(op)
-		t.shadows[op.Result()] = check(after, "shuffle", aPointer, t.at(after, t.place(op.Pos))).Result()
+		t.shadows[op.Result()] = after.Runtime(parallel.CheckShuffle, t.at(after, t.place(op.Pos))).Result()
 	}
 	if len(op.Regions()) > 0 {
 		t.shadowResults(op)

@@ -3,7 +3,6 @@ package simd
 import (
 	"slices"
 
-	"gpu2cpu/cpuify/internal/rewrite"
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/parallel"
 )
@@ -34,7 +33,7 @@ func (v *vectoriser) aloneLoop(b *parallel.Builder, loop *parallel.Op, m mask) {
 		results[g] = v.eachLane(b, inputs, used, g, m.of(g), false, func(b *parallel.Builder, _ *parallel.Value, args []*parallel.Value) []*parallel.Value {
 			scalars := parallel.Mapping{}
 			scalars.SetAll(inputs, args)
-			for _, prefetch := range rewrite.Collect(b.Clone(loop, scalars).Body(), rewrite.Is(parallel.OpPrefetch)) {
+			for _, prefetch := range b.Clone(loop, scalars).Body().Collect(parallel.Is(parallel.OpPrefetch)) {
 				prefetch.Erase() // it is for whole vectors
 			}
 			return scalars.GetAll(used)

@@ -29,7 +29,7 @@ func (v *vectoriser) atomic(b *parallel.Builder, op *parallel.Op, m mask) {
 		v.define(op.Result(), func(g int) part { return part{vector: olds[g]} })
 	case combines && v.patternOf(op) == contiguous && v.attrsOf(op).Flags.Has(parallel.Unshared):
 		v.define(op.Result(), func(g int) part {
-			return part{vector: v.vectorAtomic(b, op, g, v.needing(b, m, g, parallel.AlongAll))}
+			return part{vector: v.vectorAtomic(b, op, g, v.activeLanes(b, m, g, parallel.AlongAll))}
 		})
 	default:
 		v.laneByLane(b, op, m)
@@ -56,7 +56,7 @@ func (v *vectoriser) combinedAtomic(b *parallel.Builder, op *parallel.Op, m mask
 			all = b.Combine(op.Kind, all, olds[g])
 		}
 	}
-	old := v.needing(b, m, leader, varies).ifAny(b, []parallel.Type{t}, func(b *parallel.Builder) []*parallel.Value {
+	old := v.activeLanes(b, m, leader, varies).ifAny(b, []parallel.Type{t}, func(b *parallel.Builder) []*parallel.Value {
 		return []*parallel.Value{b.Value(parallel.OpAtomic, v.attrsOf(op), t, v.part(op.Addr(), leader).base, b.Reduce(op.Kind, all))}
 	})[0]
 	if !op.IsUsed() {

@@ -1,8 +1,8 @@
 package simd
 
 import (
+	"gpu2cpu/barrier"
 	"gpu2cpu/cpuify/internal/rewrite"
-	"gpu2cpu/cpuify/internal/warps"
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/parallel"
 )
@@ -33,7 +33,7 @@ func (v *vectoriser) branch(b *parallel.Builder, op *parallel.Op, m mask) {
 // divergentBranch runs each arm under its mask, and blends their results.
 func (v *vectoriser) divergentBranch(b *parallel.Builder, op *parallel.Op, m mask) []*parallel.Value {
 	var xs, ys [][]*parallel.Value
-	if op.Then().Find(warps.IsSync) != nil { // lanes that leave must be done before the others pass a sync
+	if op.Then().Find(barrier.IsSync) != nil { // lanes that leave must be done before the others pass a sync
 		ys, xs = v.maskedArm(b, op.Else(), m), v.maskedArm(b, op.Then(), m)
 	} else {
 		xs, ys = v.maskedArm(b, op.Then(), m), v.maskedArm(b, op.Else(), m)
@@ -99,7 +99,7 @@ func (v *vectoriser) maskedArm(b *parallel.Builder, arm *parallel.Region, m mask
 // more than a short arm does. Such an arm may do nothing that needs a lane to be on, as reading a whole table does.
 func (v *vectoriser) paysToSkip(arm *parallel.Region) bool {
 	const shortArm = 8
-	return !v.opts.Machine.HasMaskRegisters() || rewrite.Size(arm) > shortArm || !dependsOnData(v.a, arm.Owner().Cond(), 4) ||
+	return !v.opts.Machine.HasMaskRegisters() || arm.Size() > shortArm || !dependsOnData(v.a, arm.Owner().Cond(), 4) ||
 		arm.Find(func(op *parallel.Op) bool {
 			if op.Code == parallel.OpLoad || op.Code == parallel.OpStore {
 				return v.patternOf(op) != contiguous || op.Flags != 0 || op.Code == parallel.OpLoad && v.surveyor().isTableLookup(op)

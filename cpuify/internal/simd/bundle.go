@@ -3,8 +3,8 @@ package simd
 import (
 	"slices"
 
-	"gpu2cpu/cpuify/internal/rewrite"
 	"gpu2cpu/internal/diag"
+	"gpu2cpu/internal/facts"
 	"gpu2cpu/parallel"
 )
 
@@ -74,7 +74,7 @@ func (v *vectoriser) joinBundle(open []*bundle, op *parallel.Op) *bundle {
 		return nil
 	}
 	layout, size := v.layout(op.Addr()), op.AccessType().ElemSize()
-	base, bytes := rewrite.StrippedOffset(op.Addr())
+	base, bytes := facts.BaseOf(op.Addr())
 	fields, offset := layout.Stride/size, bytes/size
 	if v.patternOf(op) != scattered || bytes%size != 0 || op.AccessType().Class == parallel.Pointer {
 		return nil
@@ -117,7 +117,7 @@ func (v *vectoriser) bundled(b *parallel.Builder, op *parallel.Op, all *bundle, 
 	}
 	loaded := make([][]*parallel.Value, v.groups())
 	for g := range v.leaders(varies) {
-		active := v.needing(b, m, g, varies)
+		active := v.activeLanes(b, m, g, varies)
 		if w := (wideAccess{v, all, g, active.on}); all.scattered {
 			loaded[g] = active.ifAny(b, w.resultTypes(), w.apart)
 		} else {

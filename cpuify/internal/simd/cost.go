@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gpu2cpu/cpuify/internal/rewrite"
+	"gpu2cpu/internal/facts"
 	"gpu2cpu/parallel"
 )
 
@@ -33,7 +34,7 @@ func (v surveyor) costsOf(r *parallel.Region, inLoop bool) costs {
 	fields := map[*parallel.Value]int{}
 	for op := range r.Ops() {
 		if isScattered(a, op) {
-			base, _ := rewrite.StrippedOffset(op.Addr())
+			base, _ := facts.BaseOf(op.Addr())
 			fields[base]++
 		}
 	}
@@ -50,7 +51,7 @@ func (v surveyor) costsOf(r *parallel.Region, inLoop bool) costs {
 		}
 		switch {
 		case isScattered(a, op):
-			base, _ := rewrite.StrippedOffset(op.Addr())
+			base, _ := facts.BaseOf(op.Addr())
 			c.vector, c.scalar = c.vector+v.scatteredCost(op, fields[base]), c.scalar+scalarCost
 			if inLoop && op.Code == parallel.OpLoad && a.Of(op.Addr()).Space != parallel.PrivateSpace {
 				c.scalar += chainedCost

@@ -172,7 +172,7 @@ func inOnePage(b *parallel.Builder, start *parallel.Value, bytes int64) *paralle
 func (g gather) scalarAddress(b *parallel.Builder, x indexed) *parallel.Value {
 	base := b.Offset(g.part(x.root, g.group).base, rewrite.Int64(slices.Min(g.offsets)), g.size())
 	for _, term := range x.uniform {
-		base = b.Offset(base, g.part(term.Arg(1), g.group).base, term.Number)
+		base = b.Offset(base, g.part(term.Arg(1), g.group).base, term.Scale)
 	}
 	return b.Convert(parallel.OpPtrToInt, base, parallel.I64)
 }

@@ -22,8 +22,8 @@ func splitAddress(a *parallel.Analysis, addr *parallel.Value) (indexed, bool) {
 		switch {
 		case op != nil && a.Of(op.Arg(1)).Layout.IsUniform():
 			x.uniform = append(x.uniform, op)
-		case op != nil && x.index == nil && op.Number > 0:
-			x.index, x.scale = op.Arg(1), op.Number
+		case op != nil && x.index == nil && op.Scale > 0:
+			x.index, x.scale = op.Arg(1), op.Scale
 		default:
 			return x, false
 		}

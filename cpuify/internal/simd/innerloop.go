@@ -94,7 +94,7 @@ func (d divergentLoop) masked(b *parallel.Builder, inits, outcomes []*parallel.V
 			for _, result := range d.used {
 				latest := d.pack(b, body.Yielded()[result.Index()], result)
 				next = append(next, d.blend(b, result, latest, kept[:len(latest)], func(g int) *parallel.Value {
-					on := d.needing(b, running, g, d.a.Of(result).Varies).on
+					on := d.activeLanes(b, running, g, d.a.Of(result).Varies).on
 					if d.layout(result).IsDynamic {
 						return on
 					}

@@ -44,7 +44,7 @@ func indexLinearly(loop *parallel.Op, k *parallel.Kernel) {
 	for axis := range index {
 		index[axis] = indexOf(b, id, dims, axis)
 	}
-	for _, op := range rewrite.Collect(loop.Body(), rewrite.Is(parallel.OpThreadIdx)) {
+	for _, op := range loop.Body().Collect(parallel.Is(parallel.OpThreadIdx)) {
 		op.ReplaceWith(index[op.Kind.Axis()])
 	}
 }

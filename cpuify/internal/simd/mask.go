@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gpu2cpu/cpuify/internal/rewrite"
+	"gpu2cpu/internal/facts"
 	"gpu2cpu/parallel"
 )
 
@@ -13,13 +14,7 @@ type mask struct {
 	groups []*parallel.Value
 	varies parallel.AxisSet // groups that agree along these axes have the same mask
 	// guards lists the conditions that make up the mask, unless something else has a share in it too.
-	guards []guard
-}
-
-// guard says that a condition has a certain value in the active lanes.
-type guard struct {
-	cond  *parallel.Value
-	truth bool
+	guards []facts.Condition
 }
 
 func (m mask) isFull() bool { return m.groups == nil }
@@ -52,7 +47,7 @@ func (v *vectoriser) restrict(b *parallel.Builder, m mask, cond *parallel.Value,
 		return rewrite.And(b, m.of(g), lanes)
 	})
 	if m.isFull() || m.guards != nil {
-		restricted.guards = append(slices.Clone(m.guards), guard{cond, truth})
+		restricted.guards = slices.Concat(m.guards, facts.Conjuncts(cond, truth))
 	}
 	return restricted
 }
@@ -85,8 +80,8 @@ type lanes struct {
 	mayBeOff bool            // whether all of them may be off
 }
 
-// needing returns the lanes in which some group that g leads along the given axes is active.
-func (v *vectoriser) needing(b *parallel.Builder, m mask, g int, axes parallel.AxisSet) lanes {
+// activeLanes returns the lanes in which some group that g leads along the given axes is active.
+func (v *vectoriser) activeLanes(b *parallel.Builder, m mask, g int, axes parallel.AxisSet) lanes {
 	return lanes{v.merged(b, m, g, axes), m.varies&axes&v.spanned() != 0}
 }
 

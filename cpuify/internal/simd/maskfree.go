@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gpu2cpu/cpuify/internal/rewrite"
+	"gpu2cpu/internal/facts"
 	"gpu2cpu/parallel"
 )
 
@@ -32,7 +33,7 @@ func (v *vectoriser) isRare(addr *parallel.Value) bool {
 // usualArm returns the arm that whole vectors are likely to take, if a version of it without masks would pay.
 func (v *vectoriser) usualArm(op *parallel.Op, m mask) *parallel.Region {
 	arm := op.Then()
-	if rewrite.Size(op.Else()) > rewrite.Size(arm) {
+	if op.Else().Size() > arm.Size() {
 		arm = op.Else()
 	}
 	if !v.paysWithoutMasks(arm, op.Cond(), arm == op.Then(), m) {
@@ -45,7 +46,7 @@ func (v *vectoriser) usualArm(op *parallel.Op, m mask) *parallel.Region {
 func (v *vectoriser) paysWithoutMasks(r *parallel.Region, cond *parallel.Value, want bool, m mask) bool {
 	accesses := func(op *parallel.Op) bool { return op.Code == parallel.OpLoad || op.Code == parallel.OpStore }
 	return m.isFull() && !v.edge && v.versions < maxNestedVersions && v.opts.enables(maskFree) && v.holdsInRuns(cond, want, 4) &&
-		r.Find(accesses) != nil && rewrite.Size(r)*v.groups() <= maxVersionedSize
+		r.Find(accesses) != nil && r.Size()*v.groups() <= maxVersionedSize
 }
 
 // holdsInRuns reports whether cond is built from comparisons of indices that give the wanted answer for long runs of
@@ -74,16 +75,11 @@ func (v *vectoriser) holdsInRuns(cond *parallel.Value, want bool, depth int) boo
 // throughout returns a scalar that is true only if cond has the wanted value in every lane of the step.
 // Where it can, it looks at the lanes at the two ends only.
 func (v *vectoriser) throughout(b *parallel.Builder, cond *parallel.Value, want bool) *parallel.Value {
-	switch op := cond.Def(); {
-	case op == nil || v.layout(cond).IsUniform():
-	case op.Code == parallel.OpXor && op.Arg(1).IsInt(-1):
-		return v.throughout(b, op.Arg(0), !want)
-	case op.Code == parallel.OpAnd && want, op.Code == parallel.OpOr && !want:
-		return rewrite.And(b, v.throughout(b, op.Arg(0), want), v.throughout(b, op.Arg(1), want))
-	}
 	var all *parallel.Value
-	for g := range v.leaders(v.a.Of(cond).Varies) {
-		all = rewrite.And(b, all, v.throughoutGroup(b, cond, want, g))
+	for _, c := range facts.Conjuncts(cond, want) {
+		for g := range v.leaders(v.a.Of(c.Value).Varies) {
+			all = rewrite.And(b, all, v.throughoutGroup(b, c.Value, c.Truth, g))
+		}
 	}
 	return all
 }

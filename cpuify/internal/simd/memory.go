@@ -46,7 +46,7 @@ func (v *vectoriser) load(b *parallel.Builder, op *parallel.Op, m mask) {
 	}
 	v.remarkIfScattered(op)
 	v.define(result, func(g int) part {
-		active := v.needing(b, m, g, v.a.Of(result).Varies)
+		active := v.activeLanes(b, m, g, v.a.Of(result).Varies)
 		if v.layout(result).IsUniform() {
 			return part{base: v.loadScalar(b, op, g, active)}
 		}
@@ -98,7 +98,7 @@ func (v *vectoriser) store(b *parallel.Builder, op *parallel.Op, m mask) {
 	v.remarkIfScattered(op)
 	varies := v.a.Of(op.Addr()).Varies | v.a.Of(op.Stored()).Varies
 	for g := range v.leaders(varies) {
-		v.storeGroup(b, op, g, v.needing(b, m, g, varies))
+		v.storeGroup(b, op, g, v.activeLanes(b, m, g, varies))
 	}
 }
 

@@ -3,7 +3,7 @@ package simd
 import (
 	"math/bits"
 
-	"gpu2cpu/cpuify/internal/warps"
+	"gpu2cpu/barrier"
 	"gpu2cpu/parallel"
 )
 
@@ -78,7 +78,7 @@ func (p plan) coversWarps(k *parallel.Kernel, loop *parallel.Op, flat bool) bool
 	switch narrowed := narrowedWidth(loop); {
 	case p.linear:
 		return step%parallel.WarpSize == 0 || width*k.Block[1]*k.Block[2] <= step
-	case flat || warps.StayInRows(k, parallel.WarpSize):
+	case flat || barrier.StayInRows(k, parallel.WarpSize):
 		return step%parallel.WarpSize == 0 || 0 < width && width <= step ||
 			narrowed == 1 || 0 < narrowed && narrowed <= step && loop.Lower().IsInt(0)
 	}

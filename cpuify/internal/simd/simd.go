@@ -65,7 +65,7 @@ func Vectorise(m *parallel.Module, f *parallel.Func, opts Options) {
 	k.Block[0] *= max(k.Fuses, 1)
 	flat := f.Body.Find(readsY) == nil && k.Block[1]*k.Block[2] <= 1
 	for _, loop := range f.ThreadLoops() {
-		for _, inner := range rewrite.Collect(loop.Body(), rewrite.Is(parallel.OpFor)) {
+		for _, inner := range loop.Body().Collect(parallel.Is(parallel.OpFor)) {
 			if whole.Control(inner).Varies != 0 {
 				rewrite.ForToWhile(inner)
 			}
@@ -117,7 +117,7 @@ func (v *vectoriser) prepare(whole *parallel.Analysis) {
 		indexLinearly(v.loop, v.kernel)
 	}
 	v.privateBytes = map[*parallel.Op]int64{}
-	for _, private := range rewrite.Collect(v.loop.Body(), rewrite.Is(parallel.OpPrivate)) {
+	for _, private := range v.loop.Body().Collect(parallel.Is(parallel.OpPrivate)) {
 		v.privateBytes[private] = parallel.LaneStride(private) * int64(v.lanes)
 		private.Size = rewrite.Interleave(private, int64(v.lanes))
 		private.Align = min(private.Align, private.Size&-private.Size)

@@ -1,9 +1,8 @@
 package simd
 
 import (
-	"slices"
-
 	"gpu2cpu/cpuify/internal/rewrite"
+	"gpu2cpu/internal/facts"
 	"gpu2cpu/parallel"
 )
 
@@ -36,7 +35,7 @@ func (v *vectoriser) surveyor() surveyor { return surveyor{v.a, v.module, v.kern
 
 func (v surveyor) survey(loop *parallel.Op) summary {
 	a := v.a
-	s := summary{size: rewrite.Size(loop.Body()), onlyCopies: true}
+	s := summary{size: loop.Body().Size(), onlyCopies: true}
 	vectorLoops := 0
 	for op := range loop.Body().Walk() {
 		s.transposes = s.transposes || isTransposed(a, op, loop)
@@ -91,8 +90,8 @@ func walksRow(op *parallel.Op) bool {
 	if loop.Code != parallel.OpFor || loop.Step().IsInt(1) {
 		return false
 	}
-	step, _ := rewrite.StepOf(op.Addr(), func(x *parallel.Value) bool { return x == loop.Counter() }, loop)
-	return step == op.AccessType().ElemSize() && step >= 4
+	step, _ := facts.CounterStepOf(op.Addr(), loop, loop.Counter())
+	return step.Size == op.AccessType().ElemSize() && step.Size >= 4
 }
 
 // isLatencyBound reports whether one long chain holds so many of the floating-point ops that the processor would idle.
@@ -141,8 +140,8 @@ func mostlyGathers(a *parallel.Analysis, loop *parallel.Op) bool {
 	for op := range loop.Body().Walk() {
 		switch {
 		case isScattered(a, op):
-			step, known := rewrite.StepOf(op.Addr(), func(x *parallel.Value) bool { return countsUp(loop, x) }, loop)
-			gathers, walks = gathers+1, walks || known && 0 < step && step <= maxFields*op.AccessType().ElemSize()
+			step, known := facts.StepOf(op.Addr(), loop, func(x *parallel.Value) bool { return countsUp(loop, x) })
+			gathers, walks = gathers+1, walks || known && 0 < step.Size && step.Size <= maxFields*op.AccessType().ElemSize()
 		case len(op.Results()) > 0 && a.Of(op.Result()).Layout.IsDynamic:
 			others++
 		}
@@ -153,11 +152,6 @@ func mostlyGathers(a *parallel.Analysis, loop *parallel.Op) bool {
 
 // countsUp reports whether x is a value that the loop carries and adds a small constant to.
 func countsUp(loop *parallel.Op, x *parallel.Value) bool {
-	index := slices.Index(loop.Carried(), x)
-	if index < 0 {
-		return false
-	}
-	next := loop.Body().Yielded()[index].Def()
-	return next != nil && (next.Code == parallel.OpAdd || next.Code == parallel.OpOffset) && next.Arg(0) == x &&
-		next.Arg(1).IsConst() && next.Arg(1).Bits() <= maxFields
+	i, ok := facts.InductionOf(x)
+	return ok && i.Loop() == loop && i.Step.IsConst() && i.Step.Bits() <= maxFields
 }

@@ -6,6 +6,7 @@ import (
 
 	"gpu2cpu/cpuify/internal/rewrite"
 	"gpu2cpu/internal/diag"
+	"gpu2cpu/internal/facts"
 	"gpu2cpu/parallel"
 )
 
@@ -21,8 +22,8 @@ type tile struct {
 	op         *parallel.Op
 	m          mask
 	transposed bool
-	columns    []rangeTest // each bounds the lanes
-	rows       []guard     // each holds for whole rows or not at all
+	columns    []rangeTest       // each bounds the lanes
+	rows       []facts.Condition // each holds for whole rows or not at all
 }
 
 // isTransposed reports whether neighbours along y, and not along x, access neighbouring elements.
@@ -34,11 +35,8 @@ func isTransposed(a *parallel.Analysis, op, loop *parallel.Op) bool {
 	if layout.IsDynamic || layout.Swizzled || layout.Stride < maxTileRows*size {
 		return false
 	}
-	step, known := rewrite.StepOf(op.Addr(), func(x *parallel.Value) bool {
-		index := x.DefinedBy(parallel.OpThreadIdx)
-		return index != nil && index.Kind == parallel.Y
-	}, loop)
-	return known && step == size
+	step, known := facts.StepOf(op.Addr(), loop, func(x *parallel.Value) bool { return x.IsIndex(parallel.OpThreadIdx, parallel.Y) })
+	return known && step.Size == size
 }
 
 // tileOf returns op as a tile, or nil. Rows that are contiguous and unmasked are plain accesses already.
@@ -59,20 +57,15 @@ func (v *vectoriser) tileOf(op *parallel.Op, m mask) *tile {
 }
 
 // bound adds a guard to the sides of the rectangle, and reports whether it is one.
-func (t *tile) bound(g guard) bool {
-	switch op := g.cond.Def(); {
-	case t.layout(g.cond).IsUniform():
+func (t *tile) bound(g facts.Condition) bool {
+	if t.layout(g.Value).IsUniform() {
 		t.rows = append(t.rows, g)
 		return true
-	case op == nil:
-		return false
-	case op.Code == parallel.OpAnd && g.truth, op.Code == parallel.OpOr && !g.truth:
-		return t.bound(guard{op.Arg(0), g.truth}) && t.bound(guard{op.Arg(1), g.truth})
 	}
-	r, ok := t.asRangeTest(g.cond, g.truth)
+	r, ok := t.asRangeTest(g.Value, g.Truth)
 	t.columns = append(t.columns, r)
 	return ok && (r.predicate == parallel.SLT || r.predicate == parallel.ULT) && r.index.Type == parallel.I32 &&
-		t.a.Of(g.cond).Varies&parallel.AlongY == 0 && t.layout(r.index).Stride == 1 &&
+		t.a.Of(g.Value).Varies&parallel.AlongY == 0 && t.layout(r.index).Stride == 1 &&
 		t.layout(r.index).Align >= bits.TrailingZeros(uint(t.lanes))
 }
 
@@ -89,7 +82,7 @@ func (t *tile) emit(b *parallel.Builder) []*parallel.Value {
 	}, func(b *parallel.Builder) []*parallel.Value {
 		var loaded []*parallel.Value
 		for g := range t.down {
-			if active := t.needing(b, t.m, g, parallel.AlongAll); t.op.Code == parallel.OpLoad {
+			if active := t.activeLanes(b, t.m, g, parallel.AlongAll); t.op.Code == parallel.OpLoad {
 				loaded = append(loaded, t.loadGroup(b, t.op, g, active))
 			} else {
 				t.storeGroup(b, t.op, g, active)
@@ -107,7 +100,7 @@ func (t *tile) activeRows(b *parallel.Builder) (count, leading *parallel.Value) 
 	for g := range t.down {
 		var on *parallel.Value
 		for _, row := range t.rows {
-			on = rewrite.And(b, on, t.throughoutGroup(b, row.cond, row.truth, g))
+			on = rewrite.And(b, on, t.throughoutGroup(b, row.Value, row.Truth, g))
 		}
 		count = b.Binary(parallel.OpAdd, count, b.Convert(parallel.OpZExt, on, parallel.I32))
 		leading, previous = rewrite.And(b, leading, b.Binary(parallel.OpOr, previous, b.Not(on))), on

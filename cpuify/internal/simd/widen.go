@@ -2,12 +2,13 @@ package simd
 
 import (
 	"gpu2cpu/cpuify/internal/rewrite"
+	"gpu2cpu/internal/facts"
 	"gpu2cpu/parallel"
 )
 
 // widenIndices computes a loop's uniform and strided indices in 64 bits, where they cannot wrap.
 func widenIndices(a *parallel.Analysis, loop *parallel.Op) {
-	for _, op := range rewrite.Collect(loop.Body(), func(op *parallel.Op) bool {
+	for _, op := range loop.Body().Collect(func(op *parallel.Op) bool {
 		return (op.Code == parallel.OpSExt || op.Code == parallel.OpZExt) && op.Result().Type == parallel.I64
 	}) {
 		w := widener{a: a, b: parallel.Before(op), extend: op.Code, budget: maxWidened}
@@ -45,7 +46,7 @@ func (w *widener) replace(op *parallel.Op) {
 
 func (w *widener) distributes(x *parallel.Value) bool {
 	op := x.Def()
-	if op == nil || !op.Flags.Has(rewrite.PromiseFor(w.extend)) || w.a.Of(x).Layout.IsDynamic || w.budget == 0 {
+	if op == nil || !op.Flags.Has(facts.PromiseFor(w.extend)) || w.a.Of(x).Layout.IsDynamic || w.budget == 0 {
 		return false
 	}
 	return op.Code == parallel.OpAdd || op.Code == parallel.OpSub || op.Code == parallel.OpMul ||

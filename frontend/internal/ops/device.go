@@ -14,7 +14,7 @@ const (
 
 // Trap fails the launch.
 func (e Emitter) Trap(cudaError int64) {
-	e.Op(parallel.OpTrap, parallel.Attrs{Number: cudaError}, nil)
+	e.Op(parallel.OpTrap, parallel.Attrs{Error: cudaError}, nil)
 }
 
 // Runtime calls a service of the runtime.

@@ -108,7 +108,7 @@ func (p program) build(t testing.TB) *parallel.Func {
 		if block > 0 {
 			sum = b.Binary(parallel.OpAdd, params[0], answers[p.idom[block]])
 		}
-		answers[block] = b.Value(parallel.OpRuntime, parallel.Attrs{Symbol: "visit"}, parallel.I64, number(block), sum)
+		answers[block] = b.Value(parallel.OpCall, parallel.Attrs{Symbol: "visit"}, parallel.I64, number(block), sum)
 		count := len(p.blocks[block].Succs)
 		if count == 0 {
 			b.Op(parallel.OpTrap, parallel.Attrs{}, nil)
@@ -175,7 +175,7 @@ func (e *evaluator) op(op *parallel.Op, args []int64) []int64 {
 				args = e.region(op.Regions()[1], args...)
 			}
 		}
-	case parallel.OpRuntime:
+	case parallel.OpCall:
 		return []int64{e.visit(args[0], args[1])}
 	case parallel.OpTrap:
 		e.ended = true
@@ -197,7 +197,11 @@ func TestRandomGraphsKeepTheirMeaning(t *testing.T) {
 	for seed := range uint64(5000) {
 		p := randomProgram(rand.New(rand.NewPCG(seed, 0)))
 		f := p.build(t)
-		m := &parallel.Module{Funcs: []*parallel.Func{f}}
+		m, err := parallel.Parse("visit.pir", "func @visit(%block: i64, %sum: i64) : i64 { yield %sum }")
+		if err != nil {
+			t.Fatal(err)
+		}
+		m.Funcs = append(m.Funcs, f)
 		if err := parallel.Verify(m); err != nil {
 			t.Fatalf("seed %d: %v\n%v\n%s", seed, err, p.blocks, m)
 		}

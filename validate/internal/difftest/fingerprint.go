@@ -19,7 +19,7 @@ func fingerprint(f *parallel.Func) uint64 {
 			parent *parallel.Region
 			name   string
 		}{op, op.Parent(), string(op.Kind) + op.Symbol}))
-		for _, n := range [...]int64{int64(op.Code), int64(op.Flags), op.Size, op.Align, op.Number} {
+		for _, n := range [...]int64{int64(op.Code), int64(op.Flags), op.Size, op.Align, op.Scale, op.Offset, op.Error} {
 			add(uint64(n))
 		}
 		for _, lane := range op.Lanes {

@@ -27,7 +27,7 @@ func TestAccessesStayInTheirFootprints(t *testing.T) {
 			continue
 		}
 		m := extract(imported, trial.Name)
-		if err := cpuify.RunPasses(m, []string{"rotate-while", "simplify", "mark-polling"}, cpuify.Options{}); err != nil {
+		if err := cpuify.RunPasses(m, []string{"rotate-while", "split-fields", "simplify", "mark-polling"}, cpuify.Options{}); err != nil {
 			t.Fatal(err)
 		}
 		bounded += trapOutsideFootprints(m, m.Func(trial.Name))
@@ -53,7 +53,7 @@ func trapOutsideFootprints(m *parallel.Module, kernel *parallel.Func) (bounded i
 		past := b.Binary(parallel.OpAdd, first, parallel.ConstInt(parallel.I64, op.AccessType().ElemSize()))
 		outside := b.Binary(parallel.OpOr, b.ICmp(parallel.SLT, first, footprint.Start), b.ICmp(parallel.SGT, past, footprint.End))
 		b.When(b.Binary(parallel.OpAnd, footprint.Valid, outside), func(b *parallel.Builder) {
-			b.Op(parallel.OpTrap, parallel.Attrs{Number: 1}, nil)
+			b.Op(parallel.OpTrap, parallel.Attrs{Error: 1}, nil)
 		})
 	}
 	return bounded

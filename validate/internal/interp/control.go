@@ -98,6 +98,8 @@ func (t *thread) execute(in *instruction) {
 
 	case parallel.OpPrivate:
 		t.set(in.results[0], t.memory.add("a private variable", t.junk(make([]byte, in.Size))))
+	case parallel.OpField:
+		t.field(in)
 	case parallel.OpScratch:
 		t.set(in.results[0], t.scratch[in.Op])
 	case parallel.OpLoad, parallel.OpStore:
@@ -126,7 +128,7 @@ func (t *thread) execute(in *instruction) {
 	case parallel.OpRuntime:
 		t.callRuntime(in)
 	case parallel.OpTrap:
-		t.fail(Trapped, "CUDA error %d", in.Number)
+		t.fail(Trapped, "CUDA error %d", in.Error)
 
 	case parallel.OpParallel:
 		if in.Kind == parallel.Blocks {

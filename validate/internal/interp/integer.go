@@ -44,7 +44,7 @@ func (m *Machine) laneFunc(op *parallel.Op) laneFunc {
 	case parallel.OpSelect:
 		return func(cond, x, y uint64) uint64 { return [2]uint64{y, x}[cond] }
 	case parallel.OpOffset:
-		return func(p, index, _ uint64) uint64 { return p + index*uint64(op.Number) }
+		return func(p, index, _ uint64) uint64 { return p + index*uint64(op.Scale) }
 	case parallel.OpTrunc, parallel.OpZExt, parallel.OpPtrToInt, parallel.OpIntToPtr, parallel.OpSplat:
 		return func(x, _, _ uint64) uint64 { return x }
 	case parallel.OpSExt:

@@ -101,11 +101,11 @@ func (m *Machine) placeScratch(ops []*parallel.Op) {
 	}
 	var end int64
 	for _, op := range ops {
-		end = max(end, op.Number+op.Size)
+		end = max(end, op.Offset+op.Size)
 	}
 	arena := newPad("the scratchpad", end)
 	for _, op := range ops {
-		if m.scratch[op] = arena + uint64(op.Number); m.options.SeparateScratch {
+		if m.scratch[op] = arena + uint64(op.Offset); m.options.SeparateScratch {
 			m.scratch[op] = newPad("a scratch allocation", op.Size)
 		}
 	}
@@ -178,6 +178,11 @@ func (t *thread) transfer(in *instruction) {
 			t.write(cell, t.words(value.lane(i)))
 		}
 	}
+}
+
+func (t *thread) field(in *instruction) {
+	size := uint64(in.results[0].Bits / 8)
+	read(t.words(in.results[0]), t.bytesAt(t.get(in.args[0])+uint64(in.Offset), size, size))
 }
 
 // transferTile runs a read_tile or a write_tile, lowest lane first.

@@ -1,6 +1,10 @@
 package interp
 
-import "strings"
+import (
+	"strings"
+
+	"gpu2cpu/parallel"
+)
 
 // maxMalloc is CUDA's default size for the device heap.
 const maxMalloc = 8 << 20
@@ -8,28 +12,28 @@ const maxMalloc = 8 << 20
 // callRuntime stands in for the C functions that device code may call.
 func (t *thread) callRuntime(in *instruction) {
 	var result uint64
-	switch strings.TrimPrefix(in.Symbol, "__gpu2cpu_rt_") {
-	case "malloc":
+	switch in.Service() {
+	case parallel.Malloc:
 		if size := t.get(in.args[0]); size <= maxMalloc {
 			result = t.memory.add("a block from malloc", t.junk(make([]byte, size)))
 		}
-	case "free":
+	case parallel.Free:
 		if address := t.get(in.args[0]); address != 0 {
 			t.bytesAt(address, 0, 1)
 			t.memory.remove(address)
 		}
-	case "clock":
+	case parallel.Clock:
 		result = uint64(t.steps)
-	case "vprintf":
+	case parallel.Printf:
 		format := strings.ReplaceAll(t.stringAt(t.get(in.args[0])), "%%", "")
 		result = uint64(strings.Count(format, "%"))
-	case "partial_sums":
+	case parallel.PartialSums:
 		result = t.startPartialSums(t.get(in.args[0]), t.get(in.args[1]))
-	case "report_assert":
-	case "grid_sync":
+	case parallel.ReportAssert:
+	case parallel.GridSync:
 		t.requireOneBlock()
 		t.wait(atBarrier, in)
-	case "wait_for_blocks":
+	case parallel.WaitForBlocks:
 		t.requireOneBlock()
 	default:
 		t.fail(NotModelled, "a call of %s", in.Symbol)

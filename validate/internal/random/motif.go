@@ -36,6 +36,8 @@ func (g *generator) motif(s scope) []*stmt {
 		{3, g.lookup},
 		{2, g.pickedRows},
 		{4, g.privateBins},
+		{weight(5, together), g.settings},
+		{4, g.stridedView},
 		{2, g.polynomial},
 		{3, g.search},
 		{5, g.raiseFlag},
@@ -240,6 +242,28 @@ func (g *generator) privateBins(s scope) []*stmt {
 	step := pick(g, 1+bins.count/8, 1+bins.count/4)
 	return slices.Concat(body, countUp(i, number(0), number(bins.count), g.size(step), sum.add(bins.at(i.read()))),
 		[]*stmt{g.answer(sum.read().plus(bin))})
+}
+
+// settings fills a private array in the same way in every thread, or nearly, and then reads it.
+func (g *generator) settings(s scope) []*stmt {
+	const count = 8
+	table := g.addArray("p", privateSpace, g.integerType(), count)
+	anywhere := func() *expr { return table.at(g.addParameter(g.IntN(count)).read().and(count - 1)) }
+	body := []*stmt{{kind: clearStmt, target: table.at(number(0)), count: count}}
+	for range g.between(1, 3) {
+		body = append(body, store(anywhere(), anywhere().plus(pick(g, g.bid.read(), g.bid.read(), g.size(5), g.leaf(s, i32)))))
+	}
+	return append(body, g.inRange(g.answer(anywhere().plus(table.at(g.tid.read().and(count-1)))))...)
+}
+
+// stridedView reads and writes through strides that are parameters, and usually 1.
+func (g *generator) stridedView(s scope) []*stmt {
+	const longest = 3
+	element := func(a *array) *expr {
+		return a.at(g.gid.read().times(g.addParameter(pick(g, 1, 1, 1, 2, longest)).read()))
+	}
+	src, dst := g.newInput(g.anyType(), longest*g.gridThreads()), g.newOutput(g.anyType(), longest*g.gridThreads())
+	return g.inRange(store(element(dst), g.stirred(s, element(src))))
 }
 
 // polynomial is one long chain of floating-point ops.

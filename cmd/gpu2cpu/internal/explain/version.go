@@ -22,17 +22,10 @@ type version struct {
 func (v *version) label() string { return string(rune('A' + v.index)) }
 
 func (v *version) shape() string {
-	switch {
-	case v.Fuses > 0:
-		return fmt.Sprintf("blocks of %d x %d x %d, %d at a time", v.Block[0], v.Block[1], v.Block[2], v.Fuses)
-	case v.Block != [3]int{}:
-		return fmt.Sprintf("blocks of %d x %d x %d", v.Block[0], v.Block[1], v.Block[2])
-	case v.XMultiple != 0:
-		return fmt.Sprintf("blocks whose width is a multiple of %d", v.XMultiple)
-	case v.index > 0:
+	if v.index > 0 && v.Block == [3]int{} && v.XMultiple == 0 {
 		return "all other blocks"
 	}
-	return "blocks of any shape"
+	return v.Shape()
 }
 
 // choice returns the index of the remark that announces the method, or -1.

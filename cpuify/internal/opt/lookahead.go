@@ -1,0 +1,90 @@
+package opt
+
+import (
+	"slices"
+
+	"gpu2cpu/cpuify/internal/pass"
+	"gpu2cpu/cpuify/internal/rewrite"
+	"gpu2cpu/internal/diag"
+	"gpu2cpu/internal/facts"
+	"gpu2cpu/parallel"
+)
+
+const (
+	tripsAhead = 4
+	// The processor runs far enough ahead by itself in a loop of fewer ops.
+	shortTrip = 16
+)
+
+// LookAhead prefetches the rows that a loop will pick from a table by a list of indices, which no hardware foresees:
+//
+//	for (%k) { load %table[%list[%k]][threadIdx.x] }
+//
+// gains
+//
+//	prefetch %table[%list[min(%k + 4, last)]][threadIdx.x]
+func LookAhead(u *pass.Unit) {
+	a := u.AnalyseVectors()
+	for _, loop := range u.Func.Body.Collect((*parallel.Op).IsLoop) {
+		if loop.IsPerBlock() || loop.Body().Size() < shortTrip || loop.Body().Find((*parallel.Op).IsLoop) != nil {
+			continue
+		}
+		counter, end := unitCount(loop)
+		if counter == nil {
+			continue
+		}
+		var bases []*parallel.Value
+		for _, op := range slices.Collect(loop.Body().Ops()) {
+			if op.Code != parallel.OpLoad || len(bases) == maxPrefetches {
+				continue
+			}
+			addr := a.Of(op.Addr())
+			base, _ := facts.BaseOf(op.Addr())
+			if addr.Space != parallel.GlobalSpace || addr.Layout.IsDynamic || addr.Layout.Stride <= 0 || slices.Contains(bases, base) {
+				continue
+			}
+			bases = append(bases, base)
+			if !isListed(base, loop, counter) {
+				continue
+			}
+			b := parallel.Before(op)
+			left := b.Binary(parallel.OpSub, rewrite.With(b, parallel.OpAdd, end, -1), counter)
+			copies := parallel.Mapping{counter: b.Binary(parallel.OpAdd, counter, rewrite.With(b, parallel.OpUMin, left, tripsAhead))}
+			b.Op(parallel.OpPrefetch, parallel.Attrs{}, nil, b.Recompute(base, copies, parallel.Outside(loop)))
+			u.Remark(op.Pos, diag.Optimised, "this load prefetches the row of a later trip")
+		}
+	}
+}
+
+// unitCount returns the counter of a loop that is sure to take every value up to end, or nil.
+func unitCount(loop *parallel.Op) (counter, end *parallel.Value) {
+	stops := func(op *parallel.Op) bool { return op.Effects().Has(parallel.Synchronises) }
+	switch {
+	case len(loop.Regions()) > 1 || loop.Body().Find(stops) != nil:
+	case loop.Code == parallel.OpFor && loop.Step().IsInt(1):
+		return loop.Counter(), loop.Upper()
+	case loop.Code == parallel.OpWhile:
+		if c, ok := facts.SoleCount(loop); ok && c.IsLikeFor() && c.Step.IsInt(1) {
+			// A while makes its first trip whatever the bound is.
+			b := parallel.Before(loop)
+			return c.Counter, b.Binary(parallel.OpSMax, c.Bound, rewrite.With(b, parallel.OpAdd, c.First, 1))
+		}
+	}
+	return nil, nil
+}
+
+// isListed reports whether one trip makes an address from the counter, through one level of loads.
+func isListed(addr *parallel.Value, loop *parallel.Op, counter *parallel.Value) bool {
+	const mostOps = 24
+	given := func(v *parallel.Value) bool { return v == counter || !loop.Defines(v) }
+	indirect := false
+	_, ok := facts.SliceOf(addr, mostOps, given, func(op *parallel.Op) bool {
+		if op.Code != parallel.OpLoad || op.Flags != 0 {
+			return op.IsPure()
+		}
+		indirect = indirect || !facts.IsInvariant(op.Addr(), loop)
+		_, direct := facts.SliceOf(op.Addr(), mostOps, given, (*parallel.Op).IsPure)
+		return direct
+	})
+	return ok && indirect
+}
