@@ -46,7 +46,7 @@ linters:
           files: ["${base-path}/emit/**", "!$test"]
           list-mode: lax
           deny: *project
-          allow: [gpu2cpu/parallel, gpu2cpu/internal, gpu2cpu/emit]
+          allow: [gpu2cpu/parallel, gpu2cpu/internal, gpu2cpu/cudart, gpu2cpu/emit]
         driver:
           files: ["${base-path}/driver/**", "!$test"]
           list-mode: lax

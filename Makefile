@@ -56,7 +56,7 @@ lint:
 	go vet ./...
 	golangci-lint run
 	@echo clang-format; clang-format-19 --dry-run -Werror $(CXX_SOURCES)
-	clang++-19 -std=c++17 -fsyntax-only -Wall -Werror -Icudart/include cudart/runtime/*.cpp
+	clang++-19 -std=c++17 -fsyntax-only -Wall -Werror -Icudart -Icudart/include cudart/*/*.cpp
 
 install: build
 	install -D bin/gpu2cpu '$(DESTDIR)$(PREFIX)/bin/gpu2cpu'

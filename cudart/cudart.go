@@ -1,10 +1,53 @@
 // Package cudart holds gpu2cpu's CUDA headers and the C++ sources of the runtime that programs link with.
 package cudart
 
-import "embed"
+import (
+	"embed"
+	"io/fs"
+	"path"
+	"strings"
+)
 
-// Files has the headers under include/ and the runtime under runtime/. Each runtime/*.cpp is one member of a
-// static archive: build it with -std=c++17 -O2 -fPIC -I include, and link with -pthread -ldl -lstdc++.
+// Files has the headers under include/, and the runtime in the other folders.
 //
-//go:embed all:include all:runtime
+//go:embed all:include core exec sanitizer api link
 var Files embed.FS
+
+// ErrorHeader declares the record of an error. Generated headers hold a copy, so that they need no other.
+//
+//go:embed include/gpu2cpu/error.h
+var ErrorHeader string
+
+// Layers lists the runtime's folders. Each may include only from itself and those before it.
+var Layers = []string{"core", "exec", "sanitizer", "api", "link"}
+
+// Flags compile the runtime, given the root of Files and its include/ as include folders.
+var Flags = []string{"-std=c++17", "-fPIC", "-fvisibility=hidden", "-fvisibility-inlines-hidden"}
+
+// A Member is an object of the runtime's archive.
+type Member struct {
+	Name    string
+	Sources []string
+}
+
+// Members returns the runtime's objects. Users compile them, and most of the time goes to reading the C++ library, so a
+// layer is one translation unit. The files of link/ stay apart, since a program takes only some of them.
+func Members() []Member {
+	var members []Member
+	for _, layer := range Layers {
+		sources, _ := fs.Glob(Files, layer+"/*.cpp")
+		if layer != "link" {
+			members = append(members, Member{layer + ".o", append([]string{"link/rename.h"}, sources...)})
+			continue
+		}
+		for _, source := range sources {
+			members = append(members, Member{strings.TrimSuffix(path.Base(source), ".cpp") + ".o", []string{source}})
+		}
+	}
+	return members
+}
+
+// Unit returns the text of the member's translation unit.
+func (m Member) Unit() string {
+	return "#include \"" + strings.Join(m.Sources, "\"\n#include \"") + "\"\n"
+}

@@ -2,6 +2,8 @@ package cudart_test
 
 import (
 	"context"
+	"debug/elf"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -13,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"gpu2cpu/cudart"
 	"gpu2cpu/internal/clang"
 )
 
@@ -91,21 +94,64 @@ func TestRuntime(t *testing.T) {
 
 // compile builds the program "cases" and the library "plugin.so".
 func (b runtimeBuild) compile(t *testing.T, dir string) {
-	common := []string{"-Wall", "-Wextra", "-Werror", "-fPIC", "-I", sourcePaths(t, "include")[0], "-I", dir}
+	common := []string{"-Wall", "-Wextra", "-Werror", "-fPIC", "-I", sourcePaths(t, ".")[0], "-I", sourcePaths(t, "include")[0], "-I", dir}
 	cc := func(args ...[]string) { runIn(t, dir, slices.Concat(b.compiler, common, slices.Concat(args...))...) }
 	libraries := []string{"-pthread", "-ldl", "-lstdc++", "-lm"}
 
-	cc([]string{"-std=c++17", "-c"}, sourcePaths(t, "runtime/*.cpp"))
-	// The sanitizer switches itself on once it is linked, which only programs with checked kernels ask for.
-	objects := slices.DeleteFunc(sourcePaths(t, filepath.Join(dir, "*.o")), func(path string) bool {
-		return strings.HasPrefix(filepath.Base(path), "sanitize_")
-	})
+	var objects []string
+	for _, member := range cudart.Members() {
+		unit := filepath.Join(dir, member.Name+".cpp")
+		if err := os.WriteFile(unit, []byte(member.Unit()), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		cc(cudart.Flags, []string{"-c", unit, "-o", member.Name})
+		objects = append(objects, member.Name)
+	}
 	if err := os.WriteFile(filepath.Join(dir, "declared.inc"), declaredFunctions(t), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	cc([]string{"-x", "c", "-std=c99", "-c"}, sourcePaths(t, "testdata/runtime/api.c"))
-	cc([]string{"-std=c++17", "-o", "cases", "api.o"}, sourcePaths(t, "testdata/runtime/*.cpp"), objects, libraries)
-	cc([]string{"-std=c++17", "-o", "plugin.so", "-shared"}, sourcePaths(t, "testdata/runtime/plugin.cc"), objects, libraries)
+	cc([]string{"-x", "c", "-std=c99", "-c", "-o", "declared.o"}, sourcePaths(t, "testdata/runtime/api.c"))
+	cc([]string{"-std=c++17", "-o", "cases", "declared.o"}, sourcePaths(t, "testdata/runtime/*.cpp"), objects, libraries)
+	cc([]string{"-std=c++17", "-o", "plugin.so", "-shared", "-fvisibility=hidden"}, sourcePaths(t, "testdata/runtime/plugin.cc"), objects, libraries)
+	checkEntries(t, dir, objects)
+}
+
+// checkEntries finds a C function that link/entries.def lacks. It would run in its caller's copy of the runtime.
+func checkEntries(t *testing.T, dir string, objects []string) {
+	public := regexp.MustCompile(`^(cu|__cuda|(__)?gpu2cpu_)`)
+	internal := regexp.MustCompile(`__impl$|^__gpu2cpu_(switch|fiber_start|join_process)$`)
+	for _, name := range objects {
+		object, err := elf.Open(filepath.Join(dir, name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		symbols, err := object.Symbols()
+		if err = errors.Join(err, object.Close()); err != nil {
+			t.Fatal(err)
+		}
+		for _, s := range symbols {
+			if s.Info == elf.ST_INFO(elf.STB_GLOBAL, elf.STT_FUNC) && public.MatchString(s.Name) && !internal.MatchString(s.Name) {
+				t.Errorf("%s defines %s, which link/entries.def must list", name, s.Name)
+			}
+		}
+	}
+}
+
+func TestIncludesRunOneWay(t *testing.T) {
+	include := regexp.MustCompile(`#include "(\w+)/`)
+	for i, layer := range cudart.Layers {
+		for _, path := range sourcePaths(t, layer+"/*") {
+			text, err := os.ReadFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, match := range include.FindAllStringSubmatch(string(text), -1) {
+				if !slices.Contains(cudart.Layers[:i+1], match[1]) {
+					t.Errorf("%s must not include from %s/", path, match[1])
+				}
+			}
+		}
+	}
 }
 
 // declaredFunctions lists the functions of the host API, for api.c.

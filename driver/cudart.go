@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/sourcegraph/conc/pool"
@@ -22,15 +21,21 @@ import (
 	"gpu2cpu/internal/target"
 )
 
-// Files beside include/ and runtime/ in the unpacked cudart.
+// Files that are added to the unpacked cudart.
 const (
 	emptySource = "empty.cu"
 	// placeholderFile is the "GPU binary" of every host pass. The module's id replaces it once that is known.
 	placeholderFile = "placeholder"
 )
 
-// RuntimeName is the file name of the runtime's archive.
-const RuntimeName = "libgpu2cpu_rt.a"
+// The file names of the runtime as an archive and as a shared library.
+const (
+	RuntimeName       = "libgpu2cpu_rt.a"
+	SharedRuntimeName = "libgpu2cpu.so"
+)
+
+// HideRuntime is the linker's flag that keeps a shared library from exporting the runtime that it holds.
+const HideRuntime = "-Wl,--exclude-libs," + RuntimeName
 
 // cudartDigests returns the digest of each embedded file.
 var cudartDigests = sync.OnceValue(func() map[string][sha256.Size]byte {
@@ -52,6 +57,11 @@ func (t *Toolchain) unpacked(ctx context.Context) (*cache.Entry, error) {
 		if err := os.CopyFS(dir, cudart.Files); err != nil {
 			return nil, err
 		}
+		for _, member := range cudart.Members() {
+			if err := os.WriteFile(filepath.Join(dir, unitName(member)), []byte(member.Unit()), 0o666); err != nil {
+				return nil, err
+			}
+		}
 		if err := os.WriteFile(filepath.Join(dir, emptySource), nil, 0o666); err != nil {
 			return nil, err
 		}
@@ -68,7 +78,7 @@ func (t *Toolchain) IncludeDir(ctx context.Context) (string, error) {
 	return files.Path("include"), nil
 }
 
-var runtimeFlags = []string{"-std=c++17", "-O2", "-fPIC", "-ffunction-sections", "-fdata-sections"}
+var runtimeFlags = append([]string{"-O2"}, cudart.Flags...)
 
 // Runtime returns the path of the runtime's static archive for a machine, which lasts until Close.
 func (t *Toolchain) Runtime(ctx context.Context, machine target.Machine) (string, error) {
@@ -77,6 +87,34 @@ func (t *Toolchain) Runtime(ctx context.Context, machine target.Machine) (string
 		return "", err
 	}
 	return entry.Path(RuntimeName), nil
+}
+
+// SharedRuntime returns the runtime as a shared library, which exports the API and what modules call.
+func (t *Toolchain) SharedRuntime(ctx context.Context, machine target.Machine) (library []byte, err error) {
+	archive, err := t.Runtime(ctx, machine)
+	if err != nil {
+		return nil, err
+	}
+	files, err := t.unpacked(ctx)
+	if err != nil {
+		return nil, err
+	}
+	err = withScratch(func(dir string) error {
+		output := filepath.Join(dir, SharedRuntimeName)
+		_, _, err := t.runTool(ctx, slices.Concat(t.clangCXX(machine), []string{
+			"-shared", "-o", output, "-Wl,-soname," + SharedRuntimeName, "-Xlinker", "--version-script=" + files.Path("link/exports.map"),
+			"-Wl,--whole-archive", archive, "-Wl,--no-whole-archive", "-Wl,--as-needed",
+		}, SystemLibraries(machine))...)
+		if err == nil {
+			library, err = os.ReadFile(output)
+		}
+		return err
+	})
+	return library, err
+}
+
+func (t *Toolchain) clangCXX(machine target.Machine) []string {
+	return []string{t.Clang.Path, "--driver-mode=g++", "--target=" + machine.Triple()}
 }
 
 // runtimeEntry builds without the include folders of the environment, so that one runtime serves all, unless the
@@ -93,18 +131,15 @@ func (t *Toolchain) runtimeEntry(ctx context.Context, machine target.Machine) (*
 func (t *Toolchain) buildRuntime(ctx context.Context, machine target.Machine, heeded []string) (*cache.Entry, error) {
 	key := cache.NewKey("runtime", cudartKey(), t.Clang.Identity(), machine.Triple(), runtimeFlags, settings(heeded, compilerVariables))
 	return t.hold(ctx, key, func(dir string) ([]string, error) {
-		sources, err := fs.Glob(cudart.Files, "runtime/*.cpp")
-		if err != nil {
-			return nil, err
-		}
-		members, read := make([]string, len(sources)), newInputs()
+		members := cudart.Members()
+		objects, read := make([]string, len(members)), newInputs()
 		jobs := pool.New().WithMaxGoroutines(runtime.GOMAXPROCS(0)).WithErrors().WithFirstError()
-		for i, source := range sources {
+		for i, member := range members {
 			jobs.Go(func() error {
-				member, err := t.runtimeMember(ctx, machine, source, heeded)
+				entry, err := t.runtimeMember(ctx, machine, member, heeded)
 				if err == nil {
-					members[i] = member.Path(memberName(source))
-					read.add(member.Inputs()...)
+					objects[i] = entry.Path(member.Name)
+					read.add(entry.Inputs()...)
 				}
 				return err
 			})
@@ -112,29 +147,31 @@ func (t *Toolchain) buildRuntime(ctx context.Context, machine target.Machine, he
 		if err := jobs.Wait(); err != nil {
 			return nil, err
 		}
-		return read.list(dir), t.Archive(ctx, machine, filepath.Join(dir, RuntimeName), members)
+		return read.list(dir), t.Archive(ctx, machine, filepath.Join(dir, RuntimeName), objects)
 	})
 }
 
-func memberName(source string) string { return strings.TrimSuffix(path.Base(source), ".cpp") + ".o" }
+func unitName(member cudart.Member) string { return member.Name + ".cpp" }
 
-// runtimeMember compiles one source of the runtime. Its key holds only the files that it may include, so that a change
+// runtimeMember compiles one object of the runtime. Its key holds only the files that it may include, so that a change
 // to a device header does not rebuild the runtime.
-func (t *Toolchain) runtimeMember(ctx context.Context, machine target.Machine, source string, heeded []string) (*cache.Entry, error) {
+func (t *Toolchain) runtimeMember(ctx context.Context, machine target.Machine, member cudart.Member, heeded []string) (*cache.Entry, error) {
 	files, err := t.unpacked(ctx)
 	if err != nil {
 		return nil, err
 	}
 	reached := map[string][sha256.Size]byte{}
-	followIncludes(source, reached)
-	key := cache.NewKey("member", source, reached, t.Clang.Identity(), machine.Triple(), runtimeFlags, settings(heeded, compilerVariables))
+	for _, source := range member.Sources {
+		followIncludes(source, reached)
+	}
+	key := cache.NewKey("member", member.Name, reached, t.Clang.Identity(), machine.Triple(), runtimeFlags, settings(heeded, compilerVariables))
 	return t.hold(ctx, key, func(dir string) ([]string, error) {
-		compiler := []string{t.Clang.Path, "--driver-mode=g++", "--target=" + machine.Triple()}
+		compiler := t.clangCXX(machine)
 		ignored := slices.DeleteFunc(slices.Clone(includeVariables), func(name string) bool { return slices.Contains(heeded, name) })
 		read, err := t.listInputs(false, func(depend []string) error {
 			_, _, err := clang.RunToolWithout(ctx, ignored, compiler[0], nil, slices.Concat(compiler[1:], runtimeFlags, depend, []string{
-				"-fno-crash-diagnostics", "-I" + files.Path("include"), "-ffile-prefix-map=" + files.Dir + "=cudart",
-				"-c", files.Path(source), "-o", filepath.Join(dir, memberName(source)),
+				"-fno-crash-diagnostics", "-iquote" + files.Dir, "-I" + files.Path("include"), "-ffile-prefix-map=" + files.Dir + "=cudart",
+				"-c", files.Path(unitName(member)), "-o", filepath.Join(dir, member.Name),
 			})...)
 			return err
 		})
@@ -156,7 +193,8 @@ func followIncludes(name string, reached map[string][sha256.Size]byte) {
 	}
 	reached[name] = cudartDigests()[name]
 	for _, match := range includeLine().FindAllSubmatch(content, -1) {
-		followIncludes(path.Join(path.Dir(name), string(match[1])), reached)
-		followIncludes(path.Join("include", string(match[1])), reached)
+		for _, folder := range []string{path.Dir(name), ".", "include"} {
+			followIncludes(path.Join(folder, string(match[1])), reached)
+		}
 	}
 }

@@ -131,7 +131,7 @@ func (b *Build) linkCommand(ctx context.Context, link Link) ([]string, error) {
 		return nil, err
 	}
 	if link.Shared {
-		line = append(line, "-shared")
+		line = append(line, "-shared", HideRuntime)
 	}
 	line = slices.Concat(line, b.Host.Flags, link.Inputs)
 

@@ -39,7 +39,7 @@ func (b *Build) HostCompiler() ([]string, error) {
 		if path, err := GNUTool(b.Machine, "g++"); err == nil {
 			return []string{path}, nil
 		}
-		return []string{b.Clang.Path, "--driver-mode=g++", "--target=" + b.Machine.Triple()}, nil
+		return b.clangCXX(b.Machine), nil
 	}
 	if info, err := os.Stat(name); err == nil && info.IsDir() {
 		name = filepath.Join(name, "g++")

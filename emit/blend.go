@@ -2,12 +2,10 @@ package emit
 
 import (
 	"gpu2cpu/emit/internal/ll"
+	"gpu2cpu/internal/abi"
 	"gpu2cpu/internal/facts"
 	"gpu2cpu/parallel"
 )
-
-// margin is abi.h's GPU2CPU_MARGIN.
-const margin = 4096
 
 // blends reports whether a masked access is better made as a plain one and a select. SSE and NEON have no masked
 // accesses, and AVX2's stores are slow on AMD. It is safe in memory that the worker has to itself, where the lanes
@@ -19,7 +17,7 @@ func (f *function) blends(op *parallel.Op) bool {
 	}
 	slow := level < 3 || level == 3 && (op.Code == parallel.OpStore || t.Bits < 32)
 	return slow && f.distributed() && op.Mask() != nil && !op.Addr().Type.IsVector() &&
-		t.ElemSize()*int64(t.Lanes) <= margin && f.rootOf(op.Addr()).isWorkers()
+		t.ElemSize()*int64(t.Lanes) <= abi.Margin && f.rootOf(op.Addr()).isWorkers()
 }
 
 // isOnStack reports whether op is wholly inside a private array, at a fixed place. LLVM can keep the array in
@@ -35,7 +33,7 @@ func (f *function) blendAddress(op *parallel.Op) ll.Value {
 	if isOnStack(op) {
 		return f.value(op.Addr())
 	}
-	return f.NewSelect(f.reduce(parallel.Or, f.value(op.Mask())), f.value(op.Addr()), f.pointerField(contextShared, arenaAlign))
+	return f.NewSelect(f.reduce(parallel.Or, f.value(op.Mask())), f.value(op.Addr()), f.pointerField(abi.ContextShared, abi.ArenaAlign))
 }
 
 func (f *function) blendedLoad(op *parallel.Op) ll.Value {

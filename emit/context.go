@@ -8,26 +8,16 @@ import (
 	"github.com/llir/llvm/ir/metadata"
 
 	"gpu2cpu/emit/internal/ll"
+	"gpu2cpu/internal/abi"
 	"gpu2cpu/parallel"
-)
-
-// The offsets of the fields of gpu2cpu_context.
-const (
-	contextThreadIdx = 0
-	contextBlockIdx  = 12
-	contextBlockDim  = 24
-	contextGridDim   = 36
-	contextArgs      = 48
-	contextShared    = 56
-	contextScratch   = 64
 )
 
 // builtIns says where each of CUDA's built-in variables is, and the half-open range that it lies in.
 var builtIns = map[parallel.Opcode]struct{ offset, least, limit int64 }{
-	parallel.OpThreadIdx: {contextThreadIdx, 0, parallel.MaxBlockThreads},
-	parallel.OpBlockIdx:  {contextBlockIdx, 0, math.MaxInt32},
-	parallel.OpBlockDim:  {contextBlockDim, 1, parallel.MaxBlockThreads + 1},
-	parallel.OpGridDim:   {contextGridDim, 1, math.MaxInt32 + 1},
+	parallel.OpThreadIdx: {abi.ContextThreadIdx, 0, parallel.MaxBlockThreads},
+	parallel.OpBlockIdx:  {abi.ContextBlockIdx, 0, math.MaxInt32},
+	parallel.OpBlockDim:  {abi.ContextBlockDim, 1, parallel.MaxBlockThreads + 1},
+	parallel.OpGridDim:   {abi.ContextGridDim, 1, math.MaxInt32 + 1},
 }
 
 func (f *function) context() ll.Value { return f.out.Params[0] }
@@ -86,7 +76,7 @@ func (f *function) threadID() ll.Value {
 
 func (f *function) setThread(op *parallel.Op) {
 	for axis := range int64(3) {
-		f.Store(f.Field(f.context(), contextThreadIdx+4*axis), f.arg(op, int(axis)), 4)
+		f.Store(f.Field(f.context(), abi.ContextThreadIdx+4*axis), f.arg(op, int(axis)), 4)
 	}
 }
 
@@ -94,7 +84,7 @@ func (f *function) setThread(op *parallel.Op) {
 // The fence is no instruction; it keeps an access that faults behind the stores.
 func (f *function) publishBlock() {
 	for axis := range int64(3) {
-		f.Store(f.Field(f.context(), contextBlockIdx+4*axis), f.blockIdx[axis], 4).Volatile = true
+		f.Store(f.Field(f.context(), abi.ContextBlockIdx+4*axis), f.blockIdx[axis], 4).Volatile = true
 	}
 	f.NewFence(enum.AtomicOrderingSequentiallyConsistent).SyncScope = "singlethread"
 }
@@ -106,7 +96,7 @@ func (f *function) loadParameters() {
 			continue
 		}
 		f.values[param] = f.AtEntry(func() ll.Value {
-			address := f.Load(parallel.Ptr, f.Field(f.pointerField(contextArgs, 8), 8*int64(i)), 8)
+			address := f.Load(parallel.Ptr, f.Field(f.pointerField(abi.ContextArgs, 8), 8*int64(i)), 8)
 			switch {
 			case isStruct(f.in.Params[i]):
 				return address
@@ -132,12 +122,12 @@ func (f *function) address(op *parallel.Op) ll.Value {
 }
 
 func (f *function) sharedAddress(g *parallel.Global) ll.Value {
-	return f.Field(f.pointerField(contextShared, arenaAlign), f.shared.offset(g))
+	return f.Field(f.pointerField(abi.ContextShared, abi.ArenaAlign), f.shared.offset(g))
 }
 
 func (f *function) scratch(op *parallel.Op) ll.Value {
-	if op.Align > arenaAlign {
-		return f.unsupported(op, fmt.Sprintf("a variable aligned to more than %d bytes across a barrier", arenaAlign))
+	if op.Align > abi.ArenaAlign {
+		return f.unsupported(op, fmt.Sprintf("a variable aligned to more than %d bytes across a barrier", abi.ArenaAlign))
 	}
-	return f.Field(f.pointerField(contextScratch, arenaAlign), op.Offset)
+	return f.Field(f.pointerField(abi.ContextScratch, abi.ArenaAlign), op.Offset)
 }

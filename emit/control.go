@@ -6,6 +6,7 @@ import (
 	"github.com/llir/llvm/ir/metadata"
 
 	"gpu2cpu/emit/internal/ll"
+	"gpu2cpu/internal/abi"
 	"gpu2cpu/parallel"
 )
 
@@ -71,7 +72,7 @@ const loopsBetweenJoins = 6
 // opaqueJoin branches around nothing, on a condition that LLVM cannot know. To analyse a loop LLVM looks back through
 // all the branches since the last join, which takes quadratic time in a kernel with a long row of thread loops.
 func (f *function) opaqueJoin() {
-	width := f.Load(parallel.I32, f.Field(f.context(), contextGridDim), 4)
+	width := f.Load(parallel.I32, f.Field(f.context(), abi.ContextGridDim), 4)
 	width.Volatile = true
 	f.when(f.ICmp(enum.IPredEQ, width, ll.I32(0)), parallel.Unlikely, f.CompilerBarrier)
 }

@@ -6,19 +6,23 @@ import (
 	"github.com/llir/llvm/ir/types"
 
 	"gpu2cpu/emit/internal/ll"
+	"gpu2cpu/internal/abi"
 )
 
 // debugVariables are the fields of gpu2cpu_context that a debugger can name.
 var debugVariables = []struct {
 	name   string
 	offset int64
-}{{"threadIdx", contextThreadIdx}, {"blockIdx", contextBlockIdx}, {"blockDim", contextBlockDim}, {"gridDim", contextGridDim}}
+}{
+	{"threadIdx", abi.ContextThreadIdx}, {"blockIdx", abi.ContextBlockIdx},
+	{"blockDim", abi.ContextBlockDim}, {"gridDim", abi.ContextGridDim},
+}
 
 // declareBuiltIns lets a debugger read a kernel's built-in variables. Each is a reference into the context, in a slot
 // that is volatile so that it outlives optimisation.
 func (f *function) declareBuiltIns() {
 	for _, v := range debugVariables {
-		if v.offset == contextThreadIdx && f.distributed() { // vector code is at many threads at once
+		if v.offset == abi.ContextThreadIdx && f.distributed() { // vector code is at many threads at once
 			continue
 		}
 		slot := f.AtEntry(func() ll.Value {

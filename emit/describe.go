@@ -2,24 +2,18 @@ package emit
 
 import (
 	"math/bits"
+	"reflect"
+	"slices"
 
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/enum"
 	"github.com/llir/llvm/ir/types"
 
 	"gpu2cpu/emit/internal/ll"
+	"gpu2cpu/internal/abi"
 	"gpu2cpu/internal/signature"
 	"gpu2cpu/parallel"
 )
-
-// These mirror cudart/runtime/abi.h.
-const (
-	abiVersion           = 1
-	kernelDescriptorSize = 64
-	registrationPriority = 101
-)
-
-var methodNumbers = map[parallel.Method]int{parallel.Distribute: 0, parallel.Fiber: 1, parallel.OMP: 2}
 
 // describe defines the module's gpu2cpu_module, and the constructor and destructor that register it.
 func (e *emitter) describe() error {
@@ -34,12 +28,13 @@ func (e *emitter) describe() error {
 	}
 	kernelTable := e.out.Table("gpu2cpu.kernels", kernels)
 	for i, k := range e.kernels {
-		k.descriptor = ll.Displaced(kernelTable, int64(i)*kernelDescriptorSize)
+		k.descriptor = ll.Displaced(kernelTable, int64(i)*abi.KernelSize)
 	}
-	e.descriptor = e.out.ReadOnly("gpu2cpu.module", ll.Struct(
-		ll.I32(abiVersion), ll.I32(len(kernels)), ll.I32(len(variables)),
-		ll.Int(parallel.I16, int64(e.Machine.Level)), ll.Int(parallel.I16, int64(e.CUDAArch)),
-		e.out.CString(e.ID), kernelTable, e.out.Table("gpu2cpu.variables", variables)))
+	e.descriptor = e.out.ReadOnly("gpu2cpu.module", constantOf(abi.Module[ll.Constant]{
+		ABIVersion: abi.Version, X86Level: uint16(e.Machine.Level), CUDAArch: uint16(e.CUDAArch), ID: e.out.CString(e.ID),
+		KernelCount: uint32(len(kernels)), Kernels: kernelTable,
+		VariableCount: uint32(len(variables)), Variables: e.out.Table("gpu2cpu.variables", variables),
+	}))
 	e.runWithProgram("llvm.global_ctors", "register")
 	e.runWithProgram("llvm.global_dtors", "unregister")
 	return nil
@@ -50,31 +45,40 @@ func (e *emitter) describeKernel(k *kernel) ll.Constant {
 	var parameters, versions []ll.Constant
 	for i := range first.Params {
 		size, align := parameterLayout(first, i)
-		isPointer := 0
+		parameter := abi.Parameter{Size: uint32(size), Align: uint32(align)}
 		if first.Body.Args()[i].Type == parallel.Ptr && !isStruct(first.Params[i]) {
-			isPointer = 1
+			parameter.IsPointer = 1
 		}
-		parameters = append(parameters, ll.Struct(ll.I32(size), ll.I32(align), ll.I32(isPointer)))
+		parameters = append(parameters, constantOf(parameter))
 	}
 	for _, f := range k.versions {
-		v, maxThreadsX := f.Kernel, int64(0)
-		if v.IntGrid {
-			maxThreadsX = 1 << 31
-		}
-		versions = append(versions, ll.Struct(
-			ll.Array(ll.I32(v.Block[0]), ll.I32(v.Block[1]), ll.I32(v.Block[2])), ll.I32(max(v.XMultiple, 1)),
-			ll.I32(methodNumbers[v.Method]), ll.I32(v.Fuses),
-			ll.I64(e.summaries[f.Name].scratchBytes), ll.Address(e.functions[f.Name]), ll.I64(maxThreadsX)))
+		versions = append(versions, e.describeVersion(f))
 	}
 	flags := k.reach.flags
 	if first.Kernel.FTZ {
-		flags |= flagFTZ
+		flags |= abi.KernelFTZ
 	}
-	return ll.Struct(
-		e.out.CString(k.symbol), e.out.CString(signature.Name(k.symbol)),
-		e.out.Table(k.symbol+".parameters", parameters), e.out.Table(k.symbol+".versions", versions),
-		ll.I32(len(parameters)), ll.I32(len(versions)), ll.I32(k.shared.counted), ll.I32(k.shared.dynamic),
-		ll.I32(first.Kernel.MaxThreads), ll.I32(flags), ll.I64(k.reach.stackBytes))
+	return constantOf(abi.Kernel[ll.Constant]{
+		Symbol: e.out.CString(k.symbol), Name: e.out.CString(signature.Name(k.symbol)),
+		ParameterCount: uint32(len(parameters)), Parameters: e.out.Table(k.symbol+".parameters", parameters),
+		VersionCount: uint32(len(versions)), Versions: e.out.Table(k.symbol+".versions", versions),
+		StaticSharedBytes: uint32(k.shared.counted), DynamicSharedOffset: uint32(k.shared.dynamic),
+		MaxThreads: uint32(first.Kernel.MaxThreads), Flags: uint32(flags), StackBytes: uint64(k.reach.stackBytes),
+		File: e.out.CString(first.Pos.File), Line: uint64(first.Pos.Line),
+	})
+}
+
+func (e *emitter) describeVersion(f *parallel.Func) ll.Constant {
+	k := f.Kernel
+	version := abi.KernelVersion[ll.Constant]{
+		BlockDim: [3]uint32{uint32(k.Block[0]), uint32(k.Block[1]), uint32(k.Block[2])}, XMultiple: uint32(max(k.XMultiple, 1)),
+		Method: uint32(slices.Index(abi.Methods, k.Method)), Fuses: uint32(k.Fuses),
+		ScratchBytes: uint64(e.summaries[f.Name].scratchBytes), Run: ll.Address(e.functions[f.Name]),
+	}
+	if k.IntGrid {
+		version.MaxThreadsX = 1 << 31
+	}
+	return constantOf(version)
 }
 
 func (e *emitter) describeVariable(g *parallel.Global) ll.Constant {
@@ -82,7 +86,29 @@ func (e *emitter) describeVariable(g *parallel.Global) ll.Constant {
 	if g.Managed {
 		cell = e.cells[g.Name]
 	}
-	return ll.Struct(e.out.CString(g.Name), e.addresses[g.Name], ll.I64(g.Size), cell)
+	return constantOf(abi.Variable[ll.Constant]{Symbol: e.out.CString(g.Name), Address: e.addresses[g.Name], Size: uint64(g.Size), ManagedCell: cell})
+}
+
+// constantOf converts one of package abi's structs, or a field of one.
+func constantOf(x any) ll.Constant {
+	if address, ok := x.(ll.Constant); ok {
+		return address
+	}
+	var parts []ll.Constant
+	switch v := reflect.ValueOf(x); v.Kind() {
+	case reflect.Struct:
+		for i := range v.NumField() {
+			parts = append(parts, constantOf(v.Field(i).Interface()))
+		}
+		return ll.Struct(parts...)
+	case reflect.Array:
+		for i := range v.Len() {
+			parts = append(parts, constantOf(v.Index(i).Interface()))
+		}
+		return ll.Array(parts...)
+	default:
+		return ll.Int(parallel.Int(v.Type().Bits()), int64(v.Uint()))
+	}
 }
 
 // parameterLayout returns what one argument takes in a launch.
@@ -105,6 +131,6 @@ func (e *emitter) runWithProgram(list, action string) {
 	b := ll.NewBuilder(e.out, f)
 	b.CallNamed(types.Void, "__gpu2cpu_"+action+"_module", e.descriptor)
 	b.NewRet(nil)
-	row := ll.Struct(ll.I32(registrationPriority), ll.Address(f), ll.Null)
+	row := ll.Struct(ll.I32(abi.RegistrationPriority), ll.Address(f), ll.Null)
 	e.out.NewGlobalDef(list, ll.Array(row)).Linkage = enum.LinkageAppending
 }

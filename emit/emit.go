@@ -1,6 +1,6 @@
 // Package emit turns a module that cpuify has finished into LLVM text, and describes its kernels to C.
 //
-// Each version of a kernel becomes one function with the signature that cudart/runtime/abi.h gives. Tables describe
+// Each version of a kernel becomes one function with the signature that cudart/core/abi.h gives. Tables describe
 // the kernels and variables, and a constructor hands those to the runtime. Only the C entries are visible to the
 // linker. The IR has no poison and no traps, so wherever LLVM's instruction has them the lowering guards it.
 //

@@ -2,6 +2,7 @@ package emit
 
 import (
 	"github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/enum"
 	"github.com/llir/llvm/ir/types"
 
 	"gpu2cpu/emit/internal/ll"
@@ -34,7 +35,19 @@ func (e *emitter) defineEntries() error {
 		taken[entry.Name] = true
 		e.defineEntry(entry.Name+entrySuffix, k)
 	}
+	if len(e.Entries) > 0 {
+		e.defineLastError()
+	}
 	return nil
+}
+
+// defineLastError exports gpu2cpu_last_error, since a shared module hides the runtime's. It is weak, so that modules
+// link together.
+func (e *emitter) defineLastError() {
+	out := e.out.NewFunc("gpu2cpu_last_error", ll.Ptr)
+	out.Linkage, out.FuncAttrs = enum.LinkageWeak, []ir.FuncAttribute{e.baselineAttributes}
+	b := ll.NewBuilder(e.out, out)
+	b.NewRet(b.CallNamed(ll.Ptr, "__gpu2cpu_last_error"))
 }
 
 func (e *emitter) defineEntry(name string, k *kernel) {

@@ -130,7 +130,7 @@ func TestLoweringsRun(t *testing.T) {
 	hostLevel := hostLevel(t)
 	for _, arch := range []target.Arch{target.X86, target.ARM64} {
 		run(t, nil, "clang++-19", "--target="+target.Machine{Arch: arch}.Triple(), "-std=c++17", "-Wall", "-Werror", "-ffp-contract=off",
-			"-I../cudart/runtime", "-I"+dir, "-c", "testdata/execute/execute.cpp", "-o", filepath.Join(dir, string(arch)+".o"))
+			"-I../cudart/core", "-I"+dir, "-c", "testdata/execute/execute.cpp", "-o", filepath.Join(dir, string(arch)+".o"))
 	}
 	for _, machine := range machines {
 		t.Run(nameOf(machine), func(t *testing.T) {

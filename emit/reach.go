@@ -1,17 +1,9 @@
 package emit
 
 import (
+	"gpu2cpu/internal/abi"
 	"gpu2cpu/internal/facts"
 	"gpu2cpu/parallel"
-)
-
-// The values of gpu2cpu_kernel_flags.
-const (
-	flagPolls = 1 << iota
-	flagGridSync
-	flagCalls
-	flagChecked
-	flagFTZ
 )
 
 // summary is what one function does itself, leaving out its callees.
@@ -46,17 +38,17 @@ func (s *summary) add(op *parallel.Op) string {
 	case op.Code == parallel.OpBarrier && op.Kind == parallel.Pick:
 		return pickSlot.Name
 	case op.Code == parallel.OpCallIndirect:
-		s.flags |= flagCalls
+		s.flags |= abi.KernelCalls
 	case op.Service() == parallel.GridSync || op.Service() == parallel.WaitForBlocks:
-		s.flags |= flagGridSync
+		s.flags |= abi.KernelGridSync
 	case op.Service() == parallel.CheckEnter:
-		s.flags |= flagChecked
+		s.flags |= abi.KernelChecked
 	case op.Code == parallel.OpPrivate:
 		s.privateBytes = alignUp(s.privateBytes, op.Align) + op.Size
 	case op.Code == parallel.OpScratch:
 		s.scratchBytes = max(s.scratchBytes, op.Offset+op.Size)
 	case op.IsLoop() && op.Flags.Has(parallel.Polls):
-		s.flags |= flagPolls
+		s.flags |= abi.KernelPolls
 	}
 	return ""
 }
@@ -76,7 +68,7 @@ func (e *emitter) reachOf(k *kernel) reach {
 	visit = func(name string) int64 {
 		if bytes, seen := depth[name]; seen {
 			if bytes == onPath {
-				r.flags |= flagCalls
+				r.flags |= abi.KernelCalls
 			}
 			return max(bytes, 0)
 		}

@@ -9,16 +9,8 @@ import (
 	"github.com/llir/llvm/ir/types"
 
 	"gpu2cpu/emit/internal/ll"
+	"gpu2cpu/internal/abi"
 	"gpu2cpu/parallel"
-)
-
-// These list the kinds in the order of gpu2cpu_vote and gpu2cpu_warp_op.
-var (
-	votes   = []parallel.Kind{"", parallel.Count, parallel.All, parallel.Any}
-	warpOps = []parallel.Kind{
-		parallel.Sync, parallel.Active, parallel.Shuffle, parallel.Ballot, parallel.Match, parallel.Add,
-		parallel.SMin, parallel.SMax, parallel.UMin, parallel.UMax, parallel.And, parallel.Or, parallel.Xor,
-	}
 )
 
 // runtime calls a C function with the context in front of its arguments.
@@ -36,8 +28,9 @@ func (f *function) runtime(result types.Type, name string, args ...ll.Value) *ir
 func (f *function) site(op *parallel.Op) ll.Value {
 	e := f.e
 	e.sites++
-	return e.out.ReadOnly(fmt.Sprint("site.", e.sites),
-		ll.Struct(e.out.CString(op.Pos.File), ll.I32(op.Pos.Line), ll.I32(op.Pos.Col), ll.I32(e.sites)))
+	return e.out.ReadOnly(fmt.Sprint("site.", e.sites), constantOf(abi.Site[ll.Constant]{
+		File: e.out.CString(op.Pos.File), Line: uint32(op.Pos.Line), Column: uint32(op.Pos.Col), Order: uint32(e.sites),
+	}))
 }
 
 func (f *function) barrier(op *parallel.Op) ll.Value {
@@ -53,7 +46,7 @@ func (f *function) barrier(op *parallel.Op) ll.Value {
 }
 
 func (f *function) waitForBlock(op *parallel.Op, vote parallel.Kind, predicate ll.Value) ll.Value {
-	return f.runtime(types.I32, "__gpu2cpu_barrier", f.site(op), ll.I32(slices.Index(votes, vote)), predicate)
+	return f.runtime(types.I32, "__gpu2cpu_barrier", f.site(op), ll.I32(slices.Index(abi.Votes, vote)), predicate)
 }
 
 // pick passes the value through shared memory. The first barrier lets the readers of the previous pick finish.
@@ -74,7 +67,7 @@ func (f *function) warp(op *parallel.Op) ll.Value {
 	for slot := range op.Args() {
 		args[slot] = f.Unsigned(f.arg(op, slot), ll.TypeOf(args[slot]).Bits)
 	}
-	kind := ll.I32(slices.Index(warpOps, op.Kind))
+	kind := ll.I32(slices.Index(abi.WarpOps, op.Kind))
 	return f.Unsigned(f.runtime(types.I64, "__gpu2cpu_warp", f.site(op), kind, args[0], args[1], args[2]), 32)
 }
 
@@ -92,7 +85,7 @@ func (f *function) endTrip(loop *parallel.Op) {
 }
 
 func (f *function) trap(op *parallel.Op) {
-	f.runtime(types.Void, "__gpu2cpu_trap", ll.I32(op.Error)).FuncAttrs = []ir.FuncAttribute{enum.FuncAttrNoReturn}
+	f.runtime(types.Void, "__gpu2cpu_trap", f.site(op), ll.I32(op.Error)).FuncAttrs = []ir.FuncAttribute{enum.FuncAttrNoReturn}
 	f.NewUnreachable()
 	f.Enter(f.Label("trapped"))
 }

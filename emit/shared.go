@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"gpu2cpu/internal/abi"
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/internal/signature"
 	"gpu2cpu/parallel"
@@ -8,7 +9,6 @@ import (
 
 const (
 	maxStaticShared = 48 << 10
-	arenaAlign      = 1024 // of the context's shared memory and scratchpad
 	cacheLine       = 64
 )
 
@@ -49,8 +49,8 @@ func alignUp(n, align int64) int64 { return (n + align - 1) / align * align }
 // has one offset in all of them. Each kernel packs its other variables behind those.
 func (e *emitter) layOutShared() error {
 	for _, g := range e.in.Globals {
-		if g.Space == parallel.SharedSpace && g.Align > arenaAlign {
-			return diag.Errorf(g.Pos, "shared memory aligned to more than %d bytes is not supported", arenaAlign)
+		if g.Space == parallel.SharedSpace && g.Align > abi.ArenaAlign {
+			return diag.Errorf(g.Pos, "shared memory aligned to more than %d bytes is not supported", abi.ArenaAlign)
 		}
 	}
 	var mentions []string

@@ -4,9 +4,10 @@ target triple = "x86_64-unknown-linux-gnu"
 @text.1 = private constant [6 x i8] c"scale\00"
 @_Z5scalePfPKifb.parameters = private constant [4 x { i32, i32, i32 }] [{ i32, i32, i32 } { i32 8, i32 8, i32 1 }, { i32, i32, i32 } { i32 8, i32 8, i32 1 }, { i32, i32, i32 } { i32 4, i32 4, i32 0 }, { i32, i32, i32 } { i32 1, i32 1, i32 0 }]
 @_Z5scalePfPKifb.versions = private constant [2 x { [3 x i32], i32, i32, i32, i64, ptr, i64 }] [{ [3 x i32], i32, i32, i32, i64, ptr, i64 } { [3 x i32] [i32 8, i32 1, i32 1], i32 1, i32 0, i32 0, i64 96, ptr @_Z5scalePfPKifb.8.distribute, i64 0 }, { [3 x i32], i32, i32, i32, i64, ptr, i64 } { [3 x i32] [i32 0, i32 0, i32 0], i32 4, i32 0, i32 0, i64 0, ptr @_Z5scalePfPKifb.distribute, i64 0 }]
-@gpu2cpu.kernels = private constant [1 x { ptr, ptr, ptr, ptr, i32, i32, i32, i32, i32, i32, i64 }] [{ ptr, ptr, ptr, ptr, i32, i32, i32, i32, i32, i32, i64 } { ptr @text.0, ptr @text.1, ptr @_Z5scalePfPKifb.parameters, ptr @_Z5scalePfPKifb.versions, i32 4, i32 2, i32 260, i32 320, i32 0, i32 0, i64 0 }]
-@text.2 = private constant [5 x i8] c"test\00"
-@gpu2cpu.module = private constant { i32, i32, i32, i16, i16, ptr, ptr, ptr } { i32 1, i32 1, i32 0, i16 3, i16 0, ptr @text.2, ptr @gpu2cpu.kernels, ptr null }
+@text.2 = private constant [1 x i8] c"\00"
+@gpu2cpu.kernels = private constant [1 x { ptr, ptr, ptr, ptr, i32, i32, i32, i32, i32, i32, i64, ptr, i64 }] [{ ptr, ptr, ptr, ptr, i32, i32, i32, i32, i32, i32, i64, ptr, i64 } { ptr @text.0, ptr @text.1, ptr @_Z5scalePfPKifb.parameters, ptr @_Z5scalePfPKifb.versions, i32 4, i32 2, i32 260, i32 320, i32 0, i32 0, i64 0, ptr @text.2, i64 0 }]
+@text.3 = private constant [5 x i8] c"test\00"
+@gpu2cpu.module = private constant { i32, i32, i32, i16, i16, ptr, ptr, ptr } { i32 2, i32 1, i32 0, i16 3, i16 0, ptr @text.3, ptr @gpu2cpu.kernels, ptr null }
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 101, ptr @gpu2cpu.register, ptr null }]
 @llvm.global_dtors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 101, ptr @gpu2cpu.unregister, ptr null }]
 
@@ -249,6 +250,17 @@ start:
 }
 
 declare i32 @__gpu2cpu_launch(ptr %0, ptr %1, ptr %2, ptr %3, i64 %4, ptr %5)
+
+define weak ptr @gpu2cpu_last_error() #1 {
+entry:
+	br label %start
+
+start:
+	%0 = call ptr @__gpu2cpu_last_error()
+	ret ptr %0
+}
+
+declare ptr @__gpu2cpu_last_error()
 
 attributes #0 = { nounwind uwtable "target-cpu"="x86-64-v3" "target-features"="+avx2,+fma" "tune-cpu"="generic" "probe-stack"="inline-asm" "prefer-vector-width"="256" "min-legal-vector-width"="256" alignstack = 32 }
 attributes #1 = { nounwind uwtable "target-cpu"="x86-64" "target-features"="+sse2" "tune-cpu"="generic" }

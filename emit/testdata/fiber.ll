@@ -10,12 +10,14 @@ target triple = "x86_64-unknown-linux-gnu"
 @text.1 = private constant [8 x i8] c"lib.cuh\00"
 @site.7 = private constant { ptr, i32, i32, i32 } { ptr @text.1, i32 10, i32 3, i32 7 }
 @site.8 = private constant { ptr, i32, i32, i32 } { ptr @text.0, i32 11, i32 3, i32 8 }
-@text.2 = private constant [5 x i8] c"wait\00"
+@text.2 = private constant [1 x i8] c"\00"
+@site.9 = private constant { ptr, i32, i32, i32 } { ptr @text.2, i32 0, i32 0, i32 9 }
+@text.3 = private constant [5 x i8] c"wait\00"
 @wait.parameters = private constant [2 x { i32, i32, i32 }] [{ i32, i32, i32 } { i32 8, i32 8, i32 1 }, { i32, i32, i32 } { i32 16, i32 8, i32 0 }]
 @wait.versions = private constant [1 x { [3 x i32], i32, i32, i32, i64, ptr, i64 }] [{ [3 x i32], i32, i32, i32, i64, ptr, i64 } { [3 x i32] [i32 0, i32 0, i32 0], i32 1, i32 1, i32 0, i64 0, ptr @wait.fiber, i64 0 }]
-@gpu2cpu.kernels = private constant [1 x { ptr, ptr, ptr, ptr, i32, i32, i32, i32, i32, i32, i64 }] [{ ptr, ptr, ptr, ptr, i32, i32, i32, i32, i32, i32, i64 } { ptr @text.2, ptr @text.2, ptr @wait.parameters, ptr @wait.versions, i32 2, i32 1, i32 128, i32 192, i32 64, i32 3, i64 40 }]
-@text.3 = private constant [5 x i8] c"test\00"
-@gpu2cpu.module = private constant { i32, i32, i32, i16, i16, ptr, ptr, ptr } { i32 1, i32 1, i32 0, i16 3, i16 0, ptr @text.3, ptr @gpu2cpu.kernels, ptr null }
+@gpu2cpu.kernels = private constant [1 x { ptr, ptr, ptr, ptr, i32, i32, i32, i32, i32, i32, i64, ptr, i64 }] [{ ptr, ptr, ptr, ptr, i32, i32, i32, i32, i32, i32, i64, ptr, i64 } { ptr @text.3, ptr @text.3, ptr @wait.parameters, ptr @wait.versions, i32 2, i32 1, i32 128, i32 192, i32 64, i32 3, i64 40, ptr @text.0, i64 3 }]
+@text.4 = private constant [5 x i8] c"test\00"
+@gpu2cpu.module = private constant { i32, i32, i32, i16, i16, ptr, ptr, ptr } { i32 2, i32 1, i32 0, i16 3, i16 0, ptr @text.4, ptr @gpu2cpu.kernels, ptr null }
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 101, ptr @gpu2cpu.register, ptr null }]
 @llvm.global_dtors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 101, ptr @gpu2cpu.unregister, ptr null }]
 
@@ -104,7 +106,7 @@ swapped.8:
 	br i1 %25, label %then.9, label %else.10, !prof !16
 
 then.9:
-	call void @__gpu2cpu_trap(ptr %context, i32 719) noreturn
+	call void @__gpu2cpu_trap(ptr %context, ptr @site.9, i32 719) noreturn
 	unreachable
 
 trapped.12:
@@ -126,7 +128,7 @@ declare void @__gpu2cpu_poll(ptr %0, ptr %1)
 
 declare i64 @__gpu2cpu_warp(ptr %0, ptr %1, i32 %2, i32 %3, i64 %4, i32 %5)
 
-declare void @__gpu2cpu_trap(ptr %0, i32 %1)
+declare void @__gpu2cpu_trap(ptr %0, ptr %1, i32 %2)
 
 declare void @__gpu2cpu_rt_grid_sync(ptr %0)
 
@@ -168,6 +170,17 @@ start:
 }
 
 declare i32 @__gpu2cpu_launch(ptr %0, ptr %1, ptr %2, ptr %3, i64 %4, ptr %5)
+
+define weak ptr @gpu2cpu_last_error() #1 {
+entry:
+	br label %start
+
+start:
+	%0 = call ptr @__gpu2cpu_last_error()
+	ret ptr %0
+}
+
+declare ptr @__gpu2cpu_last_error()
 
 attributes #0 = { nounwind uwtable "target-cpu"="x86-64-v3" "target-features"="+avx2,+fma" "tune-cpu"="generic" "probe-stack"="inline-asm" "prefer-vector-width"="256" "min-legal-vector-width"="256" alignstack = 32 }
 attributes #1 = { nounwind uwtable "target-cpu"="x86-64" "target-features"="+sse2" "tune-cpu"="generic" }

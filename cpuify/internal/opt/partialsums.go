@@ -6,15 +6,11 @@ import (
 	"gpu2cpu/barrier"
 	"gpu2cpu/cpuify/internal/pass"
 	"gpu2cpu/cpuify/internal/rewrite"
+	"gpu2cpu/internal/abi"
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/internal/facts"
 	"gpu2cpu/parallel"
 )
-
-// These mirror cudart/runtime/abi.h.
-const maxPartialSums = 4
-
-var sumTypes = []parallel.Type{parallel.I32, parallel.I64, parallel.F32, parallel.F64}
 
 // PartialSums gives each worker its own copy of an array that the kernel only adds to, such as a histogram:
 //
@@ -35,7 +31,7 @@ func PartialSums(u *pass.Unit) {
 	}
 	var copies []sumCopy
 	for _, array := range argumentArrays(accesses) {
-		if atomics, observers := deferrableSums(a, accesses, array); len(atomics) > 0 && len(copies) < maxPartialSums {
+		if atomics, observers := deferrableSums(a, accesses, array); len(atomics) > 0 && len(copies) < abi.MaxPartialSums {
 			copies = append(copies, guardedCopy(u, array.Origin, atomics, observers))
 		}
 	}
@@ -86,7 +82,7 @@ func deferrableSums(a *parallel.Analysis, accesses []barrier.Access, array paral
 }
 
 func isBlindSum(op *parallel.Op) bool {
-	return isBlindReduction(op) && (op.Kind == parallel.Add || op.Kind == parallel.FAdd) && slices.Contains(sumTypes, op.AccessType())
+	return isBlindReduction(op) && (op.Kind == parallel.Add || op.Kind == parallel.FAdd) && slices.Contains(abi.SumTypes, op.AccessType())
 }
 
 // guardedCopy asks for a copy of a parameter's array, and keeps the observers from missing its sums.
@@ -125,11 +121,14 @@ func askForCopy(b *parallel.Builder, parameter *parallel.Value, atomics []*paral
 		}
 	}
 	cell := atomics[0].AccessType()
-	answer := b.Runtime(parallel.PartialSums, parameter, rewrite.Int32(slices.Index(sumTypes, cell)), rewrite.Int32(perThread)).Result()
-	field := func(t parallel.Type, i int64) *parallel.Value {
-		return b.Load(t, b.Offset(answer, rewrite.Int64(i), 8))
+	answer := b.Runtime(parallel.PartialSums, parameter, rewrite.Int32(slices.Index(abi.SumTypes, cell)), rewrite.Int32(perThread)).Result()
+	field := func(t parallel.Type, offset int64) *parallel.Value {
+		return b.Load(t, b.Offset(answer, rewrite.Int64(offset/8), 8))
 	}
-	return sumCopy{field(parallel.I64, 0), field(parallel.I64, 1), field(parallel.Ptr, 2), atomics[0].Kind, cell, atomics}
+	return sumCopy{
+		field(parallel.I64, abi.PartialSumsStart), field(parallel.I64, abi.PartialSumsBytes), field(parallel.Ptr, abi.PartialSumsSums),
+		atomics[0].Kind, cell, atomics,
+	}
 }
 
 // place returns how many bytes into the array an access is.

@@ -3,6 +3,7 @@ package sanitize
 import (
 	"cmp"
 
+	"gpu2cpu/internal/abi"
 	"gpu2cpu/parallel"
 )
 
@@ -68,9 +69,9 @@ func (in *instrumenter) checkAccess(op *parallel.Op) {
 	b, value := parallel.Before(op), parallel.ConstInt(parallel.I64, 0)
 	switch op.Code {
 	case parallel.OpStore:
-		s.action, value = writes, bitsOf(b, op.Stored())
+		s.action, value = abi.ActionWrite, bitsOf(b, op.Stored())
 	case parallel.OpAtomic, parallel.OpCAS:
-		s.action = updates
+		s.action = abi.ActionUpdate
 	}
 	if op.Flags.Has(parallel.Volatile) {
 		// The warp must converge before the check, so that no other thread runs between that and the access.
@@ -106,7 +107,7 @@ func bitsOf(b *parallel.Builder, v *parallel.Value) *parallel.Value {
 var checkOfBulk = map[parallel.Opcode]parallel.Service{parallel.OpCopy: parallel.CheckCopy, parallel.OpFill: parallel.CheckFill}
 
 func (in *instrumenter) checkCopyOrFill(op *parallel.Op) {
-	s := site{pos: op.Pos, align: max(op.Align, 1), role: in.roles[op], action: writes}
+	s := site{pos: op.Pos, align: max(op.Align, 1), role: in.roles[op], action: abi.ActionWrite}
 	if size, ok := op.Arg(2).Int(); ok && size >= 0 && in.isSafe(op.Addr(), size, s.align) &&
 		(op.Code == parallel.OpFill || in.isSafe(op.Arg(1), size, s.align)) {
 		return
@@ -116,7 +117,7 @@ func (in *instrumenter) checkCopyOrFill(op *parallel.Op) {
 	if op.Code == parallel.OpFill {
 		args = append(args, op.Arg(1))
 	} else {
-		s.action = reads
+		s.action = abi.ActionRead
 		args = append(args, in.operands(b, s, op.Arg(1))...)
 	}
 	b.Runtime(checkOfBulk[op.Code], append(args, op.Arg(2))...)

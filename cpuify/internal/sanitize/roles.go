@@ -3,26 +3,8 @@ package sanitize
 import (
 	"slices"
 
+	"gpu2cpu/internal/abi"
 	"gpu2cpu/parallel"
-)
-
-// These mirror Action, Strength and SiteFlags.
-const (
-	reads = iota
-	writes
-	updates
-)
-
-const (
-	plain = iota
-	volatile
-	atomic
-)
-
-const (
-	acquires = 1 << iota
-	mayBeUndefined
-	oncePerPhase
 )
 
 // role is the part that an access plays in its function.
@@ -100,7 +82,7 @@ func (f roleFinder) region(r *parallel.Region, once, polling bool) {
 		}
 		role := f.roleOf(op, polling)
 		if once && op.Pos.Line > f.loopsEnd[op.Pos.File] {
-			role.flags |= oncePerPhase
+			role.flags |= abi.SiteOncePerPhase
 		}
 		if op.Effects().Has(parallel.Reads | parallel.Writes) {
 			f.roles[op] = role
@@ -118,20 +100,20 @@ func (f roleFinder) roleOf(op *parallel.Op, polling bool) role {
 	case op.Code == parallel.OpBarrier:
 		clear(f.peeks)
 	case op.Code == parallel.OpAtomic || op.Code == parallel.OpCAS:
-		r.strength = atomic
+		r.strength = abi.StrengthAtomic
 		f.excusePeeks(op)
 	case op.Code == parallel.OpLoad && op.Flags.Has(parallel.Volatile) && polling:
-		r.strength = atomic
+		r.strength = abi.StrengthAtomic
 	case op.Flags.Has(parallel.Volatile):
-		r.strength = volatile
+		r.strength = abi.StrengthVolatile
 	case op.Code == parallel.OpLoad:
 		f.peeks[cellOf(op)] = append(f.peeks[cellOf(op)], op)
 	}
-	if r.strength != plain && op.IsUsed() {
-		r.flags |= acquires
+	if r.strength != abi.StrengthPlain && op.IsUsed() {
+		r.flags |= abi.SiteAcquires
 	}
 	if op.Code == parallel.OpLoad && setsBitField(op) {
-		r.flags |= mayBeUndefined
+		r.flags |= abi.SiteMayBeUndefined
 	}
 	return r
 }
@@ -143,7 +125,7 @@ func (f roleFinder) excusePeeks(update *parallel.Op) {
 		return
 	}
 	for _, load := range f.peeks[cellOf(update)] {
-		f.roles[load] = role{atomic, f.roles[load].flags}
+		f.roles[load] = role{abi.StrengthAtomic, f.roles[load].flags}
 	}
 	delete(f.peeks, cellOf(update))
 }

@@ -6,7 +6,7 @@
 //	%v = load %p : i32    =>    %q = runtime @__gpu2cpu_check_access %site, %p, %base, i64 4, i64 0 : ptr
 //	                            %v = load %q : i32
 //
-// cudart/runtime/sanitize.h describes the calls and the tables that they refer to.
+// cudart/sanitizer/abi.h describes the calls and the tables that they refer to.
 package sanitize
 
 import (

@@ -6,26 +6,14 @@ import (
 
 	"github.com/ianlancetaylor/demangle"
 
+	"gpu2cpu/internal/abi"
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/parallel"
 )
 
-// These mirror Space.
-const (
-	inGlobal = iota
-	inConstant
-	inShared
-	inDynamicShared
-	inPrivate
-	inArgument
-)
+const none = -1
 
-const (
-	siteSize = 96
-	none     = -1
-)
-
-// tables builds the structs of sanitize.h in one variable, and their strings in another. Each is known by its offset.
+// tables builds the structs of cudart/sanitizer/abi.h in one variable, and their strings in another. Each is known by its offset.
 type tables struct {
 	data, text *parallel.Global
 	globals    map[string]*parallel.Global
@@ -118,7 +106,7 @@ func (t *tables) site(s site, object int64) int64 {
 	offset := t.place(s.pos)
 	t.pointer(t.data.Name, object)
 	t.pair(s.align, int64(s.action)|int64(s.strength)<<8|int64(s.flags)<<16)
-	for t.data.Size < offset+siteSize {
+	for t.data.Size < offset+abi.CheckSiteSize {
 		t.word(0)
 	}
 	return offset
@@ -141,14 +129,14 @@ func (t *tables) object(key any, name, symbol string, size, space int64) int64 {
 }
 
 func (t *tables) globalObject(g *parallel.Global) int64 {
-	symbol, space := "", int64(inGlobal)
+	symbol, space := "", int64(abi.SpaceGlobal)
 	switch {
 	case g.Dynamic:
-		space = inDynamicShared
+		space = abi.SpaceDynamicShared
 	case g.Space == parallel.SharedSpace:
-		space = inShared
+		space = abi.SpaceShared
 	case g.Space == parallel.ConstantSpace:
-		space = inConstant
+		space = abi.SpaceConstant
 	}
 	if hasConstantAddress(g) {
 		symbol = g.Name
@@ -166,9 +154,9 @@ func variableName(symbol string) string {
 }
 
 func (t *tables) privateObject(op *parallel.Op) int64 {
-	return t.object(op, op.Symbol, "", op.Size, inPrivate)
+	return t.object(op, op.Symbol, "", op.Size, abi.SpacePrivate)
 }
 
 func (t *tables) argumentObject(v *parallel.Value, p parallel.Param) int64 {
-	return t.object(v, p.Name, "", p.Size, inArgument)
+	return t.object(v, p.Name, "", p.Size, abi.SpaceArgument)
 }

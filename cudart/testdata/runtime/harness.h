@@ -6,7 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../../runtime/abi.h"
+#include "api/registration.h"
+#include "core/abi.h"
 
 #define CHECK(condition)                                                    \
   do {                                                                      \
@@ -28,14 +29,6 @@ struct Test {
   static void name();                   \
   static Test name##_test(#name, name); \
   static void name()
-
-extern "C" {
-void** __cudaRegisterFatBinary(const void*);
-void __cudaUnregisterFatBinary(void**);
-int __cudaRegisterFunction(void**, const void*, const char*, const char*, int, void*, void*, void*, void*,
-                           int*);
-void __cudaRegisterVar(void**, void*, const char*, const char*, int, size_t, int, int);
-}
 
 // What the body of a kernel sees. Every kernel has the parameters (unsigned* data, unsigned number).
 struct Device {
@@ -85,7 +78,7 @@ class Kernel {
       run_body(device);
     };
     version = {{}, 1, method, 0, 0, run, 0};
-    kernel = {"k", "k", parameters_, &version, 2, 1, 4096, 4096, 0, flags, 0};
+    kernel = {"k", "k", parameters_, &version, 2, 1, 4096, 4096, 0, flags, 0, "k.cu", 7};
     module = {GPU2CPU_ABI_VERSION, 1, 1, 0, 0, "id", &kernel, &variable_};
     __gpu2cpu_register_module(&module);
     struct {

@@ -3,7 +3,7 @@
 
 static Kernel kernel = add_to_blocks();
 
-extern "C" unsigned launch() {
+extern "C" __attribute__((visibility("default"))) unsigned launch() {
   unsigned* data = zeros(100'000);
   OK(kernel(100'000, 1, data, 7));
   unsigned last = data[99'999];

@@ -1,6 +1,7 @@
 // The runtime as a guest in a process: host threads, fork, dlclose, exit, signals.
 #include <dlfcn.h>
 #include <fenv.h>
+#include <gpu2cpu/error.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/resource.h>
@@ -11,7 +12,7 @@
 #include <initializer_list>
 #include <new>
 
-#include "../../runtime/machine.h"
+#include "core/machine.h"
 #include "harness.h"
 
 template <class Body>
@@ -101,7 +102,7 @@ TEST(forked_child) {
   CHECK(waitpid(child, &status, 0) == child && status == 0);
 }
 
-// The plugin has its own copy of the runtime, whose workers outlive dlclose.
+// The plugin runs on the program's workers, which outlive dlclose.
 TEST(closed_plugin) {
   for (int i = 0; i < 3; i++) {
     void* plugin = dlopen("./plugin.so", RTLD_NOW);
@@ -149,6 +150,9 @@ TEST(distributed_fault) {
   void* memory;
   CHECK(cudaGetLastError() == cudaErrorIllegalAddress && cudaMalloc(&memory, 4) == cudaErrorIllegalAddress);
   CHECK(kernel(1, 32, nullptr) == cudaErrorIllegalAddress);
+  const gpu2cpu_error& failure = *gpu2cpu_last_error();
+  CHECK(!strcmp(failure.kind, "cudaErrorIllegalAddress") && !strcmp(failure.kernel, "k") &&
+        failure.line == 7);
   OK(cudaDeviceReset());
   OK(cudaGetLastError());
   check_each_block_runs_once(kernel, 1000);

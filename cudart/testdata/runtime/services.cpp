@@ -21,7 +21,7 @@ TEST(device_assert) {
   Kernel kernel(GPU2CPU_FIBER, 0, [](Device d) {
     if (d.block != 1 || d.thread != 2) return;
     __gpu2cpu_rt_report_assert(d.context, "x > 0", "k.cu", 9, "void k()");
-    __gpu2cpu_trap(d.context, cudaErrorAssert);
+    __gpu2cpu_trap(d.context, Device::site(1), cudaErrorAssert);
   });
   OK(kernel(2, 4, nullptr));
   CHECK(cudaDeviceSynchronize() == cudaErrorAssert);

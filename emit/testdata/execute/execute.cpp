@@ -16,6 +16,7 @@ static bool fused;
 
 void __gpu2cpu_register_module(const gpu2cpu_module* m) { module = m; }
 void __gpu2cpu_unregister_module(const gpu2cpu_module*) {}
+const gpu2cpu_error* __gpu2cpu_last_error() { return nullptr; }
 
 // Runs the blocks in uneven ranges, one of them empty.
 int __gpu2cpu_launch(const gpu2cpu_module*, const gpu2cpu_kernel* kernel, const unsigned grid[3],

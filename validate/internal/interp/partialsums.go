@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"gpu2cpu/internal/abi"
 	"gpu2cpu/parallel"
 )
 
@@ -17,7 +18,7 @@ type partialSums struct {
 // startPartialSums returns the address of a gpu2cpu_partial_sums. As the runtime may, it sometimes declines.
 func (m *Machine) startPartialSums(argument, sumType uint64) uint64 {
 	var start, sums uint64
-	p := partialSums{kind: parallel.Add, typ: []parallel.Type{parallel.I32, parallel.I64, parallel.F32, parallel.F64}[sumType]}
+	p := partialSums{kind: parallel.Add, typ: abi.SumTypes[sumType]}
 	if p.typ.Class == parallel.Float {
 		p.kind = parallel.FAdd
 	}
@@ -30,10 +31,10 @@ func (m *Machine) startPartialSums(argument, sumType uint64) uint64 {
 		start, sums = argument&^ones(windowBits)+windowMiddle, m.memory.add("partial sums", p.sums)
 		m.partialSums = append(m.partialSums, p)
 	}
-	var answer []byte
-	for _, field := range []uint64{start, uint64(len(p.sums)), sums} {
-		answer = binary.LittleEndian.AppendUint64(answer, field)
-	}
+	answer := make([]byte, abi.PartialSumsSize)
+	binary.LittleEndian.PutUint64(answer[abi.PartialSumsStart:], start)
+	binary.LittleEndian.PutUint64(answer[abi.PartialSumsBytes:], uint64(len(p.sums)))
+	binary.LittleEndian.PutUint64(answer[abi.PartialSumsSums:], sums)
 	return m.memory.add("the runtime's answer", answer)
 }
 

@@ -122,7 +122,7 @@ func (b *Batch) writeLinkFlags(runtime string) error {
 		return err
 	}
 	library := "-l" + strings.TrimSuffix(strings.TrimPrefix(driver.RuntimeName, "lib"), ".a")
-	flags := append([]string{"-L" + dir, library, "-Wl,--as-needed"}, driver.SystemLibraries(b.Build.Machine)...)
+	flags := append([]string{"-L" + dir, library, driver.HideRuntime, "-Wl,--as-needed"}, driver.SystemLibraries(b.Build.Machine)...)
 	return outfile.Update(filepath.Join(dir, linkFlagsName), []byte(shell.Join(flags...)+"\n"))
 }
 

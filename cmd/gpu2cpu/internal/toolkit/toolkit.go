@@ -45,12 +45,16 @@ func Write(ctx context.Context, tools *driver.Toolchain, machine target.Machine,
 	if err != nil {
 		return err
 	}
+	shared, err := tools.SharedRuntime(ctx, machine)
+	if err != nil {
+		return err
+	}
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
 	script, _ := infile.ReadStart(path("bin/nvcc"), outfile.StartBytes)
-	outputs, err := contents(machine, self, runtime, flags, scriptKind.Starts(script))
+	outputs, err := contents(machine, self, runtime, shared, flags, scriptKind.Starts(script))
 	if err != nil {
 		return err
 	}
@@ -96,10 +100,14 @@ var (
 
 // contents returns the files of a toolkit. nvcc comes last, so that a toolkit that has it is whole;
 // whole says that the folder holds such a one already.
-func contents(machine target.Machine, self, runtime string, flags []string, whole bool) ([]output, error) {
+func contents(machine target.Machine, self, runtime string, shared []byte, flags []string, whole bool) ([]output, error) {
 	program, errProgram := os.ReadFile(self)
 	archive, errArchive := os.ReadFile(runtime)
-	outputs := []output{{"bin/gpu2cpu", program, outfile.Code}, {"lib64/" + driver.RuntimeName, archive, outfile.Archive}}
+	outputs := []output{
+		{"bin/gpu2cpu", program, outfile.Code},
+		{"lib64/" + driver.RuntimeName, archive, outfile.Archive},
+		{"lib64/" + driver.SharedRuntimeName, shared, outfile.Code},
+	}
 	errHeaders := fs.WalkDir(cudart.Files, "include", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			var content []byte

@@ -35,6 +35,8 @@ static void harness_download(char* data, char* device, size_t size) {
   harness_require(cudaMemcpy(data, device, size, cudaMemcpyDeviceToHost) == cudaSuccess, "copy from the GPU");
 }
 
+#define __gpu2cpu_declare_buffer(start, size) (void)0
+
 static int launch_on_gpu(const void* kernel, const unsigned* grid, const unsigned* block, size_t shared_bytes,
                          void** args) {
   cudaError_t error = cudaSuccess;
@@ -48,6 +50,7 @@ static int launch_on_gpu(const void* kernel, const unsigned* grid, const unsigne
 #else
 #define harness_upload(data, size) (data)
 #define harness_download(data, device, size) (void)0
+void __gpu2cpu_declare_buffer(void* start, size_t size);
 #endif
 
 static uint64_t harness_word(void) {
@@ -95,7 +98,10 @@ int main(int argc, char** argv) {
     size_t offset = harness_word(), size = harness_word();
     buffers[i] = spacing ? harness_map((i + 1) * spacing, offset, size) : device + offset;
     const char* name = harness_bytes(harness_word());
-    if (__gpu2cpu_check_buffer) __gpu2cpu_check_buffer(buffers[i], size, name);
+    if (__gpu2cpu_check_buffer)
+      __gpu2cpu_check_buffer(buffers[i], size, name);
+    else
+      __gpu2cpu_declare_buffer(buffers[i], size);
   }
   size_t arg_count = harness_word();
   void** args = (void**)harness_allocate(arg_count * sizeof *args);

@@ -1,0 +1,52 @@
+// What the fronts share: each host thread's last error, and ways to leave a call with one.
+#pragma once
+#include "core/errors.h"
+
+namespace gpu2cpu {
+
+// What gpu2cpu_last_error returns.
+gpu2cpu_error& last_failure();
+
+// For cudaGetLastError and gpu2cpu_last_error.
+void set_last_error(cudaError_t);
+void clear_last_error();
+
+// Returns the outcome of a call, and makes it the last error unless it is a success.
+inline cudaError_t record_error(cudaError_t error) {
+  if (error) set_last_error(error);
+  return error;
+}
+
+// Logs that a launch was rejected, which the line "heard" takes back once the thread asks for its last error.
+void log_rejection(cudaError_t);
+
+}  // namespace gpu2cpu
+
+// Leaves an API function with `error` unless the condition holds.
+#define REQUIRE(condition, error)                          \
+  do {                                                     \
+    if (!(condition)) return gpu2cpu::record_error(error); \
+  } while (0)
+
+// Leaves an API function if a step fails.
+#define TRY(step)                                                            \
+  do {                                                                       \
+    if (cudaError_t failure = (step)) return gpu2cpu::record_error(failure); \
+  } while (0)
+
+// Declares `stream`, or leaves the API function.
+#define FIND_STREAM(handle)                  \
+  CUstream_st* stream = find_stream(handle); \
+  REQUIRE(stream, cudaErrorInvalidResourceHandle)
+
+namespace gpu2cpu {
+
+// Answers a query.
+template <class T, class Value>
+cudaError_t store_result(T* out, const Value& value) {
+  REQUIRE(out, cudaErrorInvalidValue);
+  *out = value;
+  return cudaSuccess;
+}
+
+}  // namespace gpu2cpu

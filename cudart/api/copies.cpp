@@ -1,0 +1,166 @@
+// Copies and fills.
+#include "api/copies.h"
+
+#include "core/allocations.h"
+#include "core/modules.h"
+#include "core/observer.h"
+#include "core/streams.h"
+
+namespace gpu2cpu {
+
+static char synchronous_marker;
+const cudaStream_t kSynchronous = reinterpret_cast<cudaStream_t>(&synchronous_marker);
+
+namespace {
+
+cudaError_t fill(cudaPitchedPtr memory, int value, cudaExtent bytes, cudaStream_t stream) {
+  cudaMemsetParams params{memory.ptr, memory.pitch, static_cast<unsigned char>(value),
+                          1,          bytes.width,  bytes.height};
+  FillTask task;
+  TRY(task.set(&params, bytes.depth, memory.pitch * memory.ysize));
+  // Only device memory is filled behind the caller's back.
+  Allocation allocation;
+  bool wait = stream == kSynchronous &&
+              !(find_allocation(memory.ptr, allocation) && allocation.type == cudaMemoryTypeDevice);
+  TRY(submit(stream == kSynchronous ? nullptr : stream, task));
+  return wait ? cudaStreamSynchronize(nullptr) : cudaSuccess;
+}
+
+cudaError_t symbol_range(const void* symbol, size_t offset, size_t count, char*& start) {
+  Variable variable;
+  if (!find_variable(symbol, variable)) return cudaErrorInvalidSymbol;
+  if (!fits(offset, count, variable.size)) {
+    if (observer()) observer()->will_transfer(variable.address, offset + count);
+    return cudaErrorInvalidValue;
+  }
+  start = variable.address + offset;
+  return cudaSuccess;
+}
+
+}  // namespace
+
+cudaMemcpy3DParms rows_copy(void* dst, size_t dst_pitch, const void* src, size_t src_pitch, size_t width,
+                            size_t height, cudaMemcpyKind kind) {
+  cudaMemcpy3DParms params{};
+  params.dstPtr = {dst, dst_pitch, width, height};
+  params.srcPtr = {const_cast<void*>(src), src_pitch, width, height};
+  params.extent = {width, height, 1};
+  params.kind = kind;
+  return params;
+}
+
+cudaError_t copy(const cudaMemcpy3DParms& params, cudaStream_t stream) {
+  CopyTask task;
+  TRY(task.set(&params));
+  if (stream != kSynchronous) return record_error(submit(stream, task));
+  task.make_synchronous();
+  TRY(submit(nullptr, task));
+  return record_error(sticky_error);
+}
+
+}  // namespace gpu2cpu
+
+using namespace gpu2cpu;
+
+cudaError_t cudaMemcpyAsync(void* dst, const void* src, size_t count, cudaMemcpyKind kind,
+                            cudaStream_t stream) {
+  return copy(linear_copy(dst, src, count, kind), stream);
+}
+
+cudaError_t cudaMemcpy(void* dst, const void* src, size_t count, cudaMemcpyKind kind) {
+  return cudaMemcpyAsync(dst, src, count, kind, kSynchronous);
+}
+
+cudaError_t cudaMemcpyPeerAsync(void* dst, int dst_device, const void* src, int src_device, size_t count,
+                                cudaStream_t stream) {
+  REQUIRE(dst_device == 0 && src_device == 0, cudaErrorInvalidDevice);
+  return cudaMemcpyAsync(dst, src, count, cudaMemcpyDeviceToDevice, stream);
+}
+
+cudaError_t cudaMemcpyPeer(void* dst, int dst_device, const void* src, int src_device, size_t count) {
+  return cudaMemcpyPeerAsync(dst, dst_device, src, src_device, count, kSynchronous);
+}
+
+cudaError_t cudaMemcpy2DAsync(void* dst, size_t dst_pitch, const void* src, size_t src_pitch, size_t width,
+                              size_t height, cudaMemcpyKind kind, cudaStream_t stream) {
+  return copy(rows_copy(dst, dst_pitch, src, src_pitch, width, height, kind), stream);
+}
+
+cudaError_t cudaMemcpy2D(void* dst, size_t dst_pitch, const void* src, size_t src_pitch, size_t width,
+                         size_t height, cudaMemcpyKind kind) {
+  return cudaMemcpy2DAsync(dst, dst_pitch, src, src_pitch, width, height, kind, kSynchronous);
+}
+
+cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* params, cudaStream_t stream) {
+  REQUIRE(params, cudaErrorInvalidValue);
+  return copy(*params, stream);
+}
+
+cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* params) { return cudaMemcpy3DAsync(params, kSynchronous); }
+
+cudaError_t cudaMemset3DAsync(cudaPitchedPtr dst, int value, cudaExtent extent, cudaStream_t stream) {
+  return fill(dst, value, extent, stream);
+}
+
+cudaError_t cudaMemset3D(cudaPitchedPtr dst, int value, cudaExtent extent) {
+  return fill(dst, value, extent, kSynchronous);
+}
+
+cudaError_t cudaMemset2DAsync(void* dst, size_t pitch, int value, size_t width, size_t height,
+                              cudaStream_t stream) {
+  return fill({dst, pitch, width, height}, value, {width, height, 1}, stream);
+}
+
+cudaError_t cudaMemset2D(void* dst, size_t pitch, int value, size_t width, size_t height) {
+  return cudaMemset2DAsync(dst, pitch, value, width, height, kSynchronous);
+}
+
+cudaError_t cudaMemsetAsync(void* dst, int value, size_t count, cudaStream_t stream) {
+  return cudaMemset2DAsync(dst, count, value, count, 1, stream);
+}
+
+cudaError_t cudaMemset(void* dst, int value, size_t count) {
+  return cudaMemsetAsync(dst, value, count, kSynchronous);
+}
+
+cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
+  Variable variable;
+  REQUIRE(pointer, cudaErrorInvalidValue);
+  REQUIRE(find_variable(symbol, variable), cudaErrorInvalidSymbol);
+  *pointer = variable.address;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetSymbolSize(size_t* size, const void* symbol) {
+  Variable variable;
+  REQUIRE(size, cudaErrorInvalidValue);
+  REQUIRE(find_variable(symbol, variable), cudaErrorInvalidSymbol);
+  *size = variable.size;
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* src, size_t count, size_t offset,
+                                    cudaMemcpyKind kind, cudaStream_t stream) {
+  char* dst;
+  TRY(symbol_range(symbol, offset, count, dst));
+  REQUIRE(kind != cudaMemcpyHostToHost && kind != cudaMemcpyDeviceToHost, cudaErrorInvalidMemcpyDirection);
+  return cudaMemcpyAsync(dst, src, count, kind, stream);
+}
+
+cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* src, size_t count, size_t offset,
+                               cudaMemcpyKind kind) {
+  return cudaMemcpyToSymbolAsync(symbol, src, count, offset, kind, kSynchronous);
+}
+
+cudaError_t cudaMemcpyFromSymbolAsync(void* dst, const void* symbol, size_t count, size_t offset,
+                                      cudaMemcpyKind kind, cudaStream_t stream) {
+  char* src;
+  TRY(symbol_range(symbol, offset, count, src));
+  REQUIRE(kind != cudaMemcpyHostToHost && kind != cudaMemcpyHostToDevice, cudaErrorInvalidMemcpyDirection);
+  return cudaMemcpyAsync(dst, src, count, kind, stream);
+}
+
+cudaError_t cudaMemcpyFromSymbol(void* dst, const void* symbol, size_t count, size_t offset,
+                                 cudaMemcpyKind kind) {
+  return cudaMemcpyFromSymbolAsync(dst, symbol, count, offset, kind, kSynchronous);
+}

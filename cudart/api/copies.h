@@ -1,0 +1,19 @@
+// What the calls that copy memory, arrays and graph nodes share.
+#pragma once
+#include "api/api.h"
+#include "exec/copies.h"
+
+namespace gpu2cpu {
+
+cudaMemcpy3DParms rows_copy(void* dst, size_t dst_pitch, const void* src, size_t src_pitch, size_t width,
+                            size_t height, cudaMemcpyKind);
+inline cudaMemcpy3DParms linear_copy(void* dst, const void* src, size_t size, cudaMemcpyKind kind) {
+  return rows_copy(dst, size, src, size, size, 1, kind);
+}
+
+// Stands for the legacy stream in a call that returns only when its copy is done.
+extern const cudaStream_t kSynchronous;
+
+cudaError_t copy(const cudaMemcpy3DParms&, cudaStream_t);
+
+}  // namespace gpu2cpu

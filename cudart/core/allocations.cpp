@@ -1,0 +1,203 @@
+#include "core/allocations.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "core/machine.h"
+#include "core/observer.h"
+
+namespace gpu2cpu {
+namespace {
+
+constexpr size_t kAlignment = 256, kHugePage = 2 * MiB, kLargeBytes = MiB;
+
+// A GPU hands out memory in large pages, and real programs overrun their buffers a little without noticing.
+constexpr size_t kSmallSlack = 256, kLargeSlack = 64 * KiB;
+
+struct Mapping {
+  char* start;
+  size_t size;
+};
+
+struct Record : Allocation {
+  Mapping mapping;  // of a large allocation
+  unsigned pins;
+  bool live;
+};
+
+Lazy<std::map<const void*, Record>> records;
+size_t device_bytes;
+
+// Freed mappings are kept, so that a loop that allocates and frees does not fault its pages in again each
+// time.
+constexpr size_t kMaxSpareBytes = 256 * MiB;
+Mapping spares[8];
+
+bool take_spare(size_t size, Mapping& mapping) {
+  for (Mapping& spare : spares) {
+    if (spare.size < size || spare.size > size + size / 4) continue;
+    mapping = spare;
+    spare = {};
+    return true;
+  }
+  return false;
+}
+
+void unmap(Mapping mapping) {
+  size_t kept = mapping.size;
+  for (Mapping& spare : spares) kept += spare.size;
+  for (Mapping& spare : spares) {
+    if (spare.size || kept > kMaxSpareBytes) continue;
+    spare = mapping;
+    return;
+  }
+  munmap(mapping.start, mapping.size);
+}
+
+char* map_large(size_t size, Mapping& mapping) {
+  // Buffers that start at the same offset in a huge page would share cache sets, and alias in the store
+  // buffer.
+  constexpr size_t kStaggerStep = 8 * KiB + 3 * kAlignment, kStaggerCount = 16;
+  static unsigned count;
+  size_t offset = (count++ * 5 % kStaggerCount + 1) * kStaggerStep;
+
+  size_t bytes = round_up(kStaggerCount * kStaggerStep + size + kLargeSlack, kHugePage) + kHugePage;
+  if (!take_spare(bytes, mapping)) {
+    void* start = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED) return nullptr;
+    madvise(start, bytes, MADV_HUGEPAGE);
+    mapping = {static_cast<char*>(start), bytes};
+  }
+  return reinterpret_cast<char*>(round_up(reinterpret_cast<uintptr_t>(mapping.start), kHugePage) + offset);
+}
+
+// Small allocations start as zeros, like large ones and like a GPU's first.
+char* allocate_small(size_t size) {
+  size_t bytes = round_up(size, kAlignment) + kSmallSlack;
+  void* memory = aligned_alloc(kAlignment, bytes);
+  return static_cast<char*>(memory ? memset(memory, 0, bytes) : nullptr);
+}
+
+bool is_foreign(const Record& record) {
+  return record.origin == Origin::kRegistered || record.origin == Origin::kVariable ||
+         record.origin == Origin::kBuffer;
+}
+
+void set_live(Record& record, bool live) {
+  if (record.live == live) return;
+  record.live = live;
+  if (observer()) live ? observer()->allocated(record) : observer()->freed(record);
+  size_t change = live ? record.size : -record.size;
+  if (record.type != cudaMemoryTypeHost && !is_foreign(record)) device_bytes += change;
+  if (cudaMemPool_t pool = record.pool) {
+    pool->used += change;
+    pool->used_high = std::max(pool->used_high, pool->used);
+    pool->reserved_high = std::max(pool->reserved_high, pool->used);
+  }
+}
+
+void destroy_if_unused(Record* record) {
+  if (record->live || record->pins) return;
+  if (record->mapping.size)
+    unmap(record->mapping);
+  else if (!is_foreign(*record))
+    free(record->base);
+  records->erase(static_cast<const void*>(record->base));
+}
+
+void add(const Allocation& allocation, Mapping mapping) {
+  set_live((*records)[allocation.base] = {allocation, mapping, 0, false}, true);
+}
+
+Record* starting_at(const void* base) { return lookup(*records, base); }
+
+Record* containing(const void* address) {
+  Record* record = lookup_floor(*records, address);
+  return record && address < record->base + record->size ? record : nullptr;
+}
+
+}  // namespace
+
+void* allocate(size_t size, cudaMemoryType type, Origin origin, unsigned flags, cudaMemPool_t pool) {
+  std::lock_guard lock(table_mutex);
+  if (size > total_memory() - std::min(total_memory(), device_bytes)) return nullptr;
+  if (pool && pool->max_size && pool->used + size > pool->max_size) return nullptr;
+  Mapping mapping{};
+  char* base = size >= kLargeBytes ? map_large(size, mapping) : allocate_small(size);
+  if (base) add({base, size, type, origin, flags, pool}, mapping);
+  return base;
+}
+
+bool track_foreign(void* base, size_t size, cudaMemoryType type, Origin origin, unsigned flags) {
+  std::lock_guard lock(table_mutex);
+  char* start = static_cast<char*>(base);
+  Record* next = lookup_above(*records, start);
+  if (containing(start) || starting_at(start) || (next && next->base < start + size)) return false;
+  add({start, size, type, origin, flags, nullptr}, {});
+  return true;
+}
+
+bool release(void* base, Origin origin) {
+  std::lock_guard lock(table_mutex);
+  Record* record = starting_at(base);
+  if (!record || record->origin != origin || !record->live) return false;
+  set_live(*record, false);
+  destroy_if_unused(record);
+  return true;
+}
+
+void release_everything() {
+  std::lock_guard lock(table_mutex);
+  for (void* at = nullptr; Record* record = lookup_above(*records, at);) {
+    at = record->base;
+    if (record->origin != Origin::kVariable && record->origin != Origin::kArray) release(at, record->origin);
+  }
+}
+
+void pin(void* base) {
+  std::lock_guard lock(table_mutex);
+  starting_at(base)->pins++;
+}
+
+void unpin(void* base) {
+  std::lock_guard lock(table_mutex);
+  Record* record = starting_at(base);
+  record->pins--;
+  destroy_if_unused(record);
+}
+
+void make_live(void* base, cudaMemPool_t pool) {
+  std::lock_guard lock(table_mutex);
+  Record& record = *starting_at(base);
+  record.pool = pool;
+  set_live(record, true);
+}
+
+bool find_allocation(const void* address, Allocation& allocation) {
+  std::lock_guard lock(table_mutex);
+  Record* record = containing(address);
+  if (record) allocation = *record;
+  return record;
+}
+
+bool is_valid_range(const void* address, size_t size) {
+  Allocation allocation;
+  // A program may register just a part of a buffer.
+  if (!find_allocation(address, allocation) || allocation.origin == Origin::kRegistered) return address;
+  return size <= size_t(allocation.base + allocation.size - static_cast<const char*>(address));
+}
+
+std::vector<Allocation> all_allocations() {
+  std::lock_guard lock(table_mutex);
+  std::vector<Allocation> all;
+  for (const auto& [base, record] : *records) all.push_back(record);
+  return all;
+}
+
+size_t allocated_bytes() {
+  std::lock_guard lock(table_mutex);
+  return device_bytes;
+}
+
+}  // namespace gpu2cpu

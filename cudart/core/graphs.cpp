@@ -1,0 +1,127 @@
+#include "core/graphs.h"
+
+namespace gpu2cpu {
+
+Handles<CUgraph_st> graphs;
+Handles<CUgraphNode_st> graph_nodes;
+CUmemPoolHandle_st graph_pool;
+
+cudaError_t reserve_graph_memory(cudaMemAllocNodeParams& params) {
+  if (!params.bytesize) return cudaErrorInvalidValue;
+  params.dptr = allocate(params.bytesize, cudaMemoryTypeDevice, Origin::kDevice);
+  return params.dptr ? cudaSuccess : cudaErrorMemoryAllocation;
+}
+
+}  // namespace gpu2cpu
+
+using namespace gpu2cpu;
+
+namespace {
+
+uint64_t last_node_id;
+
+void destroy(cudaGraphNode_t node) {
+  graph_nodes.remove(node);
+  delete node->task;
+  delete node;
+}
+
+// A depth-first search with its own stack, since a captured stream is one long chain.
+bool sort_topologically(const Nodes& nodes, Nodes& sorted) {
+  enum { kUnseen, kOpen, kSorted };
+  for (cudaGraphNode_t node : nodes) node->mark = kUnseen;
+  Nodes stack(nodes.rbegin(), nodes.rend());
+  while (!stack.empty()) {
+    cudaGraphNode_t node = stack.back();
+    if (node->mark != kUnseen) {
+      if (node->mark == kOpen) sorted.push_back(node);
+      node->mark = kSorted;
+      stack.pop_back();
+      continue;
+    }
+    node->mark = kOpen;
+    for (cudaGraphNode_t dependency : node->dependencies) {
+      if (dependency->mark == kOpen) return false;
+      if (dependency->mark == kUnseen) stack.push_back(dependency);
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+CUgraph_st::CUgraph_st() { graphs.add(this); }
+
+CUgraph_st::CUgraph_st(const CUgraph_st& original) : CUgraph_st() {
+  std::lock_guard lock(table_mutex);
+  for (cudaGraphNode_t prelude : original.preludes) add_prelude(*prelude->task);
+  for (cudaGraphNode_t node : original.nodes) {
+    node->mark = nodes.size();
+    add(*node->task, node->dependencies)->id = node->id;
+  }
+  for (cudaGraphNode_t node : nodes)
+    for (cudaGraphNode_t& dependency : node->dependencies) dependency = nodes[dependency->mark];
+}
+
+CUgraph_st::~CUgraph_st() {
+  graphs.remove(this);
+  for (cudaGraphNode_t node : nodes) destroy(node);
+  for (cudaGraphNode_t node : preludes) destroy(node);
+}
+
+cudaGraphNode_t CUgraph_st::add(const Task& task, const Nodes& dependencies) {
+  nodes.push_back(graph_nodes.add(new CUgraphNode_st{this, ++last_node_id, task.clone(), dependencies}));
+  return nodes.back();
+}
+
+void CUgraph_st::remove(cudaGraphNode_t node) {
+  erase(nodes, node);
+  for (cudaGraphNode_t other : nodes) erase(other->dependencies, node);
+  destroy(node);
+}
+
+bool CUgraph_st::owns(const cudaGraphNode_t* some, size_t count) const {
+  for (size_t i = 0; i < count; i++)
+    if (!some || !graph_nodes.has(some[i]) || some[i]->graph != this) return false;
+  return true;
+}
+
+void CUgraph_st::add_prelude(const Task& task) {
+  preludes.push_back(new CUgraphNode_st{this, 0, task.clone(), {}});
+}
+
+// Appends a graph whose roots follow `last`, and replaces that with its leaves.
+static bool append(const CUgraph_st& graph, Schedule& schedule, Positions& last) {
+  auto add = [&](cudaGraphNode_t node, Positions& before) {
+    schedule.nodes.push_back(node);
+    schedule.follows.push_back(before);
+    before = {schedule.nodes.size() - 1};
+  };
+  for (cudaGraphNode_t prelude : graph.preludes) add(prelude, last);
+  Nodes sorted;
+  if (!sort_topologically(graph.nodes, sorted)) return false;
+  std::vector<Positions> ends(sorted.size());
+  std::vector<char> followed(sorted.size());
+  for (size_t i = 0; i < sorted.size(); i++) {
+    cudaGraphNode_t node = sorted[i];
+    node->mark = i;
+    if (node->dependencies.empty()) ends[i] = last;
+    for (cudaGraphNode_t dependency : node->dependencies) {
+      followed[dependency->mark] = true;
+      for (size_t end : ends[dependency->mark]) ends[i].push_back(end);
+    }
+    if (node->task->type() != cudaGraphNodeTypeGraph)
+      add(node, ends[i]);
+    else if (!append(static_cast<ChildGraphTask*>(node->task)->graph(), schedule, ends[i]))
+      return false;
+  }
+  if (!sorted.empty()) last.clear();
+  for (size_t i = 0; i < sorted.size(); i++)
+    if (!followed[i]) last.insert(last.end(), ends[i].begin(), ends[i].end());
+  return true;
+}
+
+bool CUgraph_st::flatten(Schedule& schedule) const {
+  Positions last;
+  return append(*this, schedule, last);
+}

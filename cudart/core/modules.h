@@ -1,0 +1,64 @@
+// The kernels and variables that are loaded, by the addresses that host code knows them by.
+#pragma once
+#include <vector>
+
+#include "core/abi.h"
+#include "core/errors.h"
+
+namespace gpu2cpu {
+
+constexpr size_t kDefaultSharedBytes = 48 * KiB, kMaxSharedBytes = 163 * KiB;
+
+// What a kernel's static shared memory leaves of a limit.
+inline size_t dynamic_shared_room(const gpu2cpu_kernel& kernel, size_t limit) {
+  return limit - std::min<size_t>(limit, kernel.static_shared_bytes);
+}
+
+struct Function {
+  const gpu2cpu_module* module;
+  const gpu2cpu_kernel* kernel;
+  size_t max_dynamic_shared_bytes;
+  int carveout;
+};
+
+struct Variable {
+  char* address;
+  size_t size;
+};
+
+void add_module(const gpu2cpu_module&);
+void remove_module(const gpu2cpu_module&);
+
+// The host's half of a CUDA source, which gives a module's kernels and variables their addresses.
+class HostObject {
+ public:
+  explicit HostObject(const char* module_id);
+  HostObject(const HostObject&) = delete;
+  ~HostObject();
+  void add_function(const void* stub, const char* symbol);
+  void add_variable(void* host, const char* symbol);
+
+ private:
+  const gpu2cpu_module* module_;  // null if none has that id
+  std::vector<const void*> stubs_, symbols_;
+};
+
+// The caller holds `table_mutex`. Returns null for anything but a kernel's host stub.
+Function* find_function(const void* stub);
+
+bool find_variable(const void* symbol, Variable&);
+
+// Gives each variable its initial value again.
+void reset_variables();
+
+constexpr int kDefaultArch = 80;
+inline int arch_of(const gpu2cpu_module& module) {
+  return module.cuda_arch ? module.cuda_arch : kDefaultArch;
+}
+// The device's compute capability, such as 89: the default, or the newest that a loaded module was built for.
+int device_arch();
+
+// Fails, with a message, if the module cannot run here.
+cudaError_t check_module(const gpu2cpu_module&);
+
+}  // namespace gpu2cpu

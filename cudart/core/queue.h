@@ -1,0 +1,77 @@
+// The order in which submitted work runs.
+//
+// Work normally runs in the call that submits it. Work that may wait for the host is left to a helper thread
+// if it has not finished after a short while. Whatever must follow it then waits in a queue.
+#pragma once
+#include "core/errors.h"
+
+namespace gpu2cpu {
+
+// Numbers tasks in the order of their submission. Zero is no task.
+using Ticket = uint64_t;
+
+// Something that a stream does, or a node of a graph.
+class Task {
+ public:
+  virtual ~Task() = default;
+  virtual cudaGraphNodeType type() const = 0;
+  // A copy that borrows nothing from the call that submitted it.
+  virtual Task* clone() const = 0;
+  virtual void run() = 0;
+
+  // False for a node that holds a graph which cannot run.
+  virtual bool is_runnable() const { return true; }
+  // Whether it may wait for the host or for another stream.
+  virtual bool may_block() const { return false; }
+  // Whether it can start on the calling thread, and go on with another if it takes long. If so, `start` runs
+  // it for about that time and returns whether it has finished, and `resume` runs the rest.
+  virtual bool can_migrate() const { return false; }
+  virtual bool start(uint64_t /*nanoseconds*/) { return run(), true; }
+  virtual void resume() {}
+  // Whether the submitting call must not return before it has run.
+  virtual bool blocks_caller() const { return false; }
+  // Whether it runs even after a kernel has failed.
+  virtual bool runs_after_failure() const { return false; }
+  // Learns its ticket, and names a task of any stream that it must follow.
+  virtual Ticket submitted(Ticket) { return 0; }
+};
+
+// Supplies the two members that follow from a task's type.
+template <class Self, cudaGraphNodeType Type>
+class TaskOf : public Task {
+ public:
+  static constexpr cudaGraphNodeType kType = Type;
+  cudaGraphNodeType type() const override { return Type; }
+  Task* clone() const override { return new Self(static_cast<const Self&>(*this)); }
+};
+
+// A stream, as far as order goes.
+struct StreamOrder {
+  static constexpr uint64_t kLegacy = 1;
+  uint64_t id;
+  bool blocking;  // it takes turns with the legacy stream
+};
+
+// Returns the sticky error if the task was dropped because of it, or if the caller was held until it had run.
+cudaError_t enqueue(StreamOrder, Task&);
+
+// As enqueue, for a node of a graph. It never holds the caller for long, and a running task may call it.
+void enqueue_node(StreamOrder, Task&);
+// Waits for such a node, even in a running task.
+void wait_for_node(Ticket);
+
+bool is_done(Ticket);
+bool is_idle(StreamOrder);
+
+// These return the sticky error. A callback would wait for itself, so there they and enqueue fail instead.
+cudaError_t wait_for(Ticket);
+cudaError_t wait_for(StreamOrder);
+cudaError_t wait_for_all();
+
+// Waits before something that work may be using is freed.
+void wait_until_unused();
+
+// Whether the process has begun to exit, after which nobody waits for work that is still running.
+bool exiting();
+
+}  // namespace gpu2cpu

@@ -1,0 +1,145 @@
+// Streams and events.
+#pragma once
+#include "core/queue.h"
+
+namespace gpu2cpu {
+
+// Where a stream or an event stands in a graph that is being captured. Streams and events know only this much
+// of capture, since graphs are built on them. It is used with `table_mutex` held.
+class CapturePoint {
+ public:
+  virtual ~CapturePoint() = default;
+  // False once the capture has ended.
+  virtual bool active() const = 0;
+  virtual CapturePoint* clone() const = 0;
+  // Adds a node after this point, and moves past it.
+  virtual cudaError_t append(const Task&) = 0;
+  // Makes what a stream captures next depend on this point too.
+  virtual cudaError_t pass_to(CUstream_st&) const = 0;
+  virtual void invalidate() = 0;
+};
+
+// Owns a point, or none.
+class CaptureSlot {
+ public:
+  CaptureSlot() = default;
+  CaptureSlot(const CaptureSlot&) = delete;
+  ~CaptureSlot() { reset(nullptr); }
+  void reset(CapturePoint* point);
+  // A cheap test that needs no lock, and may be true for a capture that has ended.
+  bool maybe_active() const { return point_.load(std::memory_order_relaxed); }
+  CapturePoint* active();
+  // For a call that a capture cannot record. Returns whether there was a capture to fail.
+  bool invalidate();
+
+ private:
+  std::atomic<CapturePoint*> point_{nullptr};
+};
+
+}  // namespace gpu2cpu
+
+struct CUstream_st {
+  gpu2cpu::StreamOrder order;
+  int priority = 0;
+  cudaAccessPolicyWindow window = {};
+  cudaSynchronizationPolicy policy = cudaSyncPolicyAuto;
+  gpu2cpu::CaptureSlot capture = {};
+};
+
+struct CUevent_st {
+  unsigned flags;
+  std::atomic<unsigned> references{1};
+  std::atomic<gpu2cpu::Ticket> last_record{0};
+  std::atomic<uint64_t> time{0};
+  gpu2cpu::CaptureSlot capture = {};
+};
+
+namespace gpu2cpu {
+
+constexpr int kLeastPriority = 0, kGreatestPriority = -5;
+
+extern Handles<CUstream_st> streams;
+extern Handles<CUevent_st> events;
+
+CUstream_st* create_stream(bool blocking, int priority);
+
+// Resolves the special handles. Returns null for a handle that is not a stream.
+CUstream_st* find_stream(cudaStream_t);
+
+// Runs the task in the stream's order, or captures it.
+cudaError_t submit(cudaStream_t, Task&);
+
+// Set while a blocking stream captures. Invalidates such captures, which the legacy stream would have to wait
+// for, and returns whether there were any.
+extern std::atomic<bool (*)()> interrupt_blocking_captures;
+
+class HostTask final : public TaskOf<HostTask, cudaGraphNodeTypeHost> {
+ public:
+  cudaError_t set(const cudaHostNodeParams* params) {
+    if (!params || !params->fn) return cudaErrorInvalidValue;
+    params_ = *params;
+    return cudaSuccess;
+  }
+  void get(cudaHostNodeParams* params) const { *params = params_; }
+  void run() override { params_.fn(params_.userData); }
+  bool may_block() const override { return true; }
+
+ private:
+  cudaHostNodeParams params_;
+};
+
+class CallbackTask final : public TaskOf<CallbackTask, cudaGraphNodeTypeHost> {
+ public:
+  CallbackTask(cudaStream_t stream, cudaStreamCallback_t callback, void* data)
+      : stream_(stream), callback_(callback), data_(data) {}
+  void run() override { callback_(stream_, sticky_error, data_); }
+  bool may_block() const override { return true; }
+  bool runs_after_failure() const override { return true; }
+
+ private:
+  cudaStream_t stream_;
+  cudaStreamCallback_t callback_;
+  void* data_;
+};
+
+// Keeps an event alive for a task, which may outlive cudaEventDestroy.
+class EventReference {
+ public:
+  explicit EventReference(cudaEvent_t event) : event_(event) { event_->references++; }
+  EventReference(const EventReference& other) : EventReference(other.event_) {}
+  ~EventReference() {
+    if (--event_->references == 0) delete event_;
+  }
+  cudaEvent_t operator->() const { return event_; }
+
+ private:
+  cudaEvent_t event_;
+};
+
+class RecordTask final : public TaskOf<RecordTask, cudaGraphNodeTypeEventRecord> {
+ public:
+  explicit RecordTask(cudaEvent_t event) : event_(event) {}
+  Ticket submitted(Ticket ticket) override {
+    event_->last_record = ticket_ = ticket;
+    return 0;
+  }
+  void run() override {
+    if (event_->last_record == ticket_) event_->time = nanoseconds();
+  }
+
+ private:
+  EventReference event_;
+  Ticket ticket_ = 0;
+};
+
+class WaitTask final : public TaskOf<WaitTask, cudaGraphNodeTypeWaitEvent> {
+ public:
+  explicit WaitTask(cudaEvent_t event) : event_(event) {}
+  Ticket submitted(Ticket) override { return event_->last_record; }
+  void run() override {}
+
+ private:
+  EventReference event_;
+};
+
+}  // namespace gpu2cpu

@@ -1,0 +1,41 @@
+// Copies and fills as work for streams and graphs.
+#pragma once
+#include "core/queue.h"
+
+namespace gpu2cpu {
+
+// Rows and slices of memory.
+struct PitchedMemory {
+  char* start;
+  size_t pitch, slice_pitch;
+};
+
+class CopyTask final : public TaskOf<CopyTask, cudaGraphNodeTypeMemcpy> {
+ public:
+  cudaError_t set(const cudaMemcpy3DParms*);
+  void get(cudaMemcpy3DParms* params) const { *params = params_; }
+  void make_synchronous() { synchronous_ = true; }
+
+  void run() override;
+  bool blocks_caller() const override;
+
+ private:
+  cudaMemcpy3DParms params_;
+  PitchedMemory to_, from_;
+  cudaExtent bytes_;
+  bool synchronous_ = false;
+};
+
+class FillTask final : public TaskOf<FillTask, cudaGraphNodeTypeMemset> {
+ public:
+  cudaError_t set(const cudaMemsetParams*, size_t depth = 1, size_t slice_pitch = 0);
+  void get(cudaMemsetParams* params) const { *params = params_; }
+  void run() override;
+
+ private:
+  cudaMemsetParams params_;
+  PitchedMemory to_;
+  cudaExtent bytes_;
+};
+
+}  // namespace gpu2cpu

@@ -1,0 +1,141 @@
+#include "exec/grid.h"
+
+#include <sched.h>
+#include <stdio.h>
+
+#include "core/errors.h"
+#include "exec/float_modes.h"
+#include "exec/worker.h"
+
+namespace gpu2cpu {
+
+size_t Launch::thread_stack_bytes() const {
+  // Room for spills and for the C library, which printf and math call. Untouched pages cost nothing.
+  size_t bytes = 96 * KiB + 2 * kernel->stack_bytes;
+  if (kernel->flags & GPU2CPU_KERNEL_CALLS) bytes += MiB + 8 * stack_limit;
+  return bytes;
+}
+
+bool Grid::fail(cudaError_t error, const char* message, const uint32_t block_idx[3],
+                const gpu2cpu_site* site) {
+  cudaError_t none = cudaSuccess;
+  if (!error_.compare_exchange_strong(none, error)) return false;
+  log_failure(error);
+  failure_ = describe_error(error, kernel);
+  snprintf(failure_.message, sizeof failure_.message, "%s", message);
+  if (block_idx) std::copy_n(block_idx, 3, failure_.block);
+  if (site && site->line) {
+    failure_.file = site->file;
+    failure_.line = site->line;
+  }
+  return true;
+}
+
+void Grid::fail_for_lack_of(const char* what) {
+  char message[sizeof failure_.message];
+  snprintf(message, sizeof message, "cannot get %s", what);
+  if (fail(cudaErrorLaunchOutOfResources, message)) print_error("kernel %s: %s", kernel->name, message);
+}
+
+void Grid::describe(gpu2cpu_context& context) const {
+  context = {{}, {}, {block.x, block.y, block.z}, {grid.x, grid.y, grid.z}, args, nullptr, nullptr};
+}
+
+uint32_t Grid::count_at_barrier(uint64_t& counter) {
+  std::lock_guard lock(barrier_mutex_);
+  uint32_t phase = phase_;
+  counter++;
+  if (waiting_ + finished_ == block_count()) {
+    waiting_ = 0;
+    phase_++;
+  }
+  return phase;
+}
+
+namespace {
+
+// Work below this is done sooner alone than with help, whose caches do not hold the data.
+constexpr uint64_t kSoloNanoseconds = 5'000;
+// A chunk should outlast the contended atomic operation that takes it.
+constexpr uint64_t kChunkNanoseconds = 1'000;
+
+void run_share(void* argument, WorkShare& share) {
+  Grid& grid = *static_cast<Grid*>(argument);
+  auto run = grid.version->method == GPU2CPU_DISTRIBUTE ? run_distributed : run_on_fibers;
+  if (!grid.polls()) return run(grid, share);
+  grid.active_workers++;
+  run(grid, share);
+  grid.active_workers--;
+  // Another worker's block may be the one that waits for the host, so the caller cannot just sleep.
+  for (; MigratableWork::may_migrate() && grid.active_workers; sched_yield())
+    MigratableWork::migrate_if_overdue();
+}
+
+void run_alone(Grid& grid, Span blocks) {
+  WorkShare share(blocks);
+  run_share(&grid, share);
+}
+
+// A team runs one block at a time, so no block may wait for another.
+bool suits_team(const Grid& grid) { return !grid.cooperative && (!grid.polls() || grid.block_count() == 1); }
+
+// Blocks that wait for each other start one by one, on as many threads as there are.
+void run_dependent_blocks(Grid& grid) {
+  Span blocks{0, grid.block_count()};
+  WorkStats unused;
+  if (!run_on_pool({blocks, Job::kOneByOne, run_share, &grid}, unused)) run_alone(grid, blocks);
+}
+
+// The kernel's earlier cost says whether to call for help. A launch that starts alone looks at the clock
+// after its first blocks, since the cost may depend on the arguments.
+void run_independent_blocks(Grid& grid) {
+  float& thread_cost = Worker::current().history(grid.kernel).thread_nanoseconds;
+  float block_cost = thread_cost * grid.block_threads();
+  Span rest{0, grid.block_count()};
+  const uint64_t slice = divide_up(rest.size(), 8);
+  WorkStats stats;
+  const uint64_t start = rough_nanoseconds();
+  while (rest.size() && !grid.error()) {
+    bool tiny = block_cost > 0 && block_cost * rest.size() < kSoloNanoseconds;
+    if (!tiny) {
+      uint64_t grain = block_cost > 0 ? std::min<float>(kChunkNanoseconds / block_cost, slice / 4) : 0;
+      if (run_on_pool({rest, grain + 1, run_share, &grid}, stats)) break;
+    }
+    // A block that polls may be waiting for one beyond the slice.
+    uint64_t count = grid.polls() || (tiny && stats.items) ? rest.size() : std::min(slice, rest.size());
+    run_alone(grid, {rest.first, rest.first + count});
+    rest.first += count;
+    stats.items += count;
+    stats.nanoseconds = rough_nanoseconds() - start;
+    block_cost = float(stats.nanoseconds) / stats.items;
+  }
+  if (!stats.items) return;
+  // The estimate moves in steps, so that one interrupt does not wake the pool. It rises faster than it falls,
+  // because running a large launch alone is the worse mistake.
+  float measured = float(stats.nanoseconds) / stats.items / grid.block_threads();
+  thread_cost = thread_cost > 0 ? std::min(std::max(measured, thread_cost / 2), thread_cost * 4) : measured;
+}
+
+}  // namespace
+
+cudaError_t run_grid(const Launch& launch, gpu2cpu_error& failure) {
+  // This covers the merging of partial sums, and the threads that the launch starts, which inherit the modes.
+  DeviceFloatModes modes;
+  Grid grid(launch, failure);
+  bool checked = grid.kernel->flags & GPU2CPU_KERNEL_CHECKED;
+  if (observer() && !checked) observer()->ran_unchecked();
+  if (checked)
+    observer()->run(grid);
+  else if (grid.version->method == GPU2CPU_OMP && suits_team(grid))
+    run_on_team(grid);
+  else if (grid.block_count() == 1)
+    run_alone(grid, {0, 1});
+  else if (grid.cooperative || Worker::current().history(grid.kernel).stalls)
+    run_dependent_blocks(grid);
+  else
+    run_independent_blocks(grid);
+  if (grid.stalled) Worker::current().history(grid.kernel).stalls = true;
+  return grid.error();
+}
+
+}  // namespace gpu2cpu

@@ -1,0 +1,104 @@
+#include "exec/launch.h"
+
+#include <string.h>
+
+#include "core/machine.h"
+#include "core/modules.h"
+#include "exec/migration.h"
+
+namespace gpu2cpu {
+namespace {
+
+// Each resident thread has a stack. The limit is above what the occupancy calls promise, so that a grid sized
+// by hand for a GPU runs too.
+uint64_t max_cooperative_threads() { return std::max<uint64_t>(128 * 1024, worker_count() * uint64_t{2048}); }
+
+bool within(dim3 shape, unsigned x, unsigned y, unsigned z) {
+  return shape.x - 1 < x && shape.y - 1 < y && shape.z - 1 < z;
+}
+
+bool accepts(const gpu2cpu_version& version, dim3 grid, dim3 block) {
+  if (version.max_threads_x && uint64_t{grid.x} * block.x > version.max_threads_x) return false;
+  const uint32_t* only = version.block_dim;
+  if (only[0] && (only[0] != block.x || only[1] != block.y || only[2] != block.z)) return false;
+  return version.x_multiple <= 1 || block.x % version.x_multiple == 0;
+}
+
+}  // namespace
+
+cudaError_t check_launch(Launch& launch, const gpu2cpu_module& module, size_t max_dynamic_shared_bytes) {
+  if (cudaError_t error = check_module(module)) return error;
+  const gpu2cpu_kernel& kernel = *launch.kernel;
+  if (!within(launch.grid, INT32_MAX, 65535, 65535) || !within(launch.block, 1024, 1024, 64) ||
+      launch.block_threads() > kMaxBlockThreads)
+    return cudaErrorInvalidConfiguration;
+  if (kernel.max_threads && launch.block_threads() > kernel.max_threads) return cudaErrorInvalidValue;
+  if (launch.dynamic_shared_bytes > max_dynamic_shared_bytes) return cudaErrorInvalidValue;
+  if (kernel.parameter_count && !launch.args) return cudaErrorInvalidValue;
+  if (launch.cooperative && launch.block_count() > max_cooperative_threads() / launch.block_threads())
+    return cudaErrorCooperativeLaunchTooLarge;
+
+  for (uint32_t i = 0; i < kernel.version_count; i++) {
+    launch.version = &kernel.versions[i];
+    if (accepts(*launch.version, launch.grid, launch.block)) return cudaSuccess;
+  }
+  print_error("kernel %s was not built for blocks of (%u,%u,%u)", kernel.name, launch.block.x, launch.block.y,
+              launch.block.z);
+  return cudaErrorInvalidConfiguration;
+}
+
+KernelTask::KernelTask(const KernelTask& other) : stub_(other.stub_), launch_(other.launch_) {
+  const gpu2cpu_parameter* parameters = launch_.kernel->parameters;
+  uint32_t count = launch_.kernel->parameter_count;
+  size_t bytes = count * sizeof(void*);
+  for (uint32_t i = 0; i < count; i++) bytes += parameters[i].size + parameters[i].align;
+  owned_arguments_ = operator new(bytes);
+
+  void** args = static_cast<void**>(owned_arguments_);
+  auto next = reinterpret_cast<uintptr_t>(args + count);
+  for (uint32_t i = 0; i < count; i++) {
+    next = round_up(next, std::max(parameters[i].align, 1u));
+    args[i] = memcpy(reinterpret_cast<void*>(next), launch_.args[i], parameters[i].size);
+    next += parameters[i].size;
+  }
+  launch_.args = args;
+}
+
+KernelTask::~KernelTask() { operator delete(owned_arguments_); }
+
+void KernelTask::run() {
+  gpu2cpu_error failure;
+  if (run_grid(launch_, failure)) make_sticky(failure);
+}
+
+bool KernelTask::start(uint64_t timeout) {
+  rest_ = MigratableWork::start([](void* task) { static_cast<KernelTask*>(task)->run(); }, this, timeout);
+  return !rest_;
+}
+
+void KernelTask::resume() { rest_->finish(); }
+
+cudaError_t KernelTask::set(const void* stub, dim3 grid, dim3 block, void** args, size_t shared_bytes,
+                            bool cooperative) {
+  std::lock_guard lock(table_mutex);
+  const Function* function = find_function(stub);
+  if (!function) return cudaErrorInvalidDeviceFunction;
+  stub_ = stub;
+  launch_ = {function->kernel, nullptr, grid, block, shared_bytes, args, cooperative};
+  return check_launch(launch_, *function->module, function->max_dynamic_shared_bytes);
+}
+
+cudaError_t KernelTask::set(const cudaKernelNodeParams* params) {
+  if (!params) return cudaErrorInvalidValue;
+  if (params->extra) return cudaErrorNotSupported;
+  return set(params->func, params->gridDim, params->blockDim, params->kernelParams, params->sharedMemBytes,
+             false);
+}
+
+void KernelTask::get(cudaKernelNodeParams* params) const {
+  *params = {
+      const_cast<void*>(stub_),         launch_.grid, launch_.block, unsigned(launch_.dynamic_shared_bytes),
+      const_cast<void**>(launch_.args), nullptr};
+}
+
+}  // namespace gpu2cpu

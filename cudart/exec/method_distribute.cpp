@@ -1,0 +1,121 @@
+// The distribute method: one call runs all the threads of a block.
+#include "exec/scheduler.h"
+
+namespace gpu2cpu {
+namespace {
+
+// Vector code may keep the private memory of many threads in one frame.
+size_t stack_bytes(const Grid& grid) { return 8 * MiB + 64 * grid.thread_stack_bytes(); }
+
+// Gives `thread` its launch, shared memory and scratchpad. Returns false, and fails the launch, if it cannot.
+bool prepare(Thread& thread, Grid& grid, Arena& arena) {
+  size_t shared_bytes = round_up(grid.shared_bytes(), Arena::kAlignment);
+  const gpu2cpu_version* version = grid.version;
+  char* memory = arena.reserve(shared_bytes +
+                               std::max(version->scratch_bytes, version[version->fuses > 0].scratch_bytes));
+  if (!memory) {
+    grid.fail_for_lack_of("memory for a block");
+    return false;
+  }
+  grid.describe(thread.context);
+  thread.context.shared = memory;
+  thread.context.scratch = memory + shared_bytes;
+  thread.grid = &grid;
+  return true;
+}
+
+void run_blocks(const Grid& grid, gpu2cpu_context& context, Span blocks) {
+  const gpu2cpu_version* version = grid.version;
+  if (!version->fuses) return version->run(&context, blocks.first, blocks.end);
+  if (grid.grid.x < version->fuses) return version[1].run(&context, blocks.first, blocks.end);
+  while (blocks.size()) {
+    uint64_t in_row = std::min<uint64_t>(blocks.size(), grid.grid.x - blocks.first % grid.grid.x);
+    uint64_t end = blocks.first + in_row, fused_end = end - in_row % version->fuses;
+    if (blocks.first < fused_end) version->run(&context, blocks.first, fused_end);
+    if (fused_end < end) version[1].run(&context, fused_end, end);
+    blocks.first = end;
+  }
+}
+
+void run_in_turn(Grid& grid, WorkShare& share) {
+  Worker& worker = Worker::current();
+  Span chunk;
+  Thread thread;
+  if (!share.take(chunk) || !prepare(thread, grid, worker.arena)) return;
+  worker.run(thread, stack_bytes(grid), [&] {
+    do run_blocks(grid, thread.context, chunk);
+    while (!grid.error() && share.take(chunk));
+  });
+  worker.partial_sums.combine();
+}
+
+// A block with a fiber and memory of its own, so that it can wait for other blocks.
+class ResidentBlock {
+ public:
+  ResidentBlock(Worker& worker, FiberPool& fibers) : worker_(worker), fibers_(fibers) {}
+
+  bool start(Grid& grid, uint64_t, uint64_t id) {
+    if (!prepare(thread_, grid, arena_)) return false;
+    thread_.fiber = fibers_.take(stack_bytes(grid));
+    if (!thread_.fiber) {
+      grid.fail_for_lack_of("a stack for each block");
+      return false;
+    }
+    thread_.fiber->restart([](void* self) -> Fiber& { return static_cast<ResidentBlock*>(self)->run(); },
+                           this);
+    thread_.value = 0;
+    id_ = id;
+    at_grid_barrier_ = false;
+    return true;
+  }
+
+  // Runs the block until it waits or ends.
+  Progress advance() {
+    Grid& grid = *thread_.grid;
+    if (at_grid_barrier_ && grid.phase() == arrival_phase_) return Progress::kStalled;
+    worker_.enter(*thread_.fiber, thread_);
+    if (grid.error()) return Progress::kStalled;
+    if (thread_.wait == Wait::kExit) {
+      drop_fibers();
+      if (grid.cooperative) grid.leave();
+      return Progress::kFinished;
+    }
+    at_grid_barrier_ = thread_.wait == Wait::kGrid;
+    if (!at_grid_barrier_) return Progress::kStalled;
+    arrival_phase_ = grid.arrive();
+    return Progress::kMoved;
+  }
+
+  void drop_fibers() { fibers_.give(thread_.fiber); }
+
+  static constexpr uint64_t kMaxThreads = 288 * 1024;  // as many as the largest GPUs hold
+  ResidentBlock* next = nullptr;
+
+ private:
+  Fiber& run() {
+    run_blocks(*thread_.grid, thread_.context, {id_, id_ + 1});
+    thread_.wait = Wait::kExit;
+    return worker_.home;
+  }
+
+  Worker& worker_;
+  FiberPool& fibers_;
+  Arena arena_;
+  Thread thread_;
+  uint64_t id_ = 0;
+  bool at_grid_barrier_ = false;
+  uint32_t arrival_phase_ = 0;
+};
+
+}  // namespace
+
+void run_distributed(Grid& grid, WorkShare& share) {
+  bool syncs = grid.cooperative && grid.kernel->flags & GPU2CPU_KERNEL_GRID_SYNC;
+  if (!syncs && !grid.polls()) return run_in_turn(grid, share);
+  Worker& worker = Worker::current();
+  if (!worker.resident_blocks) worker.resident_blocks = new Scheduler<ResidentBlock>(worker);
+  static_cast<Scheduler<ResidentBlock>*>(worker.resident_blocks)->run(grid, share);
+  worker.partial_sums.combine();
+}
+
+}  // namespace gpu2cpu

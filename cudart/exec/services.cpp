@@ -1,0 +1,55 @@
+// Device-side assert, malloc, free and clock.
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "exec/block.h"
+
+namespace gpu2cpu {
+namespace {
+
+std::atomic<size_t> heap_used;
+
+struct alignas(16) HeapHeader {
+  size_t size;
+};
+
+}  // namespace
+}  // namespace gpu2cpu
+
+using namespace gpu2cpu;
+
+void __gpu2cpu_rt_report_assert(gpu2cpu_context* context, const char* condition, const char* file,
+                                unsigned line, const char* function) {
+  const uint32_t *b = context->block_idx, *t = context->thread_idx;
+  fprintf(stderr, "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n", file, line,
+          function, b[0], b[1], b[2], t[0], t[1], t[2], condition);
+  // The trap that follows may stand for several assertions.
+  char message[sizeof gpu2cpu_error::message];
+  snprintf(message, sizeof message, "assertion `%s` failed", condition);
+  gpu2cpu_site site{file, line, 0, 0};
+  Thread::of(context).grid->fail(cudaErrorAssert, message, b, &site);
+}
+
+void* __gpu2cpu_rt_malloc(gpu2cpu_context*, size_t size) {
+  size_t limit = heap_limit, used = heap_used;
+  do {
+    if (size > limit || used > limit - size) return nullptr;
+  } while (!heap_used.compare_exchange_weak(used, used + size));
+  auto* header = static_cast<HeapHeader*>(malloc(sizeof(HeapHeader) + size));
+  if (!header) {
+    heap_used -= size;
+    return nullptr;
+  }
+  header->size = size;
+  return header + 1;
+}
+
+void __gpu2cpu_rt_free(gpu2cpu_context*, void* memory) {
+  if (!memory) return;
+  HeapHeader* header = static_cast<HeapHeader*>(memory) - 1;
+  heap_used -= header->size;
+  free(header);
+}
+
+// The device reports a clock rate of 1 GHz.
+uint64_t __gpu2cpu_rt_clock(gpu2cpu_context*) { return nanoseconds(); }
