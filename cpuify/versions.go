@@ -19,6 +19,7 @@ const knownBlocks = "known-blocks"
 // Each version costs about as much compile time as the kernel itself, so large kernels get fewer.
 const (
 	maxKnownShapes = 3
+	maxStops       = 48   // each is a hundred ops or so, in every vector of a warp
 	versionBudget  = 6000 // ops in all the special versions of a kernel
 )
 
@@ -64,21 +65,35 @@ func versionsOf(u *pass.Unit) []*parallel.Func {
 		method.Specialise(v)
 		rewrite.Simplify(v.Func)
 		method.AssumeIntGrid(v.Func)
+		if hasTooManyStops(v, barrier.FindStops(v.Module, v.Func)) {
+			covered = false
+			continue
+		}
 		v.Func.Kernel.Method = parallel.Distribute
 		for _, version := range withFusedTwin(v) {
 			version.Remark(general.Pos, diag.Method, "runs with the distribute method for %s", version.Func.Kernel.Shape())
 			versions = append(versions, version.Func)
 		}
 	}
-	// With no shape to go by, few warp ops are proved converged, and checking them all is much code to go unused.
-	if s := barrier.FindStops(u.Module, u.Func); covered && u.Options.Method == "" && slices.ContainsFunc(s.Ops, barrier.IsCollective) {
+	switch s := barrier.FindStops(u.Module, general); {
+	case covered && u.Options.Method == "" && slices.ContainsFunc(s.Ops, barrier.IsCollective):
+		// With no shape to go by, few warp ops are proved converged, and checking them all is much code to go unused.
 		general.Kernel.Method = parallel.Fiber
 		u.Remark(s.Reasons[0].Pos, diag.Method, "runs with the fiber method for other block shapes: %s", s.Reasons[0].Message)
-	} else {
+	case hasTooManyStops(u, s):
+		general.Kernel.Method = parallel.Fiber
+		u.Remark(s.Reasons[0].Pos, diag.Fallback, "falling back to the slower fiber method: threads may have to wait for each other in %d places, "+
+			"and vector code takes %d", len(s.Ops), maxStops)
+	default:
 		general.Kernel.Method = parallel.Distribute
 		u.Remark(general.Pos, diag.Method, "runs with the distribute method for %s", general.Kernel.Shape())
 	}
 	return append(versions, general)
+}
+
+// hasTooManyStops reports whether vector code would take minutes to compile, and was not asked for.
+func hasTooManyStops(u *pass.Unit, s barrier.Stops) bool {
+	return len(s.Ops) > maxStops && u.Options.Method == ""
 }
 
 // withFusedTwin returns a version, behind one that runs several blocks at a time if there can be one.

@@ -86,13 +86,13 @@ func (f *funcImporter) externalCall(in *llvm.Instr, name string) scalars {
 func (f *funcImporter) libraryCall(in *llvm.Instr, name string) scalars {
 	switch name {
 	case "vprintf":
-		return f.Runtime("vprintf", f.scalarTypes(in.Type), f.operands(in.Args)...)
+		return f.Runtime(parallel.Printf, f.operands(in.Args)...).Results()
 	case "malloc", "_Znwm", "_Znam":
-		return f.Runtime("malloc", f.scalarTypes(in.Type), f.scalar(in.Args[0]))
+		return f.Runtime(parallel.Malloc, f.scalar(in.Args[0])).Results()
 	case "free", "_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm":
-		return f.Runtime("free", nil, f.scalar(in.Args[0]))
+		return f.Runtime(parallel.Free, f.scalar(in.Args[0])).Results()
 	case "__assertfail":
-		f.Runtime("report_assert", nil, f.operands(in.Args[:4])...)
+		f.Runtime(parallel.ReportAssert, f.operands(in.Args[:4])...)
 		f.Trap(ops.ErrorAssert)
 		return nil
 	}
@@ -103,7 +103,7 @@ func (f *funcImporter) libraryCall(in *llvm.Instr, name string) scalars {
 	return nil
 }
 
-var waitingPrefixes = []string{"llvm.nvvm.bar", "__gpu2cpu_barrier_", "__gpu2cpu_warp_", "__gpu2cpu_rt_grid_sync"}
+var waitingPrefixes = []string{"llvm.nvvm.bar", "__gpu2cpu_barrier_", "__gpu2cpu_warp_", string(parallel.GridSync)}
 
 // mayWait reports whether an instruction is, or may hide, a barrier or a warp operation.
 func (f *funcImporter) mayWait(in *llvm.Instr) bool {

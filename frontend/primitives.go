@@ -28,7 +28,7 @@ func (f *funcImporter) primitive(in *llvm.Instr, name string) scalars {
 	}
 	switch {
 	case family == "rt":
-		return f.Runtime(kind, f.scalarTypes(in.Type), f.operands(in.Args)...)
+		return f.Runtime(parallel.Service("__gpu2cpu_"+name), f.operands(in.Args)...).Results()
 	case name == "thread_id":
 		return scalars{f.ThreadID()}
 	case name == "trap":

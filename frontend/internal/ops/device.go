@@ -17,11 +17,6 @@ func (e Emitter) Trap(cudaError int64) {
 	e.Op(parallel.OpTrap, parallel.Attrs{Error: cudaError}, nil)
 }
 
-// Runtime calls a service of the runtime.
-func (e Emitter) Runtime(service string, results []parallel.Type, args ...*parallel.Value) []*parallel.Value {
-	return e.Op(parallel.OpRuntime, parallel.Attrs{Symbol: "__gpu2cpu_rt_" + service}, results, args...).Results()
-}
-
 // ThreadID returns the linear index of the thread in its block.
 func (e Emitter) ThreadID() *parallel.Value {
 	return e.Value(parallel.OpThreadID, parallel.Attrs{}, parallel.I32)
@@ -30,11 +25,6 @@ func (e Emitter) ThreadID() *parallel.Value {
 // LaneID returns the index of the thread in its warp.
 func (e Emitter) LaneID() *parallel.Value {
 	return e.With(parallel.OpAnd, e.ThreadID(), parallel.WarpSize-1)
-}
-
-// Warp creates a warp operation that gives an i32.
-func (e Emitter) Warp(kind parallel.Kind, args ...*parallel.Value) *parallel.Value {
-	return e.Value(parallel.OpWarp, parallel.Attrs{Kind: kind}, parallel.I32, args...)
 }
 
 var indexRegisters = map[string]parallel.Opcode{
@@ -66,7 +56,7 @@ func (e Emitter) SpecialRegister(name string) *parallel.Value {
 	case "clock":
 		return e.Resize(parallel.OpZExt, e.SpecialRegister("clock64"), 32)
 	case "clock64", "globaltimer":
-		return e.Runtime("clock", []parallel.Type{parallel.I64})[0]
+		return e.Runtime(parallel.Clock).Result()
 	}
 	return nil
 }

@@ -28,8 +28,8 @@ func PinAccesses(text []byte, opts Options) []byte {
 
 // The markers, which the sanitizer removes.
 const (
-	keep      = "__gpu2cpu_rt_keep" // hides a local variable from the optimiser
-	afterLoop = "__gpu2cpu_rt_after_loop"
+	keep      = string(parallel.KeepAlive) // hides a local variable from the optimiser
+	afterLoop = string(parallel.AfterLoop)
 	keepCall  = "call void @" + keep + "(ptr %s)"
 )
 
