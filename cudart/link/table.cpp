@@ -37,14 +37,14 @@ struct EntryTable {
 };
 static_assert(offsetof(EntryTable, slots) == 16, "as in BEGIN_STUBS");
 
+// clang-format off
 extern "C" {
-__attribute__((visibility("hidden"))) EntryTable __gpu2cpu_table = {interface_hash(),
-                                                                    false,
-                                                                    {
+__attribute__((visibility("hidden"))) EntryTable __gpu2cpu_table = {interface_hash(), false, {
 #define ENTRY(name) name##__impl,
 #include "link/entries.def"
-                                                                    }};
+}};
 }
+// clang-format on
 
 // The note holds the distance from itself to the table. The constructor runs before a module's, whose
 // priority is 101.

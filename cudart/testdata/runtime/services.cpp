@@ -27,6 +27,19 @@ TEST(device_assert) {
   CHECK(cudaDeviceSynchronize() == cudaErrorAssert);
 }
 
+TEST(declared_buffer_gets_partial_sums) {
+  static unsigned bins[16];
+  Kernel kernel(GPU2CPU_DISTRIBUTE, 0, [](Device d) {
+    const gpu2cpu_partial_sums* copy = __gpu2cpu_rt_partial_sums(d.context, d.data, GPU2CPU_SUM_I32, 1);
+    CHECK(copy->bytes == d.number);
+    add(copy->bytes ? reinterpret_cast<unsigned*>(copy->sums) : d.data, 1);
+  });
+  OK(kernel(100, 1024, bins, 0));
+  __gpu2cpu_declare_buffer(bins, sizeof bins);
+  OK(kernel(100, 1024, bins, sizeof bins));
+  CHECK(bins[0] == 200);
+}
+
 TEST(device_heap) {
   Kernel kernel(GPU2CPU_DISTRIBUTE, 0, [](Device d) {
     void* first = __gpu2cpu_rt_malloc(d.context, 600);
