@@ -9,7 +9,7 @@ import (
 // Stops holds the loops and warp ops at which a thread may have to let others run. It errs towards too many.
 type Stops struct {
 	Ops     []*parallel.Op // in the order of the text
-	Reasons []*diag.Error
+	Reasons []*diag.Diagnostic
 	nest    Nest                  // they, and the ops that hold them
 	agreed  map[*parallel.Op]bool // has every stop
 }

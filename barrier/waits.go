@@ -31,7 +31,7 @@ func InvolvesOtherThreads(op *parallel.Op) bool {
 
 // WaitInCall describes the first call in which a thread may have to wait, or returns nil if there is none. Vector code
 // cannot stop inside a call.
-func WaitInCall(calls *facts.CallGraph, f *parallel.Func) *diag.Error {
+func WaitInCall(calls *facts.CallGraph, f *parallel.Func) *diag.Diagnostic {
 	for _, call := range f.Body.Collect((*parallel.Op).IsCall) {
 		if inner := calls.Find(call, InvolvesOtherThreads); inner != nil {
 			return diag.Errorf(f.Place(call.Pos), "this recursive or indirect call may wait for other threads").

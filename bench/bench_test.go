@@ -96,7 +96,7 @@ func TestRemarks(t *testing.T) {
 }
 
 // losses describes each way in which m is not vector code of the machine's full width.
-func losses(m *parallel.Module, remarks []diag.Remark, machine target.Machine, lines []string, allowed []inherent) []string {
+func losses(m *parallel.Module, remarks []diag.Diagnostic, machine target.Machine, lines []string, allowed []inherent) []string {
 	var found []string
 	described, uses := map[string]bool{}, make([]int, len(allowed))
 	for _, r := range remarks {

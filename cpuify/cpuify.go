@@ -20,7 +20,7 @@ import (
 // Options steer the pipeline. The zero value is ready to use.
 type Options = pass.Options
 
-// Run takes m through the whole pipeline. The error is a *diag.Error for a kernel that the chosen method cannot
+// Run takes m through the whole pipeline. The error is a *diag.Diagnostic for a kernel that the chosen method cannot
 // run, or a *diag.Internal.
 func Run(m *parallel.Module, opts Options) error {
 	if err := checkDisabled(opts.Disabled); err != nil {

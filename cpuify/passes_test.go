@@ -64,7 +64,7 @@ func runFile(t *testing.T, args []string, input string) string {
 	}
 	var remarks strings.Builder
 	opts.Method = parallel.Method(*method)
-	opts.Remark = func(r diag.Remark) {
+	opts.Remark = func(r diag.Diagnostic) {
 		if *topic == "" || string(r.Topic) == *topic {
 			remarks.WriteString("; @" + r.Func + ": " + r.Message + "\n")
 		}

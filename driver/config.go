@@ -12,7 +12,7 @@ import (
 
 // searchingConfig is config for a pass that looks for headers.
 func (b *Build) searchingConfig(ctx context.Context, preprocessor []string) (frontend.Config, error) {
-	includeDir, err := b.IncludeDir(ctx)
+	includeDir, err := b.includeDir(ctx)
 	if err == nil {
 		preprocessor, err = b.withViews(ctx, preprocessor)
 	}

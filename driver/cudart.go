@@ -69,8 +69,8 @@ func (t *Toolchain) unpacked(ctx context.Context) (*cache.Entry, error) {
 	})
 }
 
-// IncludeDir returns the folder of our CUDA headers, which lasts until Close.
-func (t *Toolchain) IncludeDir(ctx context.Context) (string, error) {
+// includeDir returns the folder of our CUDA headers, which lasts until Close.
+func (t *Toolchain) includeDir(ctx context.Context) (string, error) {
 	files, err := t.unpacked(ctx)
 	if err != nil {
 		return "", err

@@ -44,7 +44,7 @@ func (b *Build) readSource(ctx context.Context, compiler []string, source string
 	if err != nil {
 		return nil, err
 	}
-	includeDir, err := b.IncludeDir(ctx)
+	includeDir, err := b.includeDir(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +89,7 @@ func (b *Build) readLibraries(ctx context.Context, line []string, trace string) 
 	if err := b.Reads(read, "a file that the link reads"); err != nil || b.inputs == nil {
 		return err
 	}
-	compiler, err := b.HostCompiler()
+	compiler, err := b.hostCompiler()
 	if err != nil {
 		return err
 	}

@@ -126,7 +126,7 @@ func (b *Build) Library(ctx context.Context, link Link) error {
 
 // linkCommand returns the command line, without its output, that links inputs which need no compiling.
 func (b *Build) linkCommand(ctx context.Context, link Link) ([]string, error) {
-	line, err := b.HostCompiler()
+	line, err := b.hostCompiler()
 	if err != nil {
 		return nil, err
 	}

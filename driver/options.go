@@ -23,7 +23,7 @@ type Build struct {
 	Log io.Writer
 	// Remark, if set, hears every remark, whether or not Log shows it.
 	Remark func(diag.Diagnostic)
-	// AfterPass, if set, sees each function after ImportStage and after each pass.
+	// AfterPass, if set, sees each function after importStage and after each pass.
 	AfterPass func(pass string, f *parallel.Func)
 	// Plan, if set, is told of the headers and libraries that are read, which stops a build that would replace one.
 	Plan *outfile.Plan
@@ -69,12 +69,12 @@ type KernelOptions struct {
 	InStep       bool   // under the sanitizer, run warps in step as elsewhere; that hides some races
 	LineInfo     bool
 	Remarks      bool     // show every remark, not only falls back to fibers
-	PrintAfter   []string // names of passes, ImportStage or AllStages
+	PrintAfter   []string // names of passes, importStage or AllStages
 }
 
 // Names for KernelOptions.PrintAfter, besides those of the passes.
 const (
-	ImportStage = "import"
+	importStage = "import"
 	AllStages   = "all"
 )
 
@@ -111,7 +111,7 @@ func (t *Toolchain) NewBuild(options Options) (*Build, error) {
 
 // Check reports a name or number that no build would accept.
 func (o *KernelOptions) Check() error {
-	stages := []string{ImportStage, AllStages}
+	stages := []string{importStage, AllStages}
 	for _, pass := range cpuify.Passes() {
 		stages = append(stages, pass.Name)
 	}

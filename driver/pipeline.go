@@ -12,10 +12,10 @@ import (
 
 // Cpuify takes m through the pipeline. launches holds what host code shows about block shapes, and may be nil.
 func (b *Build) Cpuify(m *parallel.Module, launches map[string]parallel.Launches) error {
-	b.printAfter(ImportStage, "", m)
+	b.printAfter(importStage, "", m)
 	if b.AfterPass != nil {
 		for _, f := range m.Funcs {
-			b.AfterPass(ImportStage, f)
+			b.AfterPass(importStage, f)
 		}
 	}
 	if b.Kernels.Sanitize {
@@ -52,7 +52,7 @@ func (b *Build) pipelineOptions(m *parallel.Module, launches map[string]parallel
 		InStep:       b.Kernels.InStep,
 		Disabled:     b.Kernels.Disabled,
 		Verify:       Verifying(),
-		Remark: func(r diag.Remark) {
+		Remark: func(r diag.Diagnostic) {
 			if b.Remark != nil {
 				b.Remark(r)
 			}

@@ -27,7 +27,7 @@ func (b *Build) runPlain(ctx context.Context, source Source, action ...string) (
 	if err != nil {
 		return nil, nil, err
 	}
-	compiler, err := b.HostCompiler()
+	compiler, err := b.hostCompiler()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -53,7 +53,7 @@ func (b *Build) runPlain(ctx context.Context, source Source, action ...string) (
 
 // plainArgs returns the arguments for a C or C++ source, but for the host compiler's own flags and the action.
 func (b *Build) plainArgs(ctx context.Context, source Source) (args []string, err error) {
-	includeDir, err := b.IncludeDir(ctx)
+	includeDir, err := b.includeDir(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -202,7 +202,7 @@ func (b *Build) forUnits(units []deviceUnit) *Build {
 }
 
 func (b *Build) mergeUnits(ctx context.Context, units []deviceUnit, dir string) (m *parallel.Module, err error) {
-	includeDir, err := b.IncludeDir(ctx)
+	includeDir, err := b.includeDir(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -31,9 +31,9 @@ func gnuName(machine target.Machine, name string) string {
 	return name
 }
 
-// HostCompiler returns the start of a command line that compiles C++ and links: the user's choice, or g++, as with
+// hostCompiler returns the start of a command line that compiles C++ and links: the user's choice, or g++, as with
 // nvcc, or else clang.
-func (b *Build) HostCompiler() ([]string, error) {
+func (b *Build) hostCompiler() ([]string, error) {
 	name := b.Host.Compiler
 	if name == "" {
 		if path, err := GNUTool(b.Machine, "g++"); err == nil {

@@ -33,7 +33,7 @@ func Device(ctx context.Context, cfg Config, path string, extraArgs ...string) (
 		return nil, "", err
 	}
 	m, err = optimiseAndImport(ctx, cfg, text)
-	if refusal, ok := errors.AsType[*diag.Error](err); ok && refusal.Pos.File == "" {
+	if refusal, ok := errors.AsType[*diag.Diagnostic](err); ok && refusal.Pos.File == "" {
 		refusal.Pos.File = path
 	}
 	return m, string(stderr), err
@@ -51,7 +51,7 @@ func optimiseAndImport(ctx context.Context, cfg Config, text []byte) (m *paralle
 	return importText(text, cfg)
 }
 
-// importText translates the LLVM text of device code. What it cannot translate is a *diag.Error at the user's line.
+// importText translates the LLVM text of device code. What it cannot translate is a *diag.Diagnostic at the user's line.
 func importText(llvmText []byte, cfg Config) (m *parallel.Module, err error) {
 	defer recoverDiagnostic(&err)
 	return importModule(llvm.Parse(llvmText), cfg), nil
@@ -61,7 +61,7 @@ func importText(llvmText []byte, cfg Config) (m *parallel.Module, err error) {
 func recoverDiagnostic(err *error) {
 	switch fault := recover().(type) {
 	case nil:
-	case *diag.Error:
+	case *diag.Diagnostic:
 		*err = fault
 	case *llvm.SyntaxError:
 		*err = diag.Errorf(parallel.Pos{}, "cannot read clang's output: %v", fault)

@@ -82,7 +82,7 @@ func (m *moduleImporter) refer(name string, user parallel.Pos) string {
 	return name
 }
 
-func undefined(user parallel.Pos, what, name string) *diag.Error {
+func undefined(user parallel.Pos, what, name string) *diag.Diagnostic {
 	return diag.Errorf(user, "the device %s %s is not defined in this file", what, readable(name))
 }
 

@@ -39,12 +39,6 @@ type Diagnostic struct {
 	Amount int64  // bytes per thread for Spill, lanes for Vectorised
 }
 
-// The names by which the passes know a Diagnostic.
-type (
-	Error  = Diagnostic
-	Remark = Diagnostic
-)
-
 // Errorf returns an error at pos.
 func Errorf(pos parallel.Pos, format string, args ...any) *Diagnostic {
 	return &Diagnostic{Severity: SeverityError, Pos: pos, Message: fmt.Sprintf(format, args...)}

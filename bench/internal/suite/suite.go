@@ -56,19 +56,19 @@ func Import(ctx context.Context, b *driver.Build, p Program) (*Kernels, error) {
 }
 
 // Optimise returns the code that the workload runs when it is built with the given options, and the remarks on it.
-func (k *Kernels) Optimise(options driver.Options) (*parallel.Module, []diag.Remark, error) {
+func (k *Kernels) Optimise(options driver.Options) (*parallel.Module, []diag.Diagnostic, error) {
 	m, err := parallel.Parse(k.name, k.text)
 	if err != nil {
 		return nil, nil, err
 	}
-	var remarks []diag.Remark
-	b := driver.Build{Options: options, Remark: func(r diag.Remark) { remarks = append(remarks, r) }}
+	var remarks []diag.Diagnostic
+	b := driver.Build{Options: options, Remark: func(r diag.Diagnostic) { remarks = append(remarks, r) }}
 	if err := b.Cpuify(m, k.launches); err != nil {
 		return nil, nil, err
 	}
 	all := slices.Clone(m.Funcs)
 	m.Funcs = slices.DeleteFunc(m.Funcs, func(f *parallel.Func) bool { return !k.mayRun(f, all) })
-	return m, slices.DeleteFunc(remarks, func(r diag.Remark) bool { return m.Func(r.Func) == nil }), nil
+	return m, slices.DeleteFunc(remarks, func(r diag.Diagnostic) bool { return m.Func(r.Func) == nil }), nil
 }
 
 // mayRun is false for a version of a kernel that none of the host's launches takes.

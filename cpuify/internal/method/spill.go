@@ -84,6 +84,6 @@ func spillCrossing(u *pass.Unit, a *parallel.Analysis, loop *parallel.Op, segmen
 }
 
 func reportSpill(u *pass.Unit, pos parallel.Pos, bytes int64, what string) {
-	u.Report(diag.Remark{Pos: pos, Topic: diag.Spill, Amount: bytes,
+	u.Report(diag.Diagnostic{Pos: pos, Topic: diag.Spill, Amount: bytes,
 		Message: fmt.Sprintf("%s is kept across a barrier, in %d bytes a thread", what, bytes)})
 }

@@ -29,7 +29,7 @@ type Options struct {
 	// Verify checks the IR after every pass.
 	Verify bool
 	// Remark, if set, hears each decision.
-	Remark func(diag.Remark)
+	Remark func(diag.Diagnostic)
 	// AfterPass, if set, is called each time a pass has run on a function. The module is valid then, and holds f.
 	AfterPass func(pass string, m *parallel.Module, f *parallel.Func)
 }

@@ -12,7 +12,7 @@ import (
 	"gpu2cpu/parallel"
 )
 
-// Pass is one step of the pipeline. It refuses its input by panicking with a *diag.Error.
+// Pass is one step of the pipeline. It refuses its input by panicking with a *diag.Diagnostic.
 type Pass struct {
 	Name     string
 	Run      func(*Unit)
@@ -72,7 +72,7 @@ func (u *Unit) Guard(stage string, step func(*Unit)) (err error) {
 	defer func() {
 		switch fault := recover().(type) {
 		case nil:
-		case *diag.Error:
+		case *diag.Diagnostic:
 			err = fault
 		case *parallel.VerifyError:
 			err = &diag.Internal{Stage: stage, Kernel: u.Func.Name, Cause: fault.Error() + "\n" + fault.Listing()}
@@ -106,11 +106,11 @@ func (u *Unit) VectoriserOptions() simd.Options {
 
 // Remark tells the user of a decision.
 func (u *Unit) Remark(pos parallel.Pos, topic diag.Topic, format string, args ...any) {
-	u.Report(diag.Remark{Pos: pos, Topic: topic, Message: fmt.Sprintf(format, args...)})
+	u.Report(diag.Diagnostic{Pos: pos, Topic: topic, Message: fmt.Sprintf(format, args...)})
 }
 
 // Report is Remark for a remark that has more than a message.
-func (u *Unit) Report(r diag.Remark) {
+func (u *Unit) Report(r diag.Diagnostic) {
 	if u.Options.Remark == nil || u.Func.Kernel == nil {
 		return
 	}

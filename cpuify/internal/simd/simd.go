@@ -21,7 +21,7 @@ type Options struct {
 	Machine  target.Machine
 	Lanes    int      // threads in a vector, a power of two; 0 follows the machine
 	Disabled []string // names from Optimisations
-	Remark   func(diag.Remark)
+	Remark   func(diag.Diagnostic)
 }
 
 // The optimisations that can be switched off.
@@ -138,7 +138,7 @@ type remarkKey struct {
 func (v *vectoriser) remark(op *parallel.Op, topic diag.Topic, format string, args ...any) {
 	if key := (remarkKey{op.Pos, topic}); v.opts.Remark != nil && !v.remarked[key] {
 		v.remarked[key] = true
-		remark := diag.Remark{Pos: op.Pos, Topic: topic, Message: fmt.Sprintf(format, args...)}
+		remark := diag.Diagnostic{Pos: op.Pos, Topic: topic, Message: fmt.Sprintf(format, args...)}
 		if topic == diag.Vectorised {
 			remark.Amount = int64(v.lanes)
 		}

@@ -9,7 +9,7 @@ import (
 // Emitter is a builder with more to say. Its methods create ops where the builder stands.
 type Emitter struct{ *parallel.Builder }
 
-// Unsupported ends the import with an error at the current position, by panicking with a *diag.Error.
+// Unsupported ends the import with an error at the current position, by panicking with a *diag.Diagnostic.
 func (e Emitter) Unsupported(what string) {
 	panic(diag.Errorf(e.Pos, "%s is not supported", what))
 }

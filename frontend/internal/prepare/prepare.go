@@ -1,6 +1,6 @@
 // Package prepare edits the LLVM text that clang's parser produced, so that its optimiser treats it as CUDA means it.
 //
-// What it cannot prepare makes it panic with a *diag.Error or an *llvm.SyntaxError.
+// What it cannot prepare makes it panic with a *diag.Diagnostic or an *llvm.SyntaxError.
 package prepare
 
 import (

@@ -149,7 +149,7 @@ func (t virtualTable) mend(e *llvm.Editor, group []virtualTable, thunks map[stri
 	}
 }
 
-func unclearEntry(function string) *diag.Error {
+func unclearEntry(function string) *diag.Diagnostic {
 	return diag.Errorf(parallel.Pos{}, "this clang gets the virtual table entry of '%s' wrong; clang 22 does not", demangle.Filter(function))
 }
 

@@ -1,5 +1,5 @@
 // Package casefile reads the TOML files that say how to launch kernels and what they must give.
-// docs/validate.md describes the format. Every error is a *diag.Error at the offending key.
+// docs/validate.md describes the format. Every error is a *diag.Diagnostic at the offending key.
 package casefile
 
 import (

@@ -124,7 +124,7 @@ func FuzzParse(f *testing.F) {
 	f.Add([]byte("case = [{ kernel = 'k', grid = 1, block = 1, args = { x = { type = 'u8', count = 1, fill = 7 } } }]"))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		file, err := Parse("k.toml", text)
-		if located, ok := errors.AsType[*diag.Error](err); err != nil && (!ok || located.Pos.File != "k.toml") {
+		if located, ok := errors.AsType[*diag.Diagnostic](err); err != nil && (!ok || located.Pos.File != "k.toml") {
 			t.Errorf("the error has no place: %v", err)
 		}
 		if err == nil && len(file.Cases) == 0 {

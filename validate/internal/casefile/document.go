@@ -19,7 +19,7 @@ import (
 type document struct {
 	file       string
 	lineStarts []int
-	err        *diag.Error
+	err        *diag.Diagnostic
 }
 
 // place is where a value, and each value in it, is written. The decoder does not keep that.

@@ -83,7 +83,7 @@ func (t *Tester) followPasses(imported *parallel.Module, trial Trial, keepText b
 // mayRefuse reports whether an error may be the distribute method saying that it cannot run a kernel. It is that if
 // auto can run the kernel instead.
 func mayRefuse(config Config, err error) bool {
-	_, blamesInput := errors.AsType[*diag.Error](err)
+	_, blamesInput := errors.AsType[*diag.Diagnostic](err)
 	return blamesInput && config.Method == parallel.Distribute
 }
 
@@ -100,7 +100,7 @@ func buildFailure(err error) *Failure {
 	return failure
 }
 
-func (t *Tester) countFallback(r diag.Remark) {
+func (t *Tester) countFallback(r diag.Diagnostic) {
 	if r.Topic == diag.Fallback && t.Fallbacks != nil {
 		t.Fallbacks[r.Message]++
 	}

@@ -15,18 +15,18 @@ import (
 
 // Recorder listens to the pipeline. The zero value is ready to use.
 type Recorder struct {
-	remarks map[string][]diag.Remark // by version
-	common  map[string][]stage       // by kernel: the stages before it has versions
-	own     map[string][]stage       // by version
+	remarks map[string][]diag.Diagnostic // by version
+	common  map[string][]stage           // by kernel: the stages before it has versions
+	own     map[string][]stage           // by version
 }
 
 // stage is a function as a pass left it.
 type stage struct{ pass, text string }
 
 // Remark records a decision.
-func (r *Recorder) Remark(remark diag.Remark) {
+func (r *Recorder) Remark(remark diag.Diagnostic) {
 	if r.remarks == nil {
-		r.remarks = map[string][]diag.Remark{}
+		r.remarks = map[string][]diag.Diagnostic{}
 	}
 	r.remarks[remark.Func] = append(r.remarks[remark.Func], remark)
 }

@@ -15,7 +15,7 @@ type version struct {
 	parallel.Kernel
 	index   int  // among the kernel's versions
 	asked   bool // whether the user chose the method
-	remarks []diag.Remark
+	remarks []diag.Diagnostic
 	stages  []stage
 }
 
@@ -30,7 +30,7 @@ func (v *version) shape() string {
 
 // choice returns the index of the remark that announces the method, or -1.
 func (v *version) choice() int {
-	return slices.IndexFunc(v.remarks, func(r diag.Remark) bool { return r.Topic == diag.Method || r.Topic == diag.Fallback })
+	return slices.IndexFunc(v.remarks, func(r diag.Diagnostic) bool { return r.Topic == diag.Method || r.Topic == diag.Fallback })
 }
 
 // fellBack reports whether a remark says what kept this version from the distribute method.
@@ -140,7 +140,7 @@ type saying struct {
 
 // shownRemarks leaves out the remark that method says in full. It numbers the barriers and spills that unrolling or
 // inlining has repeated, so that they add up to the totals.
-func (v *version) shownRemarks() []diag.Remark {
+func (v *version) shownRemarks() []diag.Diagnostic {
 	remarks, times := slices.Clone(v.remarks), map[saying]int{}
 	if i := v.choice(); i >= 0 && !v.fellBack() {
 		remarks = slices.Delete(remarks, i, i+1)
