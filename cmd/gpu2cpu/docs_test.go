@@ -20,13 +20,14 @@ var (
 	// transcript matches a block with one command and all that it prints.
 	transcript = regexp.MustCompile("(?s)```console\n\\$ (gpu2cpu [^&\n]*)\n(.*?)```")
 	// listing matches a block that starts with the name of the file to save it as.
-	listing = regexp.MustCompile("(?s)```(?:toml\n#|cuda\n//) (\\S+)\n(.*?)```")
+	listing = regexp.MustCompile("(?s)```(?:toml\n#|cuda\n//|pir\n;) (\\S+)\n(.*?)```")
 )
 
 // TestDocsExamples runs every block of these pages that starts with gpu2cpu. The blocks of a page share a folder.
 func TestDocsExamples(t *testing.T) {
 	for _, page := range []string{
 		"README.md", "docs/c-api.md", "docs/command-line.md", "docs/explain.md", "docs/sanitizer.md", "docs/validate.md",
+"docs/internals/walkthrough.md",
 	} {
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()

@@ -13,7 +13,8 @@ import (
 type mask struct {
 	groups []*parallel.Value
 	varies parallel.AxisSet // groups that agree along these axes have the same mask
-	// guards lists the conditions that make up the mask, unless something else has a share in it too.
+	// guards holds the conditions of the ifs that the mask is the conjunction of. It is nil if the mask has other causes
+	// too, such as a loop or the end of a row.
 	guards []facts.Condition
 }
 

@@ -18,7 +18,8 @@ func (v *vectoriser) triesTwoRuns(op *parallel.Op) bool {
 		v.opts.enables(twoRuns) && v.breaksAtEdges(op.Addr(), maxEdgeDepth)
 }
 
-// breaksAtEdges reports whether x's layout rests on more than that nothing overflows.
+// breaksAtEdges reports whether x has a checked layout that often fails: one that comes from a division, a clamp or a
+// mask, and not just from an extension that might overflow.
 func (v *vectoriser) breaksAtEdges(x *parallel.Value, depth int) bool {
 	op, layout := x.Def(), v.layout(x)
 	switch {
@@ -27,7 +28,8 @@ func (v *vectoriser) breaksAtEdges(x *parallel.Value, depth int) bool {
 	case layout.Assumed && op.Code != parallel.OpSExt && op.Code != parallel.OpZExt:
 		return true
 	}
-	// An overflow is assumed away only once, at the end, so two checked operands mean an edge.
+	// A check for overflow comes from the one extension that makes an index. If both operands are checked, the other
+	// check is for an edge.
 	checked := slices.DeleteFunc(slices.Clone(op.Args()), func(arg *parallel.Value) bool { return !v.layout(arg).Checked })
 	return len(checked) > 1 || len(checked) == 1 && v.breaksAtEdges(checked[0], depth-1)
 }
