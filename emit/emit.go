@@ -148,6 +148,8 @@ func breachOfMethod(f *parallel.Func) string {
 		return "the kernel has no method"
 	case method == parallel.Distribute && len(loops) > 0:
 		return "a thread loop is left in distributed code"
+	case f.Body.Find(func(op *parallel.Op) bool { return op.Offset == parallel.Unplaced }) != nil:
+		return "a scratchpad allocation has no place"
 	case method == parallel.Distribute:
 		return ""
 	case len(loops) > 1:

@@ -134,7 +134,8 @@ func TestErrors(t *testing.T) {
 		"global @m managed size=4 align=4\n" + `global @p size=8 align=8 reloc=[0 @m 0] at "k.cu" 2:1`: "" +
 			"k.cu:2:1: error: initialising p with the address of m is not supported: " +
 			"that of a kernel, or of a shared or managed variable, is not a constant",
-		"kernel @k() { parallel blocks { parallel threads { } } }": "internal error in emit, on k: the kernel has no method",
+		"kernel @k() method=distribute { parallel blocks { %s = scratch size=4 align=4 offset=-1 : ptr } }": "internal error in emit, on k: a scratchpad allocation has no place",
+		"kernel @k() { parallel blocks { parallel threads { } } }":                                          "internal error in emit, on k: the kernel has no method",
 		"kernel @k() method=distribute { parallel blocks { parallel threads { } } }": "" +
 			"internal error in emit, on k: a thread loop is left in distributed code",
 		"kernel @k(%p: ptr) method=omp { parallel blocks {\nstore %p, i32 0\nparallel threads { } } }": "" +

@@ -30,6 +30,9 @@ type Attrs struct {
 	Lanes  []int
 }
 
+// Unplaced is the Offset of a scratch op that has yet to be given its place.
+const Unplaced = -1
+
 // Flags is a set of properties of an op.
 type Flags uint16
 

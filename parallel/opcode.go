@@ -85,6 +85,7 @@ const (
 	//	%p = private size=24 align=4 : ptr
 	OpPrivate
 	// OpScratch is Size bytes at an offset in the worker's scratchpad. They start undefined in each block.
+	// The offset is Unplaced until the pack-scratch pass has run.
 	//	%p = scratch size=1024 align=64 offset=0 : ptr
 	OpScratch
 	// OpLoad reads a storable type. A vector comes from consecutive elements at a scalar address, or is gathered

@@ -136,7 +136,7 @@ func isPowerOfTwo(n int64) bool { return n > 0 && n&(n-1) == 0 }
 
 func checkAllocation(c *checker) {
 	c.signature(Ptr)
-	c.require(c.op.Size >= 0 && c.op.Offset >= 0, "the size and offset cannot be negative")
+	c.require(c.op.Size >= 0 && c.op.Offset >= Unplaced, "the size and offset cannot be negative")
 	c.require(isPowerOfTwo(c.op.Align), "the alignment must be a power of two")
 }
 

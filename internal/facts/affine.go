@@ -74,6 +74,9 @@ func CounterStepOf(v *parallel.Value, loop *parallel.Op, counter *parallel.Value
 // countsWithin reports whether a counter keeps a promise. That of a for does not wrap as a signed number, nor as an
 // unsigned one if it starts at zero.
 func countsWithin(counter *parallel.Value, loop *parallel.Op, promise parallel.Flags) bool {
+	if op := counter.Def(); op != nil {
+		return promise == 0 || op.Flags.Has(promise)
+	}
 	return promise == 0 || loop.Code == parallel.OpFor && counter == loop.Counter() && (promise == parallel.NSW || loop.Lower().IsInt(0))
 }
 

@@ -36,9 +36,6 @@ func PackScratch(u *pass.Unit) {
 			panic(diag.Errorf(u.Func.Pos, "a block of this kernel needs more than %d MiB of private memory", maxScratchBytes>>20))
 		}
 	}
-	if len(u.Func.ThreadLoops()) == 0 {
-		u.Func.Kernel.Method = parallel.Distribute
-	}
 }
 
 // life is the range of ops at the top of the block loop during which an allocation holds data.

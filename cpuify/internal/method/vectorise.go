@@ -18,7 +18,5 @@ func Vectorise(u *pass.Unit) {
 		panic(why)
 	}
 	simd.Vectorise(u.Module, u.Func, u.VectoriserOptions())
-	if u.Func.Body.Find(parallel.Is(parallel.OpScratch)) == nil { // otherwise it cannot run until pack-scratch has
-		u.Func.Kernel.Method = parallel.Distribute
-	}
+	u.Func.Kernel.Method = parallel.Distribute // which nothing has chosen yet, if the passes are run by name
 }

@@ -52,7 +52,7 @@ func Element(b *parallel.Builder, base, index *parallel.Value, size int64) *para
 // Scratch allocates scratchpad memory. The pack-scratch pass gives it its place.
 func Scratch(b *parallel.Builder, size, align int64) *parallel.Value {
 	const cacheLine = 64
-	return b.Value(parallel.OpScratch, parallel.Attrs{Size: size, Align: max(align, cacheLine)}, parallel.Ptr)
+	return b.Value(parallel.OpScratch, parallel.Attrs{Size: size, Align: max(align, cacheLine), Offset: parallel.Unplaced}, parallel.Ptr)
 }
 
 // ForToWhile replaces a for with a rotated while under a guard.

@@ -1,6 +1,7 @@
 package simd
 
 import (
+	"maps"
 	"math/bits"
 	"slices"
 
@@ -32,11 +33,35 @@ func isTransposed(a *parallel.Analysis, op, loop *parallel.Op) bool {
 		return false
 	}
 	layout, size := a.Of(op.Addr()).Layout, op.AccessType().ElemSize()
-	if layout.IsDynamic || layout.Swizzled || layout.Stride < maxTileRows*size {
+	if layout.Swizzled || !layout.IsDynamic && layout.Stride < maxTileRows*size {
 		return false
 	}
 	step, known := facts.StepOf(op.Addr(), loop, func(x *parallel.Value) bool { return x.IsIndex(parallel.OpThreadIdx, parallel.Y) })
-	return known && step.Size == size
+	// A kernel with loops spends its time in those, and its plan should suit them.
+	return known && step.Size == size && (!layout.IsDynamic || hasPitch(a, op.Addr(), loop) && loop.Body().Find((*parallel.Op).IsLoop) == nil)
+}
+
+// hasPitch reports whether the active lanes of an address are evenly spaced, by a distance that only the launch knows,
+// as in a[x * n + y].
+func hasPitch(a *parallel.Analysis, addr *parallel.Value, loop *parallel.Op) bool {
+	form := facts.AffineOf(addr)
+	varying := slices.DeleteFunc(slices.Collect(maps.Keys(form.Terms)), func(v *parallel.Value) bool {
+		return !loop.Defines(v) || a.Of(v).Layout.IsUniform()
+	})
+	if form.Thread[0] != 0 || len(varying) != 1 || varying[0].DefinedBy(parallel.OpMul) == nil {
+		return false
+	}
+	product := varying[0].Def()
+	index, pitch := a.Of(product.Arg(0)).Layout, a.Of(product.Arg(1)).Layout
+	if index.IsUniform() {
+		index, pitch = pitch, index
+	}
+	// An aligned run of indices cannot wrap within a vector.
+	counts := index.IsExact() && index.Stride == 1 && (varying[0].Type.Bits == 64 || 1<<min(index.Align, 8) >= a.Lanes)
+	step, known := facts.CounterStepOf(addr, loop, varying[0])
+	const mostOps = 16
+	_, computable := facts.SliceOf(addr, mostOps, func(v *parallel.Value) bool { return a.Of(v).Layout.IsExact() }, (*parallel.Op).IsPure)
+	return counts && pitch.IsUniform() && known && step.NoWrap && computable
 }
 
 // tileOf returns op as a tile, or nil. Rows that are contiguous and unmasked are plain accesses already.
@@ -118,10 +143,32 @@ func (t *tile) activeColumns(b *parallel.Builder) *parallel.Value {
 	return count
 }
 
-func (t *tile) rowPitch(b *parallel.Builder) (pitch, even *parallel.Value) {
-	address := func(g int) *parallel.Value {
-		return b.Convert(parallel.OpPtrToInt, t.part(t.op.Addr(), g).base, parallel.I64)
+// address computes that of one lane of one row.
+func (t *tile) address(b *parallel.Builder, g, lane int) *parallel.Value {
+	return b.Recompute(t.op.Addr(), parallel.Mapping{}, func(v *parallel.Value) *parallel.Value {
+		switch layout, base := t.layout(v), t.part(v, g).base; {
+		case layout.IsDynamic || v != t.op.Addr() && !layout.IsExact():
+			return nil
+		case lane == 0 || layout.Stride == 0:
+			return base
+		case v.Type == parallel.Ptr:
+			return b.Offset(base, rewrite.Int64(int64(lane)), layout.Stride)
+		default:
+			return rewrite.With(b, parallel.OpAdd, base, int64(lane)*layout.Stride)
+		}
+	})
+}
+
+// lanePitch returns the bytes between neighbouring lanes.
+func (t *tile) lanePitch(b *parallel.Builder) *parallel.Value {
+	if layout := t.layout(t.op.Addr()); !layout.IsDynamic {
+		return rewrite.Int64(layout.Stride)
 	}
+	return b.Binary(parallel.OpSub, b.Convert(parallel.OpPtrToInt, t.address(b, 0, 1), parallel.I64), b.Convert(parallel.OpPtrToInt, t.address(b, 0, 0), parallel.I64))
+}
+
+func (t *tile) rowPitch(b *parallel.Builder) (pitch, even *parallel.Value) {
+	address := func(g int) *parallel.Value { return b.Convert(parallel.OpPtrToInt, t.address(b, g, 0), parallel.I64) }
 	if pitch = rewrite.Int64(t.op.AccessType().ElemSize()); !t.transposed {
 		pitch = b.Binary(parallel.OpSub, address(1), address(0))
 	}
@@ -137,9 +184,9 @@ func (t *tile) transfer(b *parallel.Builder, rows, columns, pitch *parallel.Valu
 	attrs, sides := parallel.Attrs{Lanes: []int{t.down, t.lanes}}, []*parallel.Value{rows, columns, pitch}
 	if t.transposed {
 		slices.Reverse(attrs.Lanes)
-		sides = []*parallel.Value{columns, rows, rewrite.Int64(t.layout(t.op.Addr()).Stride)}
+		sides = []*parallel.Value{columns, rows, t.lanePitch(b)}
 	}
-	start, elem, vectors := t.part(t.op.Addr(), 0).base, t.op.AccessType(), make([]*parallel.Value, t.down)
+	start, elem, vectors := t.address(b, 0, 0), t.op.AccessType(), make([]*parallel.Value, t.down)
 	if t.op.Code == parallel.OpStore {
 		for g := range vectors {
 			vectors[g] = t.vector(b, t.op.Stored(), g)

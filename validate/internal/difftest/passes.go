@@ -149,6 +149,6 @@ func (f *follower) run(m *parallel.Module, stage string) error {
 	f.runs++
 	return interpretOnce(m, f.Case, f.initial, interp.Options{
 		Order: f.Config.Order, Seed: f.runs, MaxSteps: maxSteps, Fuse: f.Config.Machine.HasFMA(),
-		IdleLanes: stage != importStage, SeparateScratch: stage != pipelineStage, Cooperative: true,
+		IdleLanes: stage != importStage, Cooperative: true,
 	})
 }

@@ -61,7 +61,7 @@ func compareKernels(t *testing.T, file string, before, after *parallel.Module) (
 				launch := interp.Launch{Grid: [3]int{blocks, 1, 1}, Block: block}
 				run := func(m *parallel.Module, order interp.Order, seed uint64) ([]byte, error) {
 					return runOnNumbers(m, kernel, launch, number, interp.Options{
-						Order: order, Seed: seed, MaxSteps: 1 << 20, SeparateScratch: true, IdleLanes: m == after, Cooperative: true,
+						Order: order, Seed: seed, MaxSteps: 1 << 20, IdleLanes: m == after, Cooperative: true,
 					})
 				}
 				want, err := run(before, interp.Forward, 1)

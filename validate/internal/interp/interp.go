@@ -43,8 +43,6 @@ type Options struct {
 	Stop <-chan struct{}
 	// Fuse makes muladd round once.
 	Fuse bool
-	// SeparateScratch gives each scratch op memory of its own, as suits IR whose offsets have yet to be chosen.
-	SeparateScratch bool
 	// IdleLanes lets a warp op go on without the lanes that wait at a barrier. In CUDA that is a deadlock, but it is
 	// how threads that have exited behave once a pass has made them keep arriving at barriers.
 	IdleLanes bool

@@ -105,7 +105,7 @@ func (m *Machine) placeScratch(ops []*parallel.Op) {
 	}
 	arena := newPad("the scratchpad", end)
 	for _, op := range ops {
-		if m.scratch[op] = arena + uint64(op.Offset); m.options.SeparateScratch {
+		if m.scratch[op] = arena + uint64(op.Offset); op.Offset == parallel.Unplaced {
 			m.scratch[op] = newPad("a scratch allocation", op.Size)
 		}
 	}
