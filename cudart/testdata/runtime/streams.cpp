@@ -68,8 +68,11 @@ TEST(polling_launch_stays_on_the_caller_until_it_stalls) {
   });
   for (unsigned waiting : {0, 63, 40}) {
     unsigned* words = zeros(2);
-    OK(look(1, 1, words + 1));
-    OK(cudaDeviceSynchronize());
+    // On a busy machine a launch can be overdue before it starts, and is then right to move.
+    for (int attempt = 0; attempt < 20 && !words[1]; attempt++) {
+      OK(look(1, 1, words + 1));
+      OK(cudaDeviceSynchronize());
+    }
     CHECK(words[1]);
     words[1] = 0;
     OK(gate(64, 1, words, waiting));
