@@ -33,9 +33,13 @@ const scalar diag.Topic = "scalar"
 
 var slowTopics = []diag.Topic{scalar, diag.Fallback, diag.Turns, diag.Gather, diag.Scatter, diag.LaneByLane}
 
-func forEachWorkload(t *testing.T, test func(*testing.T, *driver.Build, suite.Program)) {
-	workloads, err := suite.Find("workloads", ".cu")
-	check(t, err)
+func forEachWorkload(t *testing.T, folders []string, test func(*testing.T, *driver.Build, suite.Program)) {
+	var workloads []suite.Program
+	for _, folder := range folders {
+		found, err := suite.Find(folder, ".cu")
+		check(t, err)
+		workloads = append(workloads, found...)
+	}
 	tools, err := driver.Open(os.Stderr)
 	check(t, err)
 	t.Cleanup(tools.Close)
@@ -55,7 +59,7 @@ func check(t *testing.T, err error) {
 }
 
 func TestResults(t *testing.T) {
-	forEachWorkload(t, func(t *testing.T, b *driver.Build, w suite.Program) {
+	forEachWorkload(t, []string{"workloads", "kinds"}, func(t *testing.T, b *driver.Build, w suite.Program) {
 		b.Machine = target.Host()
 		program := filepath.Join(t.TempDir(), w.Name)
 		_, err := b.LinkWithDependencies(t.Context(), driver.Link{Output: program, Inputs: []string{w.Path}})
@@ -73,7 +77,7 @@ func TestRemarks(t *testing.T) {
 	var allowed map[string][]inherent
 	check(t, toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&allowed))
 
-	forEachWorkload(t, func(t *testing.T, b *driver.Build, w suite.Program) {
+	forEachWorkload(t, []string{"workloads"}, func(t *testing.T, b *driver.Build, w suite.Program) {
 		b.Machine = target.Machine{Arch: target.X86, Level: 3}
 		kernels, err := suite.Import(t.Context(), b, w)
 		check(t, err)

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -13,8 +14,31 @@ import (
 	"gpu2cpu/bench/internal/suite"
 	"gpu2cpu/cpuify"
 	"gpu2cpu/driver"
+	"gpu2cpu/internal/files/outfile"
 	"gpu2cpu/internal/target"
 )
+
+// writeAblations times each workload without each optimisation that it uses, and rewrites that section of the page.
+func (r *runner) writeAblations(ctx context.Context, workloads []suite.Program) error {
+	ablations, err := r.ablations(ctx, workloads)
+	if err != nil {
+		return err
+	}
+	var variations trials
+	for i := range workloads {
+		variations = append(variations, everyPair(workloads[i:i+1], append(ablations[i], contender{name: ourName, variant: cuda}))...)
+	}
+	_, err = r.measure(ctx, variations, r.rounds)
+	if err = errors.Join(err, variations.failure()); err != nil {
+		return err
+	}
+	page, err := fillPage(r.page, map[string]string{"optimisations": r.describeMachine() + "\n" + optimisationTable(variations).markdown(3)})
+	if err != nil {
+		return err
+	}
+	notef("writing %s", r.page)
+	return outfile.Write(r.page, page)
+}
 
 // ablations returns, for each workload, a contender for each optimisation without which it would run other code.
 func (r *runner) ablations(ctx context.Context, workloads []suite.Program) ([][]contender, error) {
@@ -57,25 +81,42 @@ func ablationsOf(kernels *suite.Kernels, options driver.Options) ([]contender, e
 // noticeable is the least factor for which the table names a workload.
 const noticeable = 1.05
 
+// With nine rounds, the true median lies between the second least and the second greatest ratio 96 times in 100.
+const ablationRounds = 9
+
+// slowdown returns the median, over the rounds, of one trial's time over another's. The rounds have
+// agreed if all are on one side of 1, but for at most one in nine.
+func slowdown(without, with *trial) (factor float64, agreed bool) {
+	ratios := make([]float64, len(with.rounds))
+	for i := range ratios {
+		ratios[i] = without.rounds[i] / with.rounds[i]
+	}
+	slices.Sort(ratios)
+	n, outliers := len(ratios), len(ratios)/ablationRounds
+	return (ratios[(n-1)/2] + ratios[n/2]) / 2, ratios[outliers] > 1 || ratios[n-1-outliers] < 1
+}
+
 // optimisationTable says by what factor times grow when each optimisation is switched off.
 func optimisationTable(variations trials) table {
 	type effect struct {
 		workload string
 		factor   float64
+		agreed   bool
 	}
 	t := table{{"switched off", "what it does", "time without it", "workloads changed", "geomean"}}
 	for _, optimisation := range cpuify.Optimisations() {
 		var effects []effect
 		factors, changed := []float64{}, 0
 		for _, group := range variations.byProgram() {
-			e := effect{group[0].program.Name, 1}
+			e := effect{group[0].program.Name, 1, false}
 			if without := group.by("no " + optimisation.Name); without != nil {
-				e.factor, changed = without.best()/group.by(ourName).best(), changed+1
+				e.factor, e.agreed = slowdown(without, group.by(ourName))
+				changed++
 			}
 			if e.workload != launchWorkload {
 				factors = append(factors, e.factor)
 			}
-			if max(e.factor, 1/e.factor) >= noticeable {
+			if e.agreed && max(e.factor, 1/e.factor) >= noticeable {
 				effects = append(effects, e)
 			}
 		}

@@ -21,11 +21,11 @@ import (
 )
 
 type options struct {
-	gpu2cpu, cxx               string
-	opencl, only               []string
-	root, dir, buildDir, page  string
-	quick, small, json, report bool
-	rounds, iters, timeout     int
+	gpu2cpu, cxx                       string
+	opencl, only                       []string
+	root, dir, buildDir, page          string
+	quick, small, json, report, ablate bool
+	rounds, iters, timeout             int
 }
 
 func (o *options) harness() string { return filepath.Join(o.root, "bench", "harness") }
@@ -69,13 +69,17 @@ func parseFlags(args []string) (*options, error) {
 	flags.IntVar(&o.timeout, "timeout", 300, "`seconds` per build or run")
 	flags.StringVar(&o.buildDir, "build-dir", "", "build in `folder`, reusing the peers' binaries (default: a temporary one)")
 	flags.BoolVar(&o.json, "json", false, "print JSON instead of the table")
-	flags.BoolVar(&o.report, "report", false, "also measure peaks, scaling and each optimisation, and rewrite the page's figures")
-	flags.StringVar(&o.page, "page", filepath.Join(root, "docs", "performance.md"), "the `file` that --report rewrites")
+	flags.BoolVar(&o.report, "report", false, "also measure peaks and scaling, and rewrite the page's figures")
+	flags.BoolVar(&o.ablate, "ablate", false, "measure what each optimisation is worth instead, and rewrite that table of the page")
+	flags.StringVar(&o.page, "page", filepath.Join(root, "docs", "performance.md"), "the `file` that --report and --ablate rewrite")
 	if err := flags.Parse(args); err != nil {
 		return nil, err
 	}
 	if !flags.Changed("rounds") && (o.quick || o.small) {
 		o.rounds = 1
+	}
+	if !flags.Changed("rounds") && o.ablate && !o.quick && !o.small {
+		o.rounds = ablationRounds
 	}
 	if !flags.Changed("iters") && o.small {
 		o.iters = 1
@@ -91,7 +95,9 @@ func parseFlags(args []string) (*options, error) {
 		return nil, fmt.Errorf("--gpu2cpu %s: not an executable", o.gpu2cpu)
 	case o.report && (o.gpu2cpu == "" || !installed(o.cxx)):
 		return nil, fmt.Errorf("--report needs --gpu2cpu and %s", o.cxx)
-	case o.report && o.small && !flags.Changed("page"):
+	case o.ablate && (o.gpu2cpu == "" || o.report):
+		return nil, errors.New("--ablate needs --gpu2cpu, and a run apart from --report")
+	case (o.report || o.ablate) && o.small && !flags.Changed("page"):
 		return nil, errors.New("times at --small mean nothing; name a copy of the page with --page")
 	}
 	return o, nil
@@ -114,6 +120,11 @@ func findRoot() (string, error) {
 
 func (o *options) workloads() ([]suite.Program, error) {
 	all, err := suite.Find(o.dir, ".cu")
+	if err == nil && o.ablate {
+		var kinds []suite.Program
+		kinds, err = suite.Find(filepath.Join(o.root, "bench", "kinds"), ".cu")
+		all = append(all, kinds...)
+	}
 	if err != nil || len(o.only) == 0 {
 		return all, err
 	}
@@ -134,7 +145,7 @@ func run(ctx context.Context, o *options) error {
 	if err != nil {
 		return err
 	}
-	if o.report {
+	if o.report || o.ablate {
 		if _, err := fillPage(o.page, nil); err != nil {
 			return err
 		}
@@ -148,11 +159,14 @@ func run(ctx context.Context, o *options) error {
 	if o.buildDir, err = filepath.Abs(o.buildDir); err != nil {
 		return err
 	}
+	r := &runner{options: o, built: map[string]error{}}
+	if o.ablate {
+		return r.writeAblations(ctx, workloads)
+	}
 	contenders, err := o.contenders()
 	if err != nil {
 		return err
 	}
-	r := &runner{options: o, built: map[string]error{}}
 	results, err := r.measure(ctx, everyPair(workloads, contenders), o.rounds)
 	if err != nil {
 		return err

@@ -33,16 +33,8 @@ func (r *runner) writeReport(ctx context.Context, workloads []suite.Program, com
 	if err != nil {
 		return err
 	}
-	ablations, err := r.ablations(ctx, workloads)
-	if err != nil {
-		return err
-	}
 	probes := everyPair(programs, []contender{{name: openMPName, variant: openMP}})
-	var variations trials
-	for i := range workloads {
-		contenders := slices.Concat([]contender{{name: ourName, variant: cuda}}, workerCounts, ablations[i])
-		variations = append(variations, everyPair(workloads[i:i+1], contenders)...)
-	}
+	variations := everyPair(workloads, workerCounts)
 	extra, err := r.measure(ctx, slices.Concat(probes, variations), min(r.rounds, extraRounds))
 	if err = errors.Join(err, extra.failure()); err != nil {
 		return err
@@ -51,11 +43,10 @@ func (r *runner) writeReport(ctx context.Context, workloads []suite.Program, com
 	chartPath := strings.TrimSuffix(r.page, ".md") + ".svg"
 	headline := slices.DeleteFunc(slices.Clone(s.Peers), func(peer string) bool { return peer != bestOpenCL && peer != openMPName })
 	page, err := fillPage(r.page, map[string]string{
-		"machine":       r.describeMachine(),
-		"comparison":    fmt.Sprintf("![The times of the table as bars](%s)\n\n%s", filepath.Base(chartPath), s.table(headline).markdown(1)),
-		"peaks":         peaksSection(probes, compared),
-		"scaling":       scalingTable(variations).markdown(1),
-		"optimisations": optimisationTable(variations).markdown(3),
+		"machine":    r.describeMachine(),
+		"comparison": fmt.Sprintf("![The times of the table as bars](%s)\n\n%s", filepath.Base(chartPath), s.table(headline).markdown(1)),
+		"peaks":      peaksSection(probes, compared),
+		"scaling":    scalingTable(variations).markdown(1),
 	})
 	if err != nil {
 		return err
@@ -64,7 +55,7 @@ func (r *runner) writeReport(ctx context.Context, workloads []suite.Program, com
 	return errors.Join(outfile.Write(chartPath, s.chart()), outfile.Write(r.page, page))
 }
 
-// fillPage returns the page at path with the given text in its sections.
+// fillPage returns the page at path with the given text in some of its sections.
 func fillPage(path string, content map[string]string) ([]byte, error) {
 	original, err := os.ReadFile(path)
 	if err != nil {
@@ -78,7 +69,9 @@ func fillPage(path string, content map[string]string) ([]byte, error) {
 		if !found {
 			return nil, fmt.Errorf("%s has no section from <!-- %s --> to %s", path, name, closing)
 		}
-		page = before + opening + "\n" + content[name] + "\n" + closing + after
+		if text, given := content[name]; given {
+			page = before + opening + "\n" + text + "\n" + closing + after
+		}
 	}
 	return []byte(page), nil
 }

@@ -49,6 +49,15 @@ func TestUnchangedWorkloadsCountInAnOptimisationsWorth(t *testing.T) {
 	}
 }
 
+func TestRoundsMustAgreeOnASlowdown(t *testing.T) {
+	with := &trial{rounds: slices.Repeat([]float64{2}, ablationRounds)}
+	for agreed, rounds := range map[bool][]float64{true: {3, 3, 1, 3, 3, 90, 3, 3, 3}, false: {3, 3, 1, 3, 3, 90, 3, 1, 3}} {
+		if factor, got := slowdown(&trial{rounds: rounds}, with); factor != 1.5 || got != agreed {
+			t.Errorf("%v gives %v, %v", rounds, factor, got)
+		}
+	}
+}
+
 func TestThePageCanBeFilledAgain(t *testing.T) {
 	first, err := fillPage("../../../docs/performance.md", map[string]string{"scaling": "stale figures\n"})
 	path := filepath.Join(t.TempDir(), "page.md")
