@@ -88,7 +88,8 @@ func runFile(t *testing.T, args []string, input string) string {
 	case *passes == "":
 		return remarks.String()
 	}
-	return strings.TrimPrefix(m.String(), "pir 1\n\n") + remarks.String()
+	_, text, _ := strings.Cut(m.String(), "\n\n") // after the version line
+	return text + remarks.String()
 }
 
 func mustParse(t *testing.T, text string) *parallel.Module {

@@ -40,8 +40,9 @@ type parser struct {
 
 func (p *parser) module() *Module {
 	p.skipBlankLines()
+	version := int64(textVersion)
 	if p.accept("pir") {
-		if version := p.integer(); version < 1 || version > textVersion {
+		if version = p.integer(); version < 1 || version > textVersion {
 			p.fail("this is version %d of the text form; the newest that can be read is %d", version, textVersion)
 		}
 	}
@@ -51,6 +52,9 @@ func (p *parser) module() *Module {
 		switch p.token {
 		case "kernel", "func":
 			f := p.function()
+			if version == 1 {
+				upgradeFromVersion1(f)
+			}
 			if m.Funcs = append(m.Funcs, f); f.Kernel != nil {
 				kernels[f.Kernel.Symbol] = append(kernels[f.Kernel.Symbol], f)
 			}

@@ -3,13 +3,9 @@ package parallel
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 )
-
-// textVersion is the newest version of the text form, which added signatures. Text with no version line is version 1.
-const textVersion = 2
 
 // flagNames lists the flags in the order of their bits.
 var flagNames = []string{"nsw", "nuw", "volatile", "unshared", "likely", "unlikely", "polls", "peeks", "rereads", "in_step"}
@@ -18,11 +14,7 @@ var flagNames = []string{"nsw", "nuw", "volatile", "unshared", "likely", "unlike
 func (m *Module) String() string {
 	var text strings.Builder
 	p := printer{out: &text}
-	version := 1 // the oldest that can hold the module
-	if slices.ContainsFunc(m.Funcs, (*Func).hasSignature) {
-		version = textVersion
-	}
-	p.printf("pir %d\n", version)
+	p.printf("pir %d\n", m.oldestVersion())
 	for i, g := range m.Globals {
 		if i == 0 {
 			p.printf("\n")

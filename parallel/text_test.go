@@ -50,6 +50,25 @@ func TestEveryOpcodeRoundTrips(t *testing.T) {
 	}
 }
 
+func TestVersion1DoesNotCountOnArraysBeingApart(t *testing.T) {
+	const sums = "%s = runtime @__gpu2cpu_rt_partial_sums %p, i32 0, i32 17 : ptr\n"
+	for text, want := range map[string]string{
+		"pir 1\n" + inThreadLoop("", "%a = runtime @__gpu2cpu_rt_is_unaliased %p : i32\nstore %p, %a"): "store %p, i32 0",
+		"pir 1\n" + inThreadLoop("", sums): "partial_sums %p, i32 0, i32 0 ",
+		inThreadLoop("", sums):             "partial_sums %p, i32 0, i32 17 ",
+	} {
+		for range 2 { // and what is printed keeps its meaning
+			m, err := load(text)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if text = m.String(); !strings.Contains(text, want) {
+				t.Errorf("want %q in\n%s", want, text)
+			}
+		}
+	}
+}
+
 func TestInvalidIRIsRejected(t *testing.T) {
 	for _, c := range strings.Split(strings.TrimSpace(readFile(t, "invalid.txt")), "\n\n")[1:] {
 		body, want, _ := strings.Cut(c, "\n=> ")

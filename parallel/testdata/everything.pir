@@ -1,4 +1,4 @@
-pir 1
+pir 2
 
 global @table size=24 align=8 init="0102" reloc=[8 @helper 0] reloc=[16 @table 4] at "a.cu" 1:1
 global @"odd name" managed size=4 align=4

@@ -1,0 +1,30 @@
+package parallel
+
+import "slices"
+
+// textVersion is the newest version of the text form, and that of text with no version line.
+const textVersion = 2
+
+// oldestVersion returns the first version of the text form that can hold m.
+func (m *Module) oldestVersion() int {
+	isNew := func(op *Op) bool {
+		return op.Code == OpField || op.Flags.Has(Rereads|InStep) || op.Service() == PartialSums
+	}
+	if slices.ContainsFunc(m.Funcs, func(f *Func) bool { return f.hasSignature() || f.Body.Find(isNew) != nil }) {
+		return 2
+	}
+	return 1
+}
+
+// upgradeFromVersion1 makes code take its plain paths where it left it to the runtime to say that arrays are apart.
+// The runtime no longer checks that.
+func upgradeFromVersion1(f *Func) {
+	for _, op := range f.Body.Collect(Is(OpRuntime)) {
+		switch {
+		case op.Symbol == "__gpu2cpu_rt_is_unaliased" && len(op.results) == 1:
+			op.ReplaceWith(Const(op.Result().Type, 0))
+		case op.Service() == PartialSums && len(op.args) == 3:
+			op.SetArg(2, Const(I32, 0)) // for no atomics, a copy never pays
+		}
+	}
+}
