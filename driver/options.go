@@ -68,6 +68,7 @@ type KernelOptions struct {
 	Sanitize     bool   // compile in the checks of the sanitizer
 	InStep       bool   // under the sanitizer, run warps in step as elsewhere; that hides some races
 	LineInfo     bool
+	Debug        bool     // let a debugger see parameters and variables, as nvcc's -G does; implies LineInfo
 	Remarks      bool     // show every remark, not only falls back to fibers
 	PrintAfter   []string // names of passes, importStage or AllStages
 }
