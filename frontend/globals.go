@@ -34,6 +34,9 @@ func (m *moduleImporter) importGlobal(g *llvm.Global, user parallel.Pos) *parall
 		panic(undefined(user, "variable", g.Name))
 	}
 	m.importedGlobals[g.Name] = imported
+	if !imported.Internal {
+		imported.Source = m.types.describeVariable(g)
+	}
 	if imported.Space != parallel.SharedSpace {
 		m.initialise(imported, 0, g.Init, user)
 	}

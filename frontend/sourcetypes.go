@@ -11,14 +11,20 @@ import (
 )
 
 // LLVM's own types have lost what pointers point to, signs and const, and an extern "C" symbol tells nothing. So the
-// types of kernels' parameters come from the debug information, of which nothing else but positions is used.
+// types of kernels' parameters and of variables come from the debug information.
 
 // maxFields bounds the layout of a type. One with more is untyped bytes.
 const maxFields = 256
 
 type layout struct {
-	size   int64
-	fields []parallel.Field
+	size, align int64
+	fields      []field
+}
+
+// field keeps the node of a pointer's type, which may lead back to the struct that holds it.
+type field struct {
+	parallel.Field
+	pointer string
 }
 
 type typeReader struct {
@@ -33,20 +39,61 @@ func (r *typeReader) describeParams(kernel *llvm.Func, params []parallel.Param) 
 		return
 	}
 	for i, node := range nodes {
-		t, content := r.resolve(node), node
-		described := &parallel.SourceType{Name: r.spell(t.unqualified(), "")}
-		if t.isPointer() {
-			content = t.Base
-			pointee := r.resolve(content)
-			for pointee.Tag == "array_type" {
-				pointee = r.resolve(pointee.Base).qualifiedAs(pointee)
-			}
-			described.Const, described.Volatile = pointee.isConst, pointee.isVolatile
-		}
-		l := r.layOut(content)
-		described.Size, described.Fields = l.size, l.fields
-		params[i].Source = described
+		params[i].Source = r.withPointers(r.parameterType(node))
 	}
+}
+
+// describeVariable returns nil for a variable that has the attribute nodebug.
+func (r *typeReader) describeVariable(g *llvm.Global) *parallel.Declaration {
+	node := r.source.VariableType(g)
+	if node == "" {
+		return nil
+	}
+	t := r.resolve(node)
+	declared := &parallel.Declaration{Type: r.spell(t, "")}
+	for t.Tag == "array_type" {
+		for _, subrange := range t.Elements {
+			declared.Shape = append(declared.Shape, max(r.source.DebugType(subrange).Count, 0))
+		}
+		node, t = t.Base, r.resolve(t.Base).qualifiedAs(t)
+	}
+	element := &parallel.SourceType{Name: r.spell(t.unqualified(), ""), Const: t.isConst, Volatile: t.isVolatile}
+	declared.Element = r.withPointers(element, r.layOut(node))
+	return declared
+}
+
+// parameterType returns a type's name and qualifiers, and the layout of its value or of what it refers to.
+func (r *typeReader) parameterType(node string) (*parallel.SourceType, layout) {
+	t := r.resolve(node)
+	described := &parallel.SourceType{Name: r.spell(t.unqualified(), "")}
+	if !t.isPointer() {
+		return described, r.layOut(node)
+	}
+	pointee := r.resolve(t.Base)
+	for pointee.Tag == "array_type" {
+		pointee = r.resolve(pointee.Base).qualifiedAs(pointee)
+	}
+	described.Const, described.Volatile = pointee.isConst, pointee.isVolatile
+	return described, r.layOut(t.Base)
+}
+
+func withLayout(t *parallel.SourceType, l layout) *parallel.SourceType {
+	t.Size, t.Align = l.size, l.align
+	for _, f := range l.fields {
+		t.Fields = append(t.Fields, f.Field)
+	}
+	return t
+}
+
+// withPointers is withLayout, and also describes the pointers among the fields.
+func (r *typeReader) withPointers(t *parallel.SourceType, l layout) *parallel.SourceType {
+	t = withLayout(t, l)
+	for i, f := range l.fields {
+		if f.pointer != "" {
+			t.Fields[i].Pointer = withLayout(r.parameterType(f.pointer))
+		}
+	}
+	return t
 }
 
 // resolved is a type with its typedefs and qualifiers peeled off.
@@ -146,9 +193,12 @@ func (r *typeReader) layOut(node string) layout {
 	case t.Has("DIFlagFwdDecl"):
 		l.size = 0
 	case number != "":
-		l = layout{number.Size(), []parallel.Field{{Number: number, Count: 1}}}
+		l.size, l.fields = number.Size(), run(number, 1)
+		if t.isPointer() {
+			l.fields[0].pointer = node
+		}
 	case t.Encoding == "complex_float" && floatOf(t.Bits/2) != "":
-		l.fields = []parallel.Field{{Number: floatOf(t.Bits / 2), Count: 2}}
+		l.fields = run(floatOf(t.Bits/2), 2)
 	case t.Tag == "enumeration_type" && t.Base != "":
 		l = r.layOut(t.Base)
 	case t.Tag == "array_type":
@@ -161,8 +211,43 @@ func (r *typeReader) layOut(node string) layout {
 	if len(l.fields) > maxFields {
 		l.fields = untyped("", 0, l.size)
 	}
+	l.align = r.alignment(t, l.size)
 	r.layouts[node] = l
 	return l
+}
+
+// alignment works out what the debug information gives only where the source does.
+func (r *typeReader) alignment(t resolved, size int64) int64 {
+	switch {
+	case size == 0:
+		return 1
+	case t.Align != 0:
+		return t.Align / 8
+	case t.Encoding == "complex_float":
+		return size / 2
+	case t.Tag == "array_type" && !t.Has("DIFlagVector"):
+		return r.layOut(t.Base).align
+	case t.Tag != "structure_type" && t.Tag != "class_type" && t.Tag != "union_type":
+		return size & -size
+	}
+	align := int64(1)
+	for _, m := range r.dataMembers(t) {
+		own := max(r.layOut(m.Base).align, m.Align/8)
+		if !m.Has("DIFlagBitField") && m.Offset/8%own != 0 { // the struct is packed
+			return 1
+		}
+		align = max(align, own)
+	}
+	return min(align, size&-size)
+}
+
+func (r *typeReader) dataMembers(t resolved) (members []llvm.DebugType) {
+	for _, node := range t.Elements {
+		if m := r.source.DebugType(node); (m.Tag == "member" || m.Tag == "inheritance") && !m.Has("DIFlagStaticMember") {
+			members = append(members, m)
+		}
+	}
+	return members
 }
 
 // float16Types holds the types that are one 16-bit float, though CUDA's are structs around an integer.
@@ -202,15 +287,19 @@ func sized(class string, bits int64) parallel.Number {
 	return ""
 }
 
-func untyped(name string, offset, size int64) []parallel.Field {
+func run(number parallel.Number, count int64) []field {
+	return []field{{Field: parallel.Field{Number: number, Count: count}}}
+}
+
+func untyped(name string, offset, size int64) []field {
 	if size <= 0 {
 		return nil
 	}
-	return []parallel.Field{{Name: name, Number: parallel.Untyped, Offset: offset, Count: size}}
+	return layout{fields: run(parallel.Untyped, size)}.placed(name, offset)
 }
 
 // repeated returns the fields of an array of l that takes size bytes. It stops once there are too many.
-func (l layout) repeated(size int64) []parallel.Field {
+func (l layout) repeated(size int64) []field {
 	if len(l.fields) == 0 || size == 0 {
 		return nil
 	}
@@ -220,10 +309,12 @@ func (l layout) repeated(size int64) []parallel.Field {
 			dense += f.Count * number.Size()
 		}
 	}
-	if dense == l.size {
-		return []parallel.Field{{Number: number, Count: size / number.Size()}}
+	if dense == l.size && (number != parallel.Address || len(l.fields) == 1) { // each pointer has a type of its own
+		whole := run(number, size/number.Size())
+		whole[0].pointer = l.fields[0].pointer
+		return whole
 	}
-	var fields []parallel.Field
+	var fields []field
 	for i := int64(0); i < size/l.size && len(fields) <= maxFields; i++ {
 		fields = append(fields, l.placed(fmt.Sprintf("[%d]", i), i*l.size)...)
 	}
@@ -231,7 +322,7 @@ func (l layout) repeated(size int64) []parallel.Field {
 }
 
 // placed returns the fields of l as those of a member.
-func (l layout) placed(name string, offset int64) []parallel.Field {
+func (l layout) placed(name string, offset int64) []field {
 	fields := slices.Clone(l.fields)
 	for i, f := range fields {
 		if name != "" && f.Name != "" && f.Name[0] != '[' {
@@ -242,12 +333,11 @@ func (l layout) placed(name string, offset int64) []parallel.Field {
 	return fields
 }
 
-func (r *typeReader) members(t resolved) []parallel.Field {
-	var fields []parallel.Field
+func (r *typeReader) members(t resolved) []field {
+	var fields []field
 	var bitFieldsEnd int64 // neighbours share a byte
-	for _, node := range t.Elements {
-		switch m := r.source.DebugType(node); {
-		case m.Tag != "member" && m.Tag != "inheritance" || m.Has("DIFlagStaticMember"):
+	for _, m := range r.dataMembers(t) {
+		switch {
 		case m.Has("DIFlagVirtual"): // where that base lies is known only at run time
 			return untyped("", 0, t.Bits/8)
 		case m.Has("DIFlagBitField"):
@@ -258,6 +348,6 @@ func (r *typeReader) members(t resolved) []parallel.Field {
 			fields = append(fields, r.layOut(m.Base).placed(m.Name, m.Offset/8)...)
 		}
 	}
-	slices.SortStableFunc(fields, func(a, b parallel.Field) int { return cmp.Compare(a.Offset, b.Offset) })
+	slices.SortStableFunc(fields, func(a, b field) int { return cmp.Compare(a.Offset, b.Offset) })
 	return fields
 }

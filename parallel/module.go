@@ -67,7 +67,9 @@ type Global struct {
 	Managed bool
 	// Internal marks a variable that the host cannot name, such as a string literal or a virtual table.
 	Internal bool
-	Pos      Pos
+	// Source is set for the variables that the host can name, if the module comes from source.
+	Source *Declaration
+	Pos    Pos
 }
 
 // Reloc puts the address of a global or function, plus Addend, into the 8 bytes at Offset.

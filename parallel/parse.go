@@ -46,7 +46,7 @@ func (p *parser) module() *Module {
 			p.fail("this is version %d of the text form; the newest that can be read is %d", version, textVersion)
 		}
 	}
-	m, kernels := &Module{}, map[string][]*Func{}
+	m, kernels, variables := &Module{}, map[string][]*Func{}, map[string]*Global{}
 	for p.skipBlankLines(); p.token != endOfText; p.skipBlankLines() {
 		p.file = ""
 		switch p.token {
@@ -61,9 +61,12 @@ func (p *parser) module() *Module {
 		case "signature":
 			p.signature(kernels)
 		case string(GlobalSpace), string(SharedSpace), string(ConstantSpace):
-			m.Globals = append(m.Globals, p.global())
+			g := p.global()
+			m.Globals, variables[g.Name] = append(m.Globals, g), g
+		case "declaration":
+			p.declaration(variables)
 		default:
-			p.unexpected("kernel, func, signature, global, shared or constant")
+			p.unexpected("kernel, func, signature, declaration, global, shared or constant")
 		}
 	}
 	return m

@@ -30,6 +30,11 @@ func (m *Module) String() string {
 			p.signature(versions[0])
 		}
 	}
+	for _, g := range m.Globals {
+		if g.Source != nil {
+			p.declaration(g)
+		}
+	}
 	return text.String()
 }
 

@@ -1,8 +1,9 @@
 package parallel
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
-	"strconv"
 )
 
 // SourceType is the type that a kernel's parameter has in the source. No pass reads it: it is for C headers, reports,
@@ -12,9 +13,17 @@ type SourceType struct {
 	Name string
 	// Const and Volatile qualify what a pointer or reference refers to.
 	Const, Volatile bool
-	// Size and Fields lay out the value, or what it refers to. Size is 0 for void and for incomplete types.
-	Size   int64
-	Fields []Field // by rising offset
+	// Size, Align and Fields lay out the value, or what it refers to. Size is 0 for void and for incomplete types.
+	Size, Align int64
+	Fields      []Field // by rising offset
+}
+
+// Declaration is the type that a variable has in the source. Like a SourceType, it is shared and no pass reads it.
+type Declaration struct {
+	Type  string  // such as "float [4][16]"
+	Shape []int64 // empty unless it is an array
+	// Element lays out one element, or the whole variable if it is no array. A pointer is one field here, an Address.
+	Element *SourceType
 }
 
 // Field is a run of numbers of one type, side by side.
@@ -22,6 +31,8 @@ type Field struct {
 	Name          string // the way to it, such as "position.x"; empty for a plain number
 	Number        Number
 	Offset, Count int64
+	// Pointer is the type of an Address, as a parameter of that type would have it. Its own fields have none.
+	Pointer *SourceType
 }
 
 // Number is the type of a number in memory: "i8" to "i64", "u8" to "u64", "f16", "bf16", "f32", "f64", "bool", or one
@@ -55,17 +66,49 @@ func (f *Func) hasSignature() bool {
 func (p *printer) signature(f *Func) {
 	p.printf("\nsignature %s {\n", symbol(f.Kernel.Symbol))
 	for _, param := range f.Params {
-		t := param.Source
-		p.printf("  %s", strconv.Quote(t.Name))
-		p.word(t.Const, "const")
-		p.word(t.Volatile, "volatile")
-		p.setting("size", t.Size)
-		for _, field := range t.Fields {
-			p.printf(" [%q %s %d %d]", field.Name, field.Number, field.Offset, field.Count)
-		}
+		p.printf("  ")
+		p.sourceType(param.Source)
 		p.printf("\n")
 	}
 	p.printf("}\n")
+}
+
+// declaration prints the source type of a variable:
+//
+//	declaration @table "float [4][16]" shape=[4 16] "float" size=4 ["" f32 0 1]
+func (p *printer) declaration(g *Global) {
+	p.printf("\ndeclaration %s %q", symbol(g.Name), g.Source.Type)
+	p.word(len(g.Source.Shape) > 0, fmt.Sprintf("shape=%v", g.Source.Shape))
+	p.printf(" ")
+	p.sourceType(g.Source.Element)
+	p.printf("\n")
+}
+
+func (p *printer) sourceType(t *SourceType) {
+	p.printf("%q", t.Name)
+	p.word(t.Const, "const")
+	p.word(t.Volatile, "volatile")
+	p.setting("size", t.Size)
+	if t.Align != t.widestNumber() {
+		p.setting("align", t.Align)
+	}
+	for _, field := range t.Fields {
+		p.printf(" [%q %s %d %d", field.Name, field.Number, field.Offset, field.Count)
+		if field.Pointer != nil {
+			p.printf(" ")
+			p.sourceType(field.Pointer)
+		}
+		p.printf("]")
+	}
+}
+
+// widestNumber is the alignment that the text form leaves out.
+func (t *SourceType) widestNumber() int64 {
+	widest := int64(1)
+	for _, f := range t.Fields {
+		widest = max(widest, f.Number.Size())
+	}
+	return widest
 }
 
 // signature reads source types, and gives them to the versions of their kernel.
@@ -78,7 +121,7 @@ func (p *parser) signature(kernels map[string][]*Func) {
 	p.expect("{")
 	var types []*SourceType
 	for p.skipBlankLines(); p.token != "}"; p.skipBlankLines() {
-		types = append(types, p.sourceType())
+		types = append(types, p.sourceType(true))
 	}
 	for _, f := range kernels[name] {
 		if len(f.Params) != len(types) {
@@ -91,15 +134,37 @@ func (p *parser) signature(kernels map[string][]*Func) {
 	p.next()
 }
 
-func (p *parser) sourceType() *SourceType {
+// declaration reads a source type, and gives it to its variable.
+func (p *parser) declaration(variables map[string]*Global) {
+	p.expect("declaration")
+	name := p.symbol()
+	g := variables[name]
+	if g == nil {
+		p.fail("no variable %s comes before its declaration", symbol(name))
+	}
+	g.Source = &Declaration{Type: p.quoted()}
+	if p.acceptKey("shape") {
+		for _, extent := range p.integers() {
+			g.Source.Shape = append(g.Source.Shape, int64(extent))
+		}
+	}
+	g.Source.Element = p.sourceType(true)
+}
+
+func (p *parser) sourceType(outermost bool) *SourceType {
 	t := &SourceType{Name: p.quoted(), Const: p.accept("const"), Volatile: p.accept("volatile"), Size: p.setting("size")}
+	align := p.setting("align")
 	for p.accept("[") {
 		f := Field{Name: p.quoted(), Number: Number(p.word()), Offset: p.integer(), Count: p.integer()}
 		if size := f.Number.Size(); size == 0 || f.Offset < 0 || f.Count < 1 || f.Count > (t.Size-f.Offset)/size {
 			p.fail("a field is a name, a type of number, an offset and a count, and lies within the size")
 		}
+		if outermost && f.Number == Address && p.token != "]" {
+			f.Pointer = p.sourceType(false)
+		}
 		p.expect("]")
 		t.Fields = append(t.Fields, f)
 	}
+	t.Align = cmp.Or(align, t.widestNumber())
 	return t
 }

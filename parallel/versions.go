@@ -10,7 +10,8 @@ func (m *Module) oldestVersion() int {
 	isNew := func(op *Op) bool {
 		return op.Code == OpField || op.Flags.Has(Rereads|InStep) || op.Service() == PartialSums
 	}
-	if slices.ContainsFunc(m.Funcs, func(f *Func) bool { return f.hasSignature() || f.Body.Find(isNew) != nil }) {
+	if slices.ContainsFunc(m.Globals, func(g *Global) bool { return g.Source != nil }) ||
+		slices.ContainsFunc(m.Funcs, func(f *Func) bool { return f.hasSignature() || f.Body.Find(isNew) != nil }) {
 		return 2
 	}
 	return 1

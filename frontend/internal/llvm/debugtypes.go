@@ -13,6 +13,7 @@ type DebugType struct {
 	Encoding     string // DWARF's, without DW_ATE_
 	Scope, Base  string
 	Bits, Offset int64    // both in bits
+	Align        int64    // in bits, if the source gives one
 	Count        int64    // of a subrange
 	Elements     []string // members or subranges; for a function, the result and the parameters
 	tokens       node
@@ -33,7 +34,7 @@ func (m *Module) DebugType(name string) DebugType {
 	t := DebugType{
 		Tag: strings.TrimPrefix(n.field("tag"), "DW_TAG_"), Name: n.field("name"),
 		Encoding: strings.TrimPrefix(n.field("encoding"), "DW_ATE_"), Scope: n.field("scope"), Base: n.field("baseType"),
-		Bits: number("size"), Offset: number("offset"), Count: number("count"),
+		Bits: number("size"), Offset: number("offset"), Align: number("align"), Count: number("count"),
 		Elements: m.tuple(n.field("elements") + n.field("types")), tokens: n,
 	}
 	if t.Tag == "" && len(n) > 0 {
@@ -46,6 +47,11 @@ func (m *Module) DebugType(name string) DebugType {
 func (m *Module) ParamTypes(f *Func) []string {
 	types := m.DebugType(m.node(f.Debug).field("type")).Elements
 	return types[min(1, len(types)):]
+}
+
+// VariableType returns the node of a variable's type, or "" if the debug information lacks it.
+func (m *Module) VariableType(g *Global) string {
+	return m.node(m.node(g.Debug).field("var")).field("type")
 }
 
 func (m *Module) tuple(name string) []string {

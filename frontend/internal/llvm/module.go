@@ -42,6 +42,7 @@ type Global struct {
 	AddrSpace int
 	Align     int64 // 0 if not given
 	Constant  bool
+	Debug     string // the metadata node that describes it
 	// ExternallyInitialized is set on the variables that the host can write.
 	ExternallyInitialized bool
 }

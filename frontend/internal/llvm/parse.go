@@ -89,8 +89,11 @@ func (p *parser) parseGlobal(d *Definition) *Global {
 		g.Init = p.parseValue(g.Type)
 	}
 	for !p.atEnd() {
-		if p.next().is("align") {
+		switch t := p.next(); {
+		case t.is("align"):
 			g.Align = p.parseCount()
+		case t.equals(metadataToken, "dbg"):
+			g.Debug = p.take(metadataToken)
 		}
 	}
 	return g
