@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"gpu2cpu/frontend"
 	"gpu2cpu/parallel"
@@ -16,7 +17,9 @@ type Imported struct {
 	Module *parallel.Module
 	// Dependencies lists the source and the headers that it includes.
 	Dependencies []string
-	warnings     string
+	// Instances gives the symbol of the kernel that each of Options.Instantiate names.
+	Instances map[string]string
+	warnings  string
 }
 
 // Import runs clang's device pass on a CUDA source and reads the result.
@@ -63,15 +66,39 @@ func (b *Build) importDevice(ctx context.Context, source string) (*Imported, err
 		if err := os.WriteFile(main, instantiations(b.Instantiate), 0o666); err != nil {
 			return err
 		}
-		return run(main, "--include="+source)
+		if err := run(main, "--include="+source); err != nil {
+			return err
+		}
+		return imported.takeInstances(b.Instantiate)
 	})
 }
 
-// instantiations returns C++ that takes the address of each kernel, which needs no knowledge of its parameters.
+const instancePrefix = "__gpu2cpu_instance_"
+
+// instantiations returns C++ that keeps the address of each kernel in a variable, which needs no knowledge of its
+// parameters.
 func instantiations(kernels []string) []byte {
 	var text []byte
 	for i, kernel := range kernels {
-		text = fmt.Appendf(text, "#line 1 \"--instantiate\"\nauto __gpu2cpu_instance_%d = &%s;\n", i, kernel)
+		text = fmt.Appendf(text, "__attribute__((device)) auto %s%d =\n#line 1 \"--instantiate\"\n&%s;\n", instancePrefix, i, kernel)
 	}
 	return text
+}
+
+// takeInstances reads those variables, and removes them.
+func (im *Imported) takeInstances(kernels []string) error {
+	m := im.Module
+	im.Instances = map[string]string{}
+	for i, kernel := range kernels {
+		var f *parallel.Func
+		if g := m.Global(fmt.Sprint(instancePrefix, i)); g != nil && len(g.Relocs) == 1 {
+			f = m.Func(g.Relocs[0].Symbol)
+		}
+		if f == nil || f.Kernel == nil {
+			return fmt.Errorf("%s is not a kernel", kernel)
+		}
+		im.Instances[kernel] = f.Kernel.Symbol
+	}
+	m.Globals = slices.DeleteFunc(m.Globals, func(g *parallel.Global) bool { return strings.HasPrefix(g.Name, instancePrefix) })
+	return nil
 }
