@@ -37,6 +37,8 @@ for purpose; do
       want llvm-22 opt-22 --version
       want gdb gdb --version
       want cmake cmake --version
+      want openmpi-bin mpirun.openmpi --version
+      want libopenmpi-dev sh -c 'echo "#include <mpi.h>" | mpicxx.openmpi -E -x c++ -'
       want python3 python3 -c 'import ctypes'
       if [ "$(uname -m)" = aarch64 ]; then
         want g++-x86-64-linux-gnu x86_64-linux-gnu-g++ --version

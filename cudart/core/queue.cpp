@@ -1,39 +1,32 @@
 #include "core/queue.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <time.h>
 
-#include <new>
+#include <deque>
+
+#include "core/backlog.h"
+#include "core/machine.h"
 
 namespace gpu2cpu {
 namespace {
 
 constexpr uint64_t kInlineNanoseconds = 20'000'000;
 constexpr uint64_t kExitTimeoutNanoseconds = 1'000'000'000;
+constexpr uint64_t kNoTimeout = 0;
 // As on a GPU, submitting blocks once this much is queued.
 constexpr unsigned kMaxQueued = 1024;
 
-// A task that has not finished.
-struct Entry {
-  Task* task;
-  StreamOrder order;
-  Ticket ticket, after;
-  bool slow;       // it may block, or follows something that may
-  bool unclaimed;  // it needs a helper
-  Entry* next;
-  bool started = false;  // by its caller
-};
+bool is_legacy(StreamOrder order) { return order.id == StreamOrder::kLegacy; }
 
 bool ordered(StreamOrder a, StreamOrder b) {
-  return a.id == b.id ||
-         (a.blocking && b.blocking && (a.id == StreamOrder::kLegacy || b.id == StreamOrder::kLegacy));
+  return a == b || (a.device == b.device && a.blocking && b.blocking && (is_legacy(a) || is_legacy(b)));
 }
 
-bool may_run(const Task& task) { return !sticky_error || task.runs_after_failure(); }
+bool may_run(const Entry& entry) { return !sticky_error || entry.task->runs_after_failure(); }
 
-void run(Task& task) {
-  if (may_run(task)) task.run();
+void run(Entry& entry) {
+  if (may_run(entry)) entry.task->run();
 }
 
 std::mutex queue_mutex;
@@ -45,134 +38,170 @@ struct Unlocked {
   ~Unlocked() { queue_mutex.lock(); }
 };
 
-// The unfinished tasks in ticket order. Its members are called with the mutex held.
+// Why a task is left to a helper.
+enum class Reason {
+  kMayBlock,
+  kNode,     // the same, for a node of a graph
+  kOverlap,  // its caller has work for other streams
+};
+
+// Decides which thread runs each task, and wakes a thread only when it can go on. Its members are called with
+// the mutex held.
 class Queue {
  public:
   // Runs the task on the calling thread when its turn comes. Returns false instead if that may take too long.
   bool run_here(StreamOrder order, Task& task, bool may_wait_long) {
-    Entry entry = make_entry(order, task);
-    if (entry.slow && !may_wait_long) return false;
-    append(entry);
-    wait_until([&] { return is_next(entry); });
+    std::unique_lock<std::mutex> line;
+    if (!may_wait_long && is_held_by_callers(order)) line = wait_in_line(order);
+    Entry entry(task, order);
+    Entry* after = introduce(entry);
+    if (entry.pace != Pace::kInCall && !may_wait_long) return false;
+    append(entry, after);
+    sleep(entry);
     {
       Unlocked unlocked;
-      run(task);
+      if (line) line.unlock();
+      run(entry);
     }
-    remove(entry);
+    finish(entry);
     return true;
   }
 
-  // Takes ownership of the task, unless there is no thread to run it. If it is next, waits a while for it.
-  bool leave_to_helper(StreamOrder order, Task* task, unsigned max_queued) {
+  // Takes ownership of the task, unless there is no thread to run it. If it is next and may block, waits a
+  // while for it.
+  bool leave_to_helper(StreamOrder order, Task* task, Reason reason) {
     if (!idle_helpers_ && !add_helper()) return false;
-    wait_until([&] { return queued_ < max_queued; });
-    Entry* entry = new Entry(make_entry(order, *task));
-    entry->slow = true;
-    queued_++;
-    append(*entry);
-    bool next = is_next(*entry), starts_here = next && task->can_migrate() && !is_helper;
+    Entry* entry = new Entry(*task, order);
+    // What is in the queue may be waiting for a node, so a node never waits for room.
+    entry->limited = reason != Reason::kNode;
+    while (entry->limited && queued_ >= kMaxQueued) pthread_cond_wait(&room_, queue_mutex.native_handle());
+    queued_ += entry->limited;
+    Entry* after = introduce(*entry);
+    entry->pace = std::max(entry->pace, Pace::kBackground);
+    append(*entry, after);
+    if (entry->awaited) return true;
+
+    bool starts_here = reason != Reason::kOverlap && task->can_migrate() && !is_helper;
     if (starts_here && start_here(*entry)) return true;
-    entry->unclaimed = true;
-    pthread_cond_broadcast(&changed_);
-    Ticket ticket = entry->ticket;
-    if (next && !starts_here) wait_with_timeout(kInlineNanoseconds, [&] { return is_done(ticket); });
+    ready_.push_back(entry);
+    call_helper();
+    if (!starts_here && reason != Reason::kOverlap) wait_for(entry->ticket, kInlineNanoseconds);
     return true;
   }
 
+  bool is_done(Ticket ticket) const { return !backlog_.find(ticket); }
+
+  bool is_idle(StreamOrder order) const {
+    for (Entry* last : backlog_.lasts())
+      if (ordered(order, last->order)) return false;
+    return true;
+  }
+
+  size_t busy_streams() const { return backlog_.lasts().size(); }
+
+  void wait_for(Ticket ticket, uint64_t timeout = kNoTimeout) {
+    Follower thread;
+    if (Entry* entry = backlog_.find(ticket)) entry->add_follower(thread);
+    sleep(thread, timeout);
+  }
+
+  // Waits for what has been submitted so far to the streams whose last entry passes the test.
   template <class Test>
-  Entry* find(Test test) const {
-    Entry* entry = first_;
-    while (entry && !test(*entry)) entry = entry->next;
-    return entry;
-  }
-
-  bool is_done(Ticket ticket) const {
-    return !find([&](Entry& entry) { return entry.ticket == ticket; });
-  }
-
-  // Waits for the tasks that pass the test, of those submitted so far.
-  template <class Test>
-  void drain(Test test) {
-    Ticket last = last_ticket_;
-    wait_until([&] { return !find([&](Entry& entry) { return entry.ticket <= last && test(entry); }); });
-  }
-
-  void drain_briefly() {
-    wait_with_timeout(kExitTimeoutNanoseconds, [&] { return !queued_; });
-  }
-
-  // A child process has no helpers, and none of the work in flight.
-  void restart() {
-    Ticket last = last_ticket_;
-    new (this) Queue;
-    last_ticket_ = last;
+  void drain(Test test, uint64_t timeout = kNoTimeout) {
+    Follower thread;
+    for (Entry* last : backlog_.lasts())
+      if (test(*last)) last->add_follower(thread);
+    sleep(thread, timeout);
   }
 
  private:
-  static bool follows(const Entry& entry, const Entry& earlier) {
-    return earlier.ticket < entry.ticket &&
-           (ordered(entry.order, earlier.order) || earlier.ticket == entry.after);
+  // Whether a task would have to wait, but only for those that other threads run in their calls.
+  bool is_held_by_callers(StreamOrder order) const {
+    bool held = false;
+    for (Entry* last : backlog_.lasts()) {
+      if (!ordered(order, last->order)) continue;
+      if (last->pace != Pace::kInCall) return false;
+      held = true;
+    }
+    return held;
   }
 
-  bool is_next(const Entry& entry) const {
-    return !find([&](Entry& earlier) { return follows(entry, earlier); });
+  // Threads that contend for a stream enter it one at a time. If all had tickets, each task would wait for a
+  // thread to wake; this way the thread that is awake goes on until the next one is.
+  std::unique_lock<std::mutex> wait_in_line(StreamOrder order) {
+    Unlocked unlocked;
+    return std::unique_lock(lines_[order.id % std::size(lines_)]);
   }
 
-  Entry make_entry(StreamOrder order, Task& task) {
-    Entry entry{&task, order, ++last_ticket_, 0, false, false, nullptr};
-    entry.after = task.submitted(entry.ticket);
-    entry.slow =
-        task.may_block() || find([&](Entry& earlier) { return earlier.slow && follows(entry, earlier); });
-    return entry;
+  // Gives the entry its ticket and pace. Returns the entry that it must follow besides its stream, or null.
+  Entry* introduce(Entry& entry) {
+    entry.ticket = ++last_ticket_;
+    Entry* after = backlog_.find(entry.task->submitted(entry.ticket));
+    entry.pace = entry.task->may_block() ? Pace::kBlocking : after ? after->pace : Pace::kInCall;
+    for (Entry* last : backlog_.lasts())
+      if (ordered(entry.order, last->order)) entry.pace = std::max(entry.pace, last->pace);
+    return after;
   }
 
-  Entry** link_to(const Entry* entry) {
-    Entry** link = &first_;
-    while (*link != entry) link = &(*link)->next;
-    return link;
+  void append(Entry& entry, Entry* after) {
+    if (after) after->add_follower(entry);
+    for (Entry* last : backlog_.lasts())
+      if (ordered(entry.order, last->order)) last->add_follower(entry);
+    backlog_.append(entry);
   }
 
-  void append(Entry& entry) { *link_to(nullptr) = &entry; }
+  void sleep(Follower& thread, uint64_t timeout = kNoTimeout) {
+    if (!thread.awaited) return;
+    pthread_cond_t wake = PTHREAD_COND_INITIALIZER;
+    thread.sleeper = &wake;
+    uint64_t end = nanoseconds() + timeout;
+    timespec deadline{time_t(end / 1'000'000'000), long(end % 1'000'000'000)};
+    while (thread.awaited) {
+      if (timeout == kNoTimeout)
+        pthread_cond_wait(&wake, queue_mutex.native_handle());
+      else if (pthread_cond_clockwait(&wake, queue_mutex.native_handle(), CLOCK_MONOTONIC, &deadline) != 0)
+        break;
+    }
+    if (thread.awaited) backlog_.forget(thread);
+    pthread_cond_destroy(&wake);
+  }
 
-  void remove(Entry& entry) {
-    *link_to(&entry) = entry.next;
-    // Idle helpers sleep on while callers run their own work.
-    if (queued_ || waiters_) pthread_cond_broadcast(&changed_);
+  // Lets go on what waited only for this entry. A helper that is about to look for work needs no call.
+  void finish(Entry& entry, bool helper_is_coming = false) {
+    backlog_.remove(entry);
+    for (Follower* follower : entry.followers) {
+      if (--follower->awaited) continue;
+      if (follower->sleeper) {
+        pthread_cond_signal(follower->sleeper);
+      } else {
+        ready_.push_back(static_cast<Entry*>(follower));
+        if (!helper_is_coming) call_helper();
+      }
+    }
+  }
+
+  void retire(Entry* entry, bool helper_is_coming) {
+    if (entry->limited) {
+      queued_--;
+      pthread_cond_signal(&room_);
+    }
+    finish(*entry, helper_is_coming);
+    delete entry;
   }
 
   // Returns whether the task finished in time.
   bool start_here(Entry& entry) {
     {
       Unlocked unlocked;
-      entry.started = may_run(*entry.task) && !entry.task->start(kInlineNanoseconds);
+      entry.started = may_run(entry) && !entry.task->start(kInlineNanoseconds);
       if (entry.started) return false;
       delete entry.task;
     }
-    retire(&entry);
+    retire(&entry, false);
     return true;
   }
 
-  void retire(Entry* entry) {
-    queued_--;
-    remove(*entry);
-    delete entry;
-  }
-
-  template <class Condition>
-  void wait_until(Condition holds) {
-    for (waiters_++; !holds();) pthread_cond_wait(&changed_, queue_mutex.native_handle());
-    waiters_--;
-  }
-
-  template <class Condition>
-  void wait_with_timeout(uint64_t timeout, Condition holds) {
-    uint64_t end = nanoseconds() + timeout;
-    timespec deadline{time_t(end / 1'000'000'000), long(end % 1'000'000'000)};
-    for (waiters_++; !holds() && pthread_cond_clockwait(&changed_, queue_mutex.native_handle(),
-                                                        CLOCK_MONOTONIC, &deadline) == 0;) {
-    }
-    waiters_--;
-  }
+  void call_helper() { pthread_cond_signal(&work_); }
 
   bool add_helper() {
     auto main = [](void* queue) -> void* { static_cast<Queue*>(queue)->help(); };
@@ -184,122 +213,145 @@ class Queue {
   [[noreturn]] void help() {
     is_helper = true;
     std::lock_guard lock(queue_mutex);
+    unbind_thread();
     for (;;) {
-      Entry* entry = find([&](Entry& candidate) { return candidate.unclaimed && is_next(candidate); });
-      if (!entry) {
-        pthread_cond_wait(&changed_, queue_mutex.native_handle());
-        continue;
-      }
-      entry->unclaimed = false;
+      while (ready_.empty()) pthread_cond_wait(&work_, queue_mutex.native_handle());
+      Entry* entry = ready_.front();
+      ready_.pop_front();
       // One helper stays free, for the work that this task may be waiting for.
       if (--idle_helpers_ == 0) add_helper();
+      if (!ready_.empty()) call_helper();
       {
         Unlocked unlocked;
         if (entry->started)
           entry->task->resume();
         else
-          run(*entry->task);
+          run(*entry);
         delete entry->task;
       }
       idle_helpers_++;
-      retire(entry);
+      retire(entry, true);
     }
   }
 
-  // Unlike std::condition_variable, this needs no constructor to run.
-  pthread_cond_t changed_ = PTHREAD_COND_INITIALIZER;
-  Entry* first_ = nullptr;
-  Ticket last_ticket_ = 0;
-  unsigned queued_ = 0, idle_helpers_ = 0, waiters_ = 0;
+  // Events keep their tickets across a fork, so the count goes on in the child's queue.
+  static inline Ticket last_ticket_ = 0;
+
+  Backlog backlog_;
+  std::deque<Entry*> ready_;  // for the helpers
+  pthread_cond_t work_ = PTHREAD_COND_INITIALIZER, room_ = PTHREAD_COND_INITIALIZER;
+  unsigned queued_ = 0, idle_helpers_ = 0;
+  std::mutex lines_[64];  // by the hash of a stream
 };
 
-Queue queue;
+Lazy<Queue> queue;
 std::atomic<bool> exit_began;
 
+// A child process has no helpers, and none of the work in flight.
 __attribute__((constructor)) void restart_after_fork() {
   pthread_atfork([] { queue_mutex.lock(); }, [] { queue_mutex.unlock(); },
                  [] {
-                   queue.restart();
+                   queue = {};
                    queue_mutex.unlock();
                  });
 }
 
-// Work in flight gets a moment to finish, but a kernel that waits forever must not keep the process alive.
+// Work in flight is finished, but a kernel that waits forever must not keep the process alive.
 void watch_for_exit() {
   static std::atomic<bool> watching;
   if (watching.load(std::memory_order_relaxed) || watching.exchange(true)) return;
   atexit([] {
     exit_began = true;
     std::lock_guard lock(queue_mutex);
-    queue.drain_briefly();
+    queue->drain([](Entry& last) { return last.pace == Pace::kBackground; });
+    queue->drain([](Entry& last) { return last.pace == Pace::kBlocking; }, kExitTimeoutNanoseconds);
   });
 }
 
 bool run_here(StreamOrder order, Task& task, bool may_wait_long) {
   std::lock_guard lock(queue_mutex);
-  return queue.run_here(order, task, may_wait_long);
+  return queue->run_here(order, task, may_wait_long);
+}
+
+bool leave_to_helper(StreamOrder order, const Task& task, Reason reason) {
+  Task* copy = task.clone();
+  {
+    std::lock_guard lock(queue_mutex);
+    if (queue->leave_to_helper(order, copy, reason)) return true;
+  }
+  delete copy;
+  return false;
+}
+
+// A thread that uses one stream would only wait for the helper. One that uses several has more to submit.
+bool should_overlap(StreamOrder order, Task& task) {
+  if (is_legacy(order)) return false;
+  thread_local uint64_t first_stream;
+  thread_local bool uses_several;
+  if (!first_stream) first_stream = order.id;
+  uses_several |= order.id != first_stream;
+  if (!uses_several || !task.gains_from_overlap()) return false;
+  std::lock_guard lock(queue_mutex);
+  return queue->busy_streams() + 1 < worker_count();
 }
 
 template <class Test>
 cudaError_t drain(Test test) {
   if (is_helper) return cudaErrorNotPermitted;
   std::lock_guard lock(queue_mutex);
-  queue.drain(test);
+  queue->drain([&](Entry& last) { return test(last.order); });
   return sticky_error;
-}
-
-bool leave_to_helper(StreamOrder order, const Task& task, unsigned max_queued) {
-  Task* copy = task.clone();
-  {
-    std::lock_guard lock(queue_mutex);
-    if (queue.leave_to_helper(order, copy, max_queued)) return true;
-  }
-  delete copy;
-  return false;
 }
 
 }  // namespace
 
 cudaError_t enqueue(StreamOrder order, Task& task) {
   if (is_helper) return cudaErrorNotPermitted;
-  if (!may_run(task)) return sticky_error;
+  if (sticky_error && !task.runs_after_failure()) return sticky_error;
   watch_for_exit();
+  if (should_overlap(order, task) && leave_to_helper(order, task, Reason::kOverlap)) return cudaSuccess;
   if (run_here(order, task, false)) return cudaSuccess;
-  if (!task.blocks_caller() && leave_to_helper(order, task, kMaxQueued)) return cudaSuccess;
+  if (!task.blocks_caller() && leave_to_helper(order, task, Reason::kMayBlock)) return cudaSuccess;
   run_here(order, task, true);
   return sticky_error;
 }
 
-// The queue has no limit here, since what is in it may be waiting for this node.
 void enqueue_node(StreamOrder order, Task& task) {
-  if (!run_here(order, task, false) && !leave_to_helper(order, task, UINT_MAX)) run_here(order, task, true);
+  if (!run_here(order, task, false) && !leave_to_helper(order, task, Reason::kNode))
+    run_here(order, task, true);
 }
 
 void wait_for_node(Ticket ticket) {
   std::lock_guard lock(queue_mutex);
-  queue.drain([&](Entry& entry) { return entry.ticket == ticket; });
+  queue->wait_for(ticket);
 }
 
 bool is_done(Ticket ticket) {
   std::lock_guard lock(queue_mutex);
-  return queue.is_done(ticket);
+  return queue->is_done(ticket);
 }
 
 bool is_idle(StreamOrder order) {
   std::lock_guard lock(queue_mutex);
-  return !queue.find([&](Entry& entry) { return ordered(order, entry.order); });
+  return queue->is_idle(order);
 }
 
 cudaError_t wait_for(Ticket ticket) {
-  return drain([&](Entry& entry) { return entry.ticket == ticket; });
+  if (is_helper) return cudaErrorNotPermitted;
+  wait_for_node(ticket);
+  return sticky_error;
 }
 
 cudaError_t wait_for(StreamOrder order) {
-  return drain([&](Entry& entry) { return ordered(order, entry.order); });
+  return drain([&](StreamOrder other) { return ordered(order, other); });
+}
+
+cudaError_t wait_for_device(int device) {
+  return drain([&](StreamOrder order) { return order.device == device; });
 }
 
 cudaError_t wait_for_all() {
-  return drain([](Entry&) { return true; });
+  return drain([](StreamOrder) { return true; });
 }
 
 void wait_until_unused() {

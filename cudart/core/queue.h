@@ -1,7 +1,8 @@
 // The order in which submitted work runs.
 //
 // Work normally runs in the call that submits it. Work that may wait for the host is left to a helper thread
-// if it has not finished after a short while. Whatever must follow it then waits in a queue.
+// if it has not finished after a short while, and so is work that can run beside that of other streams.
+// Whatever must follow it then waits in a queue.
 #pragma once
 #include "core/errors.h"
 
@@ -28,6 +29,9 @@ class Task {
   virtual bool can_migrate() const { return false; }
   virtual bool start(uint64_t /*nanoseconds*/) { return run(), true; }
   virtual void resume() {}
+  // Whether it is expected to take long and to leave cores idle, so that other streams should not wait for
+  // it.
+  virtual bool gains_from_overlap() { return false; }
   // Whether the submitting call must not return before it has run.
   virtual bool blocks_caller() const { return false; }
   // Whether it runs even after a kernel has failed.
@@ -49,13 +53,16 @@ class TaskOf : public Task {
 struct StreamOrder {
   static constexpr uint64_t kLegacy = 1;
   uint64_t id;
-  bool blocking;  // it takes turns with the legacy stream
+  bool blocking;  // it takes turns with its device's legacy stream
+  int device = 0;
+
+  bool operator==(StreamOrder other) const { return id == other.id && device == other.device; }
 };
 
 // Returns the sticky error if the task was dropped because of it, or if the caller was held until it had run.
 cudaError_t enqueue(StreamOrder, Task&);
 
-// As enqueue, for a node of a graph. It never holds the caller for long, and a running task may call it.
+// As enqueue, for a node of a graph. It never waits for room in the queue, and a running task may call it.
 void enqueue_node(StreamOrder, Task&);
 // Waits for such a node, even in a running task.
 void wait_for_node(Ticket);
@@ -66,6 +73,7 @@ bool is_idle(StreamOrder);
 // These return the sticky error. A callback would wait for itself, so there they and enqueue fail instead.
 cudaError_t wait_for(Ticket);
 cudaError_t wait_for(StreamOrder);
+cudaError_t wait_for_device(int);
 cudaError_t wait_for_all();
 
 // Waits before something that work may be using is freed.

@@ -64,7 +64,7 @@ void for_each_run(cudaExtent bytes, bool may_split, Visit visit) {
   auto work = [](void* argument, WorkShare& share) {
     for (Span span; share.take(span);) (*static_cast<decltype(visit_span)*>(argument))(span);
   };
-  Job job{{0, rows * pieces}, divide_up(kPieceBytes, bytes.width), work, &visit_span};
+  Job job{{0, rows * pieces}, work, &visit_span, Handout::kChunks, divide_up(kPieceBytes, bytes.width)};
   WorkStats unused;
   if (!may_split || rows * bytes.width < kParallelBytes || !run_on_pool(job, unused)) visit_span(job.items);
 }

@@ -1,5 +1,6 @@
 #include "exec/fiber.h"
 
+#include <string.h>
 #include <sys/mman.h>
 
 #if defined(__has_feature)
@@ -101,6 +102,13 @@ constexpr size_t kGuardBytes = 64 * KiB;
 constexpr int kMaxGuards = 16 * 1024;
 std::atomic<int> guards;
 
+// Frames that are dropped or moved would leave AddressSanitizer's marks behind.
+void unpoison([[maybe_unused]] const char* start, [[maybe_unused]] size_t size) {
+#ifdef ADDRESS_SANITIZER
+  __asan_unpoison_memory_region(start, size);
+#endif
+}
+
 }  // namespace
 
 Fiber* Fiber::create(size_t stack_bytes) {
@@ -130,11 +138,10 @@ Fiber* Fiber::create(size_t stack_bytes) {
 
 Fiber::~Fiber() {
   if (!top_) return;
-#if defined(THREAD_SANITIZER)
+#ifdef THREAD_SANITIZER
   __tsan_destroy_fiber(sanitizer_state_);
-#elif defined(ADDRESS_SANITIZER)
-  __asan_unpoison_memory_region(bottom_, size_);
 #endif
+  unpoison(bottom_, size_);
   munmap(const_cast<char*>(bottom_) - kGuardBytes, kGuardBytes + size_);
   guards -= guarded_;
 }
@@ -145,9 +152,8 @@ bool Fiber::overflowed_at(const void* address) const {
 
 void Fiber::restart(Entry entry, void* argument) {
 #ifdef ADDRESS_SANITIZER
-  // A fiber that was dropped leaves its frames poisoned.
   size_t used = std::min(size_, 64 * KiB);
-  __asan_unpoison_memory_region(bottom_ + size_ - used, used);
+  unpoison(bottom_ + size_ - used, used);
   sanitizer_state_ = nullptr;
 #endif
   entry_ = entry;
@@ -157,6 +163,19 @@ void Fiber::restart(Entry entry, void* argument) {
   registers->argument = this;
   registers->return_address = reinterpret_cast<void*>(&__gpu2cpu_fiber_start);
   saved_stack_pointer_ = registers;
+}
+
+void Fiber::save(Image& image) const {
+  char* lowest = static_cast<char*>(saved_stack_pointer_);
+  unpoison(lowest, top_ - lowest);
+  image.frames.assign(lowest, top_);
+  image.sanitizer_state = sanitizer_state_;
+}
+
+void Fiber::restore(const Image& image) {
+  char* lowest = top_ - image.frames.size();
+  saved_stack_pointer_ = memcpy(lowest, image.frames.data(), image.frames.size());
+  sanitizer_state_ = image.sanitizer_state;
 }
 
 UNTRACED inline void Fiber::announce_departure([[maybe_unused]] Fiber& next,

@@ -1,6 +1,8 @@
 // Stacks, and switching between them. All device code runs on a fiber, so that its stack does not depend on
 // who launched it, and so that a trap can drop it.
 #pragma once
+#include <vector>
+
 #include "core/support.h"
 
 namespace gpu2cpu {
@@ -22,6 +24,15 @@ class Fiber {
   // Suspends this fiber, which is the running one.
   void switch_to(Fiber& next);
   [[noreturn]] void exit_to(Fiber& next);
+
+  // The frames of suspended code, kept elsewhere while other code has the stack.
+  struct Image {
+    std::vector<char> frames;
+    void* sanitizer_state = nullptr;
+  };
+  void save(Image&) const;
+  // Makes the next switch to this fiber go on with code that was saved from it.
+  void restore(const Image&);
 
   size_t stack_bytes() const { return size_; }
   char* stack_top() const { return top_; }

@@ -41,15 +41,19 @@ void Grid::describe(gpu2cpu_context& context) const {
   context = {{}, {}, {block.x, block.y, block.z}, {grid.x, grid.y, grid.z}, args, nullptr, nullptr};
 }
 
-uint32_t Grid::count_at_barrier(uint64_t& counter) {
-  std::lock_guard lock(barrier_mutex_);
+// The phase cannot change while this block is awaited, nor the live blocks while none is.
+uint32_t Grid::arrive() {
   uint32_t phase = phase_;
-  counter++;
-  if (waiting_ + finished_ == block_count()) {
-    waiting_ = 0;
+  if (--awaited_blocks_ == 0) {
+    awaited_blocks_ = live_blocks_.load();
     phase_++;
   }
   return phase;
+}
+
+void Grid::leave() {
+  live_blocks_--;
+  arrive();
 }
 
 namespace {
@@ -61,14 +65,20 @@ constexpr uint64_t kChunkNanoseconds = 1'000;
 
 void run_share(void* argument, WorkShare& share) {
   Grid& grid = *static_cast<Grid*>(argument);
-  auto run = grid.version->method == GPU2CPU_DISTRIBUTE ? run_distributed : run_on_fibers;
-  if (!grid.polls()) return run(grid, share);
-  grid.active_workers++;
-  run(grid, share);
-  grid.active_workers--;
-  // Another worker's block may be the one that waits for the host, so the caller cannot just sleep.
-  for (; MigratableWork::may_migrate() && grid.active_workers; sched_yield())
-    MigratableWork::migrate_if_overdue();
+  (grid.version->method == GPU2CPU_DISTRIBUTE ? run_distributed : run_on_fibers)(grid, share);
+}
+
+// Another worker's block may be the one that waits for the host, so a caller that has yet to migrate cannot
+// sleep.
+bool wait_to_migrate() {
+  sched_yield();
+  MigratableWork::migrate_if_overdue();
+  return MigratableWork::may_migrate();
+}
+
+bool run_with_help(Grid& grid, Span blocks, Handout handout, uint64_t grain, WorkStats& stats) {
+  return run_on_pool({blocks, run_share, &grid, handout, grain, grid.polls() ? wait_to_migrate : nullptr},
+                     stats);
 }
 
 void run_alone(Grid& grid, Span blocks) {
@@ -79,11 +89,13 @@ void run_alone(Grid& grid, Span blocks) {
 // A team runs one block at a time, so no block may wait for another.
 bool suits_team(const Grid& grid) { return !grid.cooperative && (!grid.polls() || grid.block_count() == 1); }
 
-// Blocks that wait for each other start one by one, on as many threads as there are.
+// Blocks that wait for each other start one by one, on as many threads as there are. Their order matters
+// unless all are resident.
 void run_dependent_blocks(Grid& grid) {
   Span blocks{0, grid.block_count()};
   WorkStats unused;
-  if (!run_on_pool({blocks, Job::kOneByOne, run_share, &grid}, unused)) run_alone(grid, blocks);
+  Handout handout = grid.cooperative ? Handout::kSingles : Handout::kInOrder;
+  if (!run_with_help(grid, blocks, handout, 1, unused)) run_alone(grid, blocks);
 }
 
 // The kernel's earlier cost says whether to call for help. A launch that starts alone looks at the clock
@@ -99,7 +111,7 @@ void run_independent_blocks(Grid& grid) {
     bool tiny = block_cost > 0 && block_cost * rest.size() < kSoloNanoseconds;
     if (!tiny) {
       uint64_t grain = block_cost > 0 ? std::min<float>(kChunkNanoseconds / block_cost, slice / 4) : 0;
-      if (run_on_pool({rest, grain + 1, run_share, &grid}, stats)) break;
+      if (run_with_help(grid, rest, Handout::kChunks, grain + 1, stats)) break;
     }
     // A block that polls may be waiting for one beyond the slice.
     uint64_t count = grid.polls() || (tiny && stats.items) ? rest.size() : std::min(slice, rest.size());
@@ -119,7 +131,7 @@ void run_independent_blocks(Grid& grid) {
 }  // namespace
 
 cudaError_t run_grid(const Launch& launch, gpu2cpu_error& failure) {
-  // This covers the merging of partial sums, and the threads that the launch starts, which inherit the modes.
+  // This covers the merging of partial sums.
   DeviceFloatModes modes;
   Grid grid(launch, failure);
   bool checked = grid.kernel->flags & GPU2CPU_KERNEL_CHECKED;

@@ -4,6 +4,7 @@
 #include "core/device.h"
 #include "core/observer.h"
 #include "exec/pool.h"
+#include "exec/summed_arrays.h"
 
 namespace gpu2cpu {
 
@@ -43,22 +44,21 @@ class Grid : public Launch {
   void describe(gpu2cpu_context&) const;
 
   // The grid-wide barrier, which counts blocks. A block that arrives may go on once the phase has changed.
-  uint32_t arrive() { return count_at_barrier(waiting_); }
-  void leave() { count_at_barrier(finished_); }
+  uint32_t arrive();
+  void leave();
   uint32_t phase() const { return phase_.load(std::memory_order_acquire); }
 
-  GridObserver* observer = nullptr;         // under --sanitize
-  std::atomic<bool> stalled{false};         // whether all of some worker's blocks have waited for long
-  std::atomic<unsigned> active_workers{0};  // the threads at work on it, if it polls
+  GridObserver* observer = nullptr;  // under --sanitize
+  std::atomic<bool> stalled{false};  // whether all of some worker's blocks have waited for long
+  SummedArrays summed_arrays;
 
  private:
-  uint32_t count_at_barrier(uint64_t& counter);
-
   gpu2cpu_error& failure_;
   std::atomic<cudaError_t> error_{cudaSuccess};
   std::atomic<uint32_t> phase_{0};
-  std::mutex barrier_mutex_;
-  uint64_t waiting_ = 0, finished_ = 0;
+  // Each block of a cooperative launch writes these, so they keep off the line that waiting blocks read.
+  alignas(kCacheLine) std::atomic<uint64_t> live_blocks_{block_count()};
+  std::atomic<uint64_t> awaited_blocks_{block_count()};
 };
 
 inline void split_index(uint64_t linear, const uint32_t dim[3], uint32_t index[3]) {

@@ -13,6 +13,15 @@ namespace {
 // by hand for a GPU runs too.
 uint64_t max_cooperative_threads() { return std::max<uint64_t>(128 * 1024, worker_count() * uint64_t{2048}); }
 
+// Handing a launch to another thread costs a small part of this.
+constexpr uint64_t kLongNanoseconds = 100'000;
+
+// Holds the kernel if its last timed launch was long. Kernels share these by their hash.
+std::atomic<const gpu2cpu_kernel*>& long_kernel_slot(const gpu2cpu_kernel* kernel) {
+  static std::atomic<const gpu2cpu_kernel*> slots[251];
+  return slots[reinterpret_cast<uintptr_t>(kernel) % std::size(slots)];
+}
+
 bool within(dim3 shape, unsigned x, unsigned y, unsigned z) {
   return shape.x - 1 < x && shape.y - 1 < y && shape.z - 1 < z;
 }
@@ -47,7 +56,8 @@ cudaError_t check_launch(Launch& launch, const gpu2cpu_module& module, size_t ma
   return cudaErrorInvalidConfiguration;
 }
 
-KernelTask::KernelTask(const KernelTask& other) : stub_(other.stub_), launch_(other.launch_) {
+KernelTask::KernelTask(const KernelTask& other)
+    : stub_(other.stub_), launch_(other.launch_), timed_(other.timed_) {
   const gpu2cpu_parameter* parameters = launch_.kernel->parameters;
   uint32_t count = launch_.kernel->parameter_count;
   size_t bytes = count * sizeof(void*);
@@ -68,7 +78,17 @@ KernelTask::~KernelTask() { operator delete(owned_arguments_); }
 
 void KernelTask::run() {
   gpu2cpu_error failure;
+  uint64_t start = timed_ ? rough_nanoseconds() : 0;
   if (run_grid(launch_, failure)) make_sticky(failure);
+  if (timed_)
+    long_kernel_slot(launch_.kernel) =
+        rough_nanoseconds() - start > kLongNanoseconds ? launch_.kernel : nullptr;
+}
+
+// The sanitizer runs one launch at a time, and a team takes all cores whatever the grid.
+bool KernelTask::gains_from_overlap() {
+  timed_ = launch_.block_count() < worker_count() && can_migrate();
+  return timed_ && long_kernel_slot(launch_.kernel) == launch_.kernel;
 }
 
 bool KernelTask::start(uint64_t timeout) {

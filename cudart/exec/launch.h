@@ -31,6 +31,7 @@ class KernelTask final : public TaskOf<KernelTask, cudaGraphNodeTypeKernel> {
   bool can_migrate() const override {
     return launch_.version->method != GPU2CPU_OMP && !(launch_.kernel->flags & GPU2CPU_KERNEL_CHECKED);
   }
+  bool gains_from_overlap() override;
   bool start(uint64_t timeout) override;
   void resume() override;
 
@@ -39,6 +40,7 @@ class KernelTask final : public TaskOf<KernelTask, cudaGraphNodeTypeKernel> {
   Launch launch_;
   void* owned_arguments_ = nullptr;
   MigratableWork* rest_ = nullptr;
+  bool timed_ = false;
 };
 
 }  // namespace gpu2cpu

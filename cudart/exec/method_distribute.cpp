@@ -49,21 +49,28 @@ void run_in_turn(Grid& grid, WorkShare& share) {
   worker.partial_sums.combine();
 }
 
-// A block with a fiber and memory of its own, so that it can wait for other blocks.
+// A block with memory of its own, so that it can wait for other blocks.
+//
+// Nothing bounds the frames of vector code tightly, so a stack for each block would have to be huge. A
+// worker's blocks take turns on one instead, and a block that waits keeps a copy of just the frames that it
+// has.
 class ResidentBlock {
  public:
-  ResidentBlock(Worker& worker, FiberPool& fibers) : worker_(worker), fibers_(fibers) {}
+  struct Stacks {
+    Fiber* fiber = nullptr;
+    ResidentBlock* occupant = nullptr;  // whose frames are on it
+    uint64_t launch_number = 0;
+  };
 
-  bool start(Grid& grid, uint64_t, uint64_t id) {
-    if (!prepare(thread_, grid, arena_)) return false;
-    thread_.fiber = fibers_.take(stack_bytes(grid));
-    if (!thread_.fiber) {
-      grid.fail_for_lack_of("a stack for each block");
-      return false;
-    }
-    thread_.fiber->restart([](void* self) -> Fiber& { return static_cast<ResidentBlock*>(self)->run(); },
-                           this);
+  ResidentBlock(Worker& worker, Stacks& stack) : worker_(worker), stack_(stack) {}
+
+  bool start(Grid& grid, uint64_t launch_number, uint64_t id) {
+    if (stack_.launch_number != launch_number)
+      stack_ = {worker_.large_stack(grid, stack_bytes(grid)), nullptr, launch_number};
+    if (!stack_.fiber || !prepare(thread_, grid, arena_)) return false;
+    thread_.fiber = stack_.fiber;
     thread_.value = 0;
+    image_.frames.clear();
     id_ = id;
     at_grid_barrier_ = false;
     return true;
@@ -73,6 +80,7 @@ class ResidentBlock {
   Progress advance() {
     Grid& grid = *thread_.grid;
     if (at_grid_barrier_ && grid.phase() == arrival_phase_) return Progress::kStalled;
+    if (stack_.occupant != this) occupy_stack();
     worker_.enter(*thread_.fiber, thread_);
     if (grid.error()) return Progress::kStalled;
     if (thread_.wait == Wait::kExit) {
@@ -86,12 +94,19 @@ class ResidentBlock {
     return Progress::kMoved;
   }
 
-  void drop_fibers() { fibers_.give(thread_.fiber); }
+  void drop_fibers() { stack_.occupant = nullptr; }
 
   static constexpr uint64_t kMaxThreads = 288 * 1024;  // as many as the largest GPUs hold
   ResidentBlock* next = nullptr;
 
  private:
+  void occupy_stack() {
+    Fiber& fiber = *stack_.fiber;
+    if (ResidentBlock* other = std::exchange(stack_.occupant, this)) fiber.save(other->image_);
+    if (!image_.frames.empty()) return fiber.restore(image_);
+    fiber.restart([](void* self) -> Fiber& { return static_cast<ResidentBlock*>(self)->run(); }, this);
+  }
+
   Fiber& run() {
     run_blocks(*thread_.grid, thread_.context, {id_, id_ + 1});
     thread_.wait = Wait::kExit;
@@ -99,7 +114,8 @@ class ResidentBlock {
   }
 
   Worker& worker_;
-  FiberPool& fibers_;
+  Stacks& stack_;
+  Fiber::Image image_;
   Arena arena_;
   Thread thread_;
   uint64_t id_ = 0;

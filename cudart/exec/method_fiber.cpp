@@ -4,10 +4,36 @@
 namespace gpu2cpu {
 namespace {
 
+// Idle fibers, last in first out so that the warmest stack is used again.
+class FiberPool {
+ public:
+  ~FiberPool() {
+    while (idle_) delete pop();
+  }
+  Fiber* take(size_t stack_bytes) {
+    while (idle_ && idle_->stack_bytes() < stack_bytes) delete pop();
+    return idle_ ? pop() : Fiber::create(stack_bytes);
+  }
+  void give(Fiber* fiber) {
+    fiber->next_idle = idle_;
+    idle_ = fiber;
+  }
+
+ private:
+  Fiber* pop() {
+    Fiber* fiber = idle_;
+    idle_ = fiber->next_idle;
+    return fiber;
+  }
+  Fiber* idle_ = nullptr;
+};
+
 // A thread gets a fiber when it starts, and threads switch straight to each other. One that exits leaves its
 // fiber to the next, so a block that never waits runs on a single stack.
 class FiberBlock final : public Block {
  public:
+  using Stacks = FiberPool;
+
   FiberBlock(Worker& worker, FiberPool& fibers) : worker_(worker), fibers_(fibers) {}
 
   bool start(Grid& grid, uint64_t launch_number, uint64_t id) {

@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <semaphore.h>
 
+#include "core/machine.h"
 #include "exec/worker.h"
 
 namespace gpu2cpu {
@@ -25,6 +26,7 @@ void bind(void* library, const char* name, Function*& function) {
 OpenMP load_openmp() {
   void* library = RTLD_DEFAULT;
   if (!dlsym(library, "GOMP_parallel")) {
+    usable_cores();  // are counted before the library binds this thread
     library = dlopen("libgomp.so.1", RTLD_NOW);
     if (!library) library = dlopen("libomp.so.5", RTLD_NOW);
   }

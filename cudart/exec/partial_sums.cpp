@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "core/allocations.h"
 #include "core/machine.h"
 #include "exec/worker.h"
 
@@ -42,7 +41,7 @@ void add_atomically(T* cell, T value) {
 
 }  // namespace
 
-const gpu2cpu_partial_sums& PartialSums::of(const Launch& launch, void* array, gpu2cpu_sum_type type,
+const gpu2cpu_partial_sums& PartialSums::of(Grid& grid, void* array, gpu2cpu_sum_type type,
                                             uint32_t atomics_per_thread) {
   for (unsigned i = 0; i < count_; i++)
     if (copies_[i].array == array && copies_[i].type == type) return copies_[i];
@@ -51,11 +50,9 @@ const gpu2cpu_partial_sums& PartialSums::of(const Launch& launch, void* array, g
   copy.type = type;
   copy.start = nullptr;
   copy.bytes = 0;
-  Allocation allocation;
-  if (!is_profitable(launch, 0, atomics_per_thread) || !find_allocation(array, allocation) ||
-      (allocation.origin != Origin::kDevice && allocation.origin != Origin::kBuffer) ||
-      !is_profitable(launch, allocation.size, atomics_per_thread))
-    return copy;
+  if (!is_profitable(grid, 0, atomics_per_thread)) return copy;
+  SummedArrays::Extent allocation = grid.summed_arrays.find(array);
+  if (!allocation.size || !is_profitable(grid, allocation.size, atomics_per_thread)) return copy;
   copy.start = allocation.base;
   copy.sums = copy.memory.reserve(allocation.size);
   if (!copy.sums) return copy;

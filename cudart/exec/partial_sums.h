@@ -7,7 +7,7 @@ namespace gpu2cpu {
 class PartialSums {
  public:
   // Finds or starts the copy of the allocation that holds `array`. It is empty if a copy would not pay.
-  const gpu2cpu_partial_sums& of(const Launch&, void* array, gpu2cpu_sum_type, uint32_t atomics_per_thread);
+  const gpu2cpu_partial_sums& of(Grid&, void* array, gpu2cpu_sum_type, uint32_t atomics_per_thread);
   // Moves the sums so far from each copy to its array.
   void flush();
   // Flushes the copies, and forgets them.

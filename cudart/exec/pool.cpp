@@ -1,154 +1,255 @@
+// A job has a seat for each part of its range. The seats form a binomial tree:
+//
+//   0 ─┬─ 4 ─┬─ 6 ─── 7      The caller has seat 0. Whoever takes a seat offers those below it to workers,
+//   and
+//      │     └─ 5            the last to leave a subtree tells the seat above. So no thread deals with more
+//      than ├─ 2 ─── 3            a logarithmic number of others, and no word is written by all. └─ 1
+//
+// Seat n goes to worker n unless another job has that one. An offer that is still open when the items run out
+// is withdrawn, so the caller waits for no worker that was asleep or descheduled.
 #include "exec/pool.h"
-
-#include <sched.h>
-#include <unistd.h>
 
 #include <new>
 
 #include "core/machine.h"
+#include "exec/float_modes.h"
 
 namespace gpu2cpu {
-
-bool WorkShare::take_from(Part& part, Span& chunk) const {
-  uint64_t first = part.next.load(std::memory_order_acquire);
-  while (first < part.end) {
-    uint64_t left = part.end - first;
-    uint64_t size = grain_ == Job::kOneByOne ? 1 : std::min(left, std::max(grain_, left / 4));
-    if (part.next.compare_exchange_weak(first, first + size, std::memory_order_acq_rel)) {
-      chunk = {first, first + size};
-      return true;
-    }
-  }
-  return false;
-}
-
-bool WorkShare::take(Span& chunk) {
-  if (parts_) {
-    while (!take_from(parts_[current_], chunk)) {
-      if (lowest_ == part_count_) return false;
-      current_ = lowest_++;
-    }
-  } else {
-    if (!whole_.size()) return false;
-    chunk = whole_;
-    whole_ = {};
-  }
-  taken_ += chunk.size();
-  return true;
-}
-
 namespace {
 
 // Long enough to bridge the host code between two launches, and short enough not to show in `top`.
 constexpr uint64_t kSpinNanoseconds = 150'000;
+// Set before any worker starts. There is no spinning if workers outnumber cores.
+std::atomic<uint64_t> spin_limit;
 
-class Pool {
+template <class Condition>
+bool spin_until(Condition holds) {
+  const uint64_t limit = spin_limit.load(std::memory_order_relaxed);
+  for (uint64_t start = rough_nanoseconds(); !holds(); relax_cpu())
+    if (rough_nanoseconds() - start >= limit) return false;
+  return true;
+}
+
+class Crew;
+
+struct alignas(kCacheLine) Seat {
+  Crew* crew = nullptr;
+  unsigned number = 0;
+  // Counts the worker in it, and the seats directly below that are on offer or whose subtree is at work.
+  std::atomic<uint32_t> present{0};
+};
+
+// A worker's thread, which starts at the first offer.
+class alignas(kCacheLine) PoolThread {
  public:
-  bool run(const Job& job, WorkStats& stats) {
-    if (busy_.exchange(true, std::memory_order_acquire)) return false;
-    if (!parts_) start();
-    open(job);
-    uint64_t start = rough_nanoseconds();
-    stats.items += work(0);
-    stats.nanoseconds += rough_nanoseconds() - start;
-    close();
-    busy_.store(false, std::memory_order_release);
+  bool is_free() const { return !offer_.load(std::memory_order_relaxed); }
+
+  // Returns false if the worker is not free.
+  bool offer(Seat& seat) {
+    Seat* none = nullptr;
+    if (!offer_.compare_exchange_strong(none, &seat)) return false;
+    if (!started_) return start();
+    if (asleep_ && asleep_.exchange(0)) futex_wake(asleep_, 1);
     return true;
   }
 
+  // Returns false if the worker has taken the seat.
+  bool withdraw(Seat* seat) { return offer_.compare_exchange_strong(seat, nullptr); }
+
  private:
-  // The state's low bits count the workers inside. Workers enter only while the job is open, so the caller
-  // waits for none that was asleep or descheduled.
-  static constexpr uint32_t kOpen = 1u << 31, kCallerSleeps = 1u << 30, kInside = kCallerSleeps - 1;
-
-  void start() {
-    parts_ = new WorkShare::Part[worker_count()];
-    spin_nanoseconds_ = worker_count() > usable_cores() ? 0 : kSpinNanoseconds;
-    auto main = [](void* pool) -> void* { static_cast<Pool*>(pool)->serve(); };
-    while (size_ < worker_count() && start_thread("gpu2cpu-worker", main, this)) size_++;
-  }
-
-  void open(const Job& job) {
-    job_ = job;
-    uint64_t count = job.items.size();
-    threads_ = std::min<uint64_t>(size_, count);
-    part_count_ = job.grain == Job::kOneByOne ? 1 : threads_;
-    uint64_t first = job.items.first;
-    for (unsigned i = 0; i < part_count_; i++) {
-      parts_[i].next.store(first, std::memory_order_relaxed);
-      parts_[i].end = first += count / part_count_ + (i < count % part_count_);
-    }
-    state_.store(kOpen, std::memory_order_release);
-    generation_++;
-    if (sleepers_) futex_wake(generation_, threads_ - 1);
-  }
-
-  void close() {
-    if (state_.fetch_and(~kOpen) == kOpen || spin_until([&] { return state_ == 0; })) return;
-    for (uint32_t state; (state = state_ |= kCallerSleeps) & kInside;) futex_wait(state_, state);
-  }
-
-  uint64_t work(unsigned index) {
-    WorkShare share(parts_, part_count_, index % part_count_, job_.grain, threads_);
-    job_.work(job_.argument, share);
-    return share.taken();
-  }
-
-  [[noreturn]] void serve() {
-    unsigned index = ++named_;
-    // The thread that started the pool may be bound to a single core.
-    cpu_set_t cores[8];
-    if (sched_getaffinity(getpid(), sizeof cores, cores) == 0) sched_setaffinity(0, sizeof cores, cores);
-    for (uint32_t seen = 0;;) {
-      if (!spin_until([&] { return generation_ != seen; })) {
-        sleepers_++;
-        while (generation_ == seen) futex_wait(generation_, seen);
-        sleepers_--;
-      }
-      seen = generation_;
-      if (!enter()) continue;
-      work(index);
-      if (--state_ == kCallerSleeps) futex_wake(state_, 1);
-    }
-  }
-
-  bool enter() {
-    for (uint32_t state = state_; state & kOpen;)
-      if (state_.compare_exchange_weak(state, state + 1)) return true;
+  bool start() {
+    started_ = true;
+    auto main = [](void* self) -> void* { static_cast<PoolThread*>(self)->serve(); };
+    if (start_thread("gpu2cpu-worker", main, this)) return true;
+    offer_ = &busy_;  // for good
     return false;
   }
 
-  template <class Condition>
-  bool spin_until(Condition holds) const {
-    for (uint64_t start = rough_nanoseconds(); !holds(); relax_cpu())
-      if (rough_nanoseconds() - start >= spin_nanoseconds_) return false;
-    return true;
+  Seat& accept() {
+    for (;;) {
+      if (!spin_until([&] { return !is_free(); })) {
+        asleep_ = 1;
+        if (!offer_) futex_wait(asleep_, 1);
+        asleep_ = 0;
+      }
+      if (Seat* seat = offer_; seat && offer_.compare_exchange_strong(seat, &busy_)) return *seat;
+    }
   }
 
-  std::atomic<bool> busy_{false};
-  std::atomic<unsigned> named_{0};
-  unsigned size_ = 1;
+  [[noreturn]] void serve();
 
-  // What a worker reads on its way in shares a cache line or two.
-  alignas(kCacheLine) std::atomic<uint32_t> generation_{0};
-  std::atomic<uint32_t> state_{0}, sleepers_{0};
-  uint16_t part_count_ = 0, threads_ = 0;
-  WorkShare::Part* parts_ = nullptr;
-  Job job_{};
-  uint64_t spin_nanoseconds_ = 0;
+  static inline Seat busy_;
+  std::atomic<Seat*> offer_{nullptr};
+  std::atomic<uint32_t> asleep_{0};
+  bool started_ = false;
 };
 
-Pool pool;
+PoolThread pool_threads[kMaxWorkers];  // from 1 on
 
-// A child process has none of the threads.
-__attribute__((constructor)) void restart_after_fork() {
-  pthread_atfork(nullptr, nullptr, [] { new (&pool) Pool; });
+// The seats of one job at a time. There are as many crews as jobs have ever run at once.
+class alignas(kCacheLine) Crew {
+ public:
+  static Crew& acquire() {
+    for (Crew* crew = all_; crew; crew = crew->next_)
+      if (!crew->in_use_.exchange(true, std::memory_order_acquire)) return *crew;
+    Crew* crew = new Crew;
+    while (!all_.compare_exchange_weak(crew->next_, crew)) {
+    }
+    return *crew;
+  }
+  void release() { in_use_.store(false, std::memory_order_release); }
+
+  // A child process has none of the threads.
+  static void restart_after_fork() {
+    if (!all_.exchange(nullptr)) return;
+    for (unsigned i = 1; i < worker_count(); i++) new (&pool_threads[i]) PoolThread;
+  }
+
+  void lead(const Job& job, WorkStats& stats) {
+    work_ = job.work;
+    argument_ = job.argument;
+    size_ = std::min<uint64_t>(worker_count(), job.items.size());
+    parts_.deal(job.items, size_, job.handout, job.grain);
+    {
+      Member caller(seats_[0]);
+      uint64_t start = rough_nanoseconds();
+      work_(argument_, caller);
+      stats.items += caller.taken();
+      stats.nanoseconds += rough_nanoseconds() - start;
+    }
+    wait_for_workers(job);
+  }
+
+  void work_in(Seat& seat) {
+    seat.present.store(1, std::memory_order_relaxed);
+    Member worker(seat);
+    work_(argument_, worker);
+  }
+
+  void leave(Seat& seat) {
+    for (unsigned number = seat.number; number; number &= number - 1)
+      if (--seats_[number].present) return;
+    if (--seats_[0].present == kCallerSleeps) futex_wake(seats_[0].present, 1);
+  }
+
+ private:
+  static constexpr uint32_t kCallerSleeps = 1u << 31;
+
+  // A thread in its seat. The seats below are at distances that are powers of two, so a mask holds a set of
+  // them.
+  class Member final : public WorkShare {
+   public:
+    explicit Member(Seat& seat) : WorkShare({}), crew_(*seat.crew), seat_(seat) {
+      for (unsigned step = 1; !(seat.number & step) && seat.number + step < crew_.size_; step *= 2)
+        vacant_ |= step;
+      invite();
+    }
+
+    ~Member() {
+      for (unsigned i = 0; i < offer_count_ && seat_.present > (seat_.number != 0); i++)
+        if (offers_[i].thread->withdraw(offers_[i].seat)) seat_.present--;
+    }
+
+    bool take(Span& chunk) override {
+      if (!crew_.parts_.take(seat_.number, chunk)) return false;
+      taken_ += chunk.size();
+      if (vacant_) invite();  // another job may have ended
+      return true;
+    }
+    uint64_t own_size() const override { return crew_.parts_.size_of(seat_.number); }
+    uint64_t taken() const { return taken_; }
+
+   private:
+    // The farthest seat has the most below it, so it goes first.
+    void invite() {
+      for (unsigned left = vacant_, step; left; left -= step) {
+        step = 1u << (31 - __builtin_clz(left));
+        Seat& below = crew_.seats_[seat_.number + step];
+        seat_.present++;
+        if (PoolThread* thread = find_taker(below)) {
+          offers_[offer_count_++] = {thread, &below};
+          vacant_ -= step;
+        } else {
+          seat_.present--;
+        }
+      }
+    }
+
+    // If the seat's own worker is busy, tries a few others: the next ones of a tour that visits them all.
+    PoolThread* find_taker(Seat& seat) {
+      constexpr unsigned kProbes = 8, kPrimeStride = 2'654'435'761;
+      if (pool_threads[seat.number].offer(seat)) return &pool_threads[seat.number];
+      for (unsigned i = 0; i < kProbes; i++) {
+        uint64_t stop = reinterpret_cast<uintptr_t>(&seat) + uint64_t{kPrimeStride} * probes_++;
+        PoolThread& thread = pool_threads[1 + stop % (worker_count() - 1)];
+        if (thread.is_free() && thread.offer(seat)) return &thread;
+      }
+      return nullptr;
+    }
+
+    Crew& crew_;
+    Seat& seat_;
+    unsigned vacant_ = 0, probes_ = 0, offer_count_ = 0;
+    uint64_t taken_ = 0;
+    struct {
+      PoolThread* thread;
+      Seat* seat;
+    } offers_[__builtin_ctz(kMaxWorkers)];
+  };
+
+  Crew() : parts_(worker_count()), seats_(new Seat[worker_count()]) {
+    spin_limit = worker_count() > usable_cores() ? 0 : kSpinNanoseconds;
+    for (unsigned i = 0; i < worker_count(); i++) {
+      seats_[i].crew = this;
+      seats_[i].number = i;
+    }
+  }
+
+  void wait_for_workers(const Job& job) {
+    std::atomic<uint32_t>& present = seats_[0].present;
+    if (!present || spin_until([&] { return !present; })) return;
+    while (present && job.stay_awake && job.stay_awake()) {
+    }
+    for (uint32_t seen; (seen = present |= kCallerSleeps) != kCallerSleeps;) futex_wait(present, seen);
+    present = 0;
+  }
+
+  static inline std::atomic<Crew*> all_{nullptr};
+
+  Parts parts_;
+  void (*work_)(void* argument, WorkShare&) = nullptr;
+  void* argument_ = nullptr;
+  unsigned size_ = 0;
+  Seat* const seats_;
+  // Workers never read this line.
+  alignas(kCacheLine) std::atomic<bool> in_use_{true};
+  Crew* next_ = nullptr;
+};
+
+void PoolThread::serve() {
+  unbind_thread();
+  DeviceFloatModes modes;  // for the merging of partial sums
+  for (;;) {
+    Seat& seat = accept();
+    seat.crew->work_in(seat);
+    // The caller's next job must find this worker free.
+    offer_.store(nullptr, std::memory_order_release);
+    seat.crew->leave(seat);
+  }
+}
+
+__attribute__((constructor)) void watch_for_fork() {
+  pthread_atfork(nullptr, nullptr, Crew::restart_after_fork);
 }
 
 }  // namespace
 
 bool run_on_pool(const Job& job, WorkStats& stats) {
-  return worker_count() > 1 && job.items.size() > 1 && pool.run(job, stats);
+  if (job.items.size() < 2 || worker_count() < 2) return false;
+  Crew& crew = Crew::acquire();
+  crew.lead(job, stats);
+  crew.release();
+  return true;
 }
 
 }  // namespace gpu2cpu

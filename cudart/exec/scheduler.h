@@ -10,34 +10,11 @@ namespace gpu2cpu {
 // more blocks, in case they wait for one of those.
 constexpr uint64_t kYieldNanoseconds = 20'000, kStallNanoseconds = 200'000;
 
-// Idle fibers, last in first out so that the warmest stack is used again.
-class FiberPool {
- public:
-  ~FiberPool() {
-    while (idle_) delete pop();
-  }
-  Fiber* take(size_t stack_bytes) {
-    while (idle_ && idle_->stack_bytes() < stack_bytes) delete pop();
-    return idle_ ? pop() : Fiber::create(stack_bytes);
-  }
-  void give(Fiber* fiber) {
-    fiber->next_idle = idle_;
-    idle_ = fiber;
-  }
-
- private:
-  Fiber* pop() {
-    Fiber* fiber = idle_;
-    idle_ = fiber->next_idle;
-    return fiber;
-  }
-  Fiber* idle_ = nullptr;
-};
-
 enum class Progress { kFinished, kMoved, kStalled };
 
 // A worker's resident blocks. There is one at a time, unless the launch is cooperative or they stall.
-// A Resident has start, advance, drop_fibers, next, and kMaxThreads: how many threads a worker may hold.
+// A Resident has start, advance, drop_fibers and next. Its Stacks are what the blocks run on, and kMaxThreads
+// is how many threads a worker may hold.
 template <class Resident>
 class Scheduler final : public Worker::Cache {
  public:
@@ -52,7 +29,7 @@ class Scheduler final : public Worker::Cache {
   void run(Grid& grid, WorkShare& share) {
     launch_number_++;
     chunk_ = {};
-    uint64_t wanted = grid.cooperative ? divide_up(grid.block_count(), share.threads()) : 1;
+    uint64_t wanted = grid.cooperative ? share.own_size() : 1;
     uint64_t stalled_since = 0, yielded_at = 0;
     while (!grid.error()) {
       while (resident_count_ < wanted && admit(grid, share)) {
@@ -95,7 +72,7 @@ class Scheduler final : public Worker::Cache {
   // The oldest block runs first, since the others most likely wait for it.
   bool admit(Grid& grid, WorkShare& share) {
     if (!chunk_.size() && !share.take(chunk_)) return false;
-    if (!spare_) spare_ = new Resident(worker_, fibers_);
+    if (!spare_) spare_ = new Resident(worker_, stacks_);
     Resident* block = spare_;
     if (!block->start(grid, launch_number_, chunk_.first++)) return false;
     spare_ = block->next;
@@ -130,7 +107,7 @@ class Scheduler final : public Worker::Cache {
   }
 
   Worker& worker_;
-  FiberPool fibers_;
+  typename Resident::Stacks stacks_;
   Resident *resident_ = nullptr, *spare_ = nullptr, **last_link_ = &resident_;
   uint64_t resident_count_ = 0, launch_number_ = 0;
   Span chunk_;

@@ -77,14 +77,20 @@ void Worker::enter(Fiber& fiber, Thread& thread) {
   running_fiber = nullptr;
 }
 
-void Worker::run(Thread& thread, size_t stack_bytes, Fiber::Entry entry, void* argument) {
-  if (!large_stack_ || large_stack_->stack_bytes() < stack_bytes) {
+Fiber* Worker::large_stack(Grid& grid, size_t bytes) {
+  if (!large_stack_ || large_stack_->stack_bytes() < bytes) {
     delete large_stack_;
-    large_stack_ = Fiber::create(stack_bytes);
-    if (!large_stack_) return thread.grid->fail_for_lack_of("a stack");
+    large_stack_ = Fiber::create(bytes);
+    if (!large_stack_) grid.fail_for_lack_of("a stack");
   }
-  large_stack_->restart(entry, argument);
-  enter(*large_stack_, thread);
+  return large_stack_;
+}
+
+void Worker::run(Thread& thread, size_t stack_bytes, Fiber::Entry entry, void* argument) {
+  Fiber* stack = large_stack(*thread.grid, stack_bytes);
+  if (!stack) return;
+  stack->restart(entry, argument);
+  enter(*stack, thread);
 }
 
 Worker::History& Worker::history(const gpu2cpu_kernel* kernel) {

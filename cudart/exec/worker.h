@@ -29,6 +29,8 @@ class Worker {
         },
         &code);
   }
+  // That stack, which replaces a smaller one. Returns null, and fails the launch, if there is no memory.
+  Fiber* large_stack(Grid&, size_t bytes);
   // Switches to a fiber that runs device code, and returns when one switches back to `home`.
   void enter(Fiber&, Thread&);
   // Drops the running device code and returns from run or enter.

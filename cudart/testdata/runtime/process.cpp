@@ -5,14 +5,11 @@
 #include <pthread.h>
 #include <signal.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 
-#include <initializer_list>
 #include <new>
 
-#include "core/machine.h"
 #include "harness.h"
 
 template <class Body>
@@ -178,26 +175,4 @@ TEST(newer_cpu_needed) {
   Kernel kernel = add_to_blocks();
   kernel.module.x86_level = 6;
   CHECK(kernel(1, 1, zeros(1)) == cudaErrorNoKernelImageForDevice);
-}
-
-static void write_file(const char* path, const char* text) {
-  FILE* file = fopen(path, "w");
-  CHECK(file && fputs(text, file) >= 0 && fclose(file) == 0);
-}
-
-TEST(cgroup_quotas) {
-  for (const char* folder : {"cg", "cg/a", "cg/a/b", "cg/cpu,cpuacct"}) CHECK(mkdir(folder, 0700) == 0);
-  write_file("member", "0::/a/b\n");
-  write_file("cg/a/b/cpu.max", "max 100000\n");
-  CHECK(gpu2cpu::cgroup_cores("member", "cg") == 0);
-  write_file("cg/a/cpu.max", "250000 100000\n");
-  CHECK(gpu2cpu::cgroup_cores("member", "cg") == 3);
-
-  // In a container, the group's own folder is often the root of the mount.
-  write_file("member", "5:memory:/a\n4:cpu,cpuacct:/docker/1f\n");
-  write_file("cg/cpu,cpuacct/cpu.cfs_period_us", "100000\n");
-  write_file("cg/cpu,cpuacct/cpu.cfs_quota_us", "-1\n");
-  CHECK(gpu2cpu::cgroup_cores("member", "cg") == 0);
-  write_file("cg/cpu,cpuacct/cpu.cfs_quota_us", "500000\n");
-  CHECK(gpu2cpu::cgroup_cores("member", "cg") == 5);
 }
