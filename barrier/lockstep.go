@@ -44,7 +44,7 @@ func leavesForGood(arm *parallel.Region) bool {
 }
 
 func hasEffect(op *parallel.Op) facts.Verdict {
-	if op.Effects().Has(parallel.Writes | parallel.Synchronises) {
+	if op.LeavesTrace() {
 		return facts.Found
 	}
 	return facts.Pass

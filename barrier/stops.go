@@ -75,7 +75,7 @@ func FindStops(m *parallel.Module, f *parallel.Func) Stops {
 func followsActiveMask(op *parallel.Op) bool {
 	asked := op.Arg(0).Def()
 	for op = op.Prev(); op != nil && op != asked; op = op.Prev() {
-		if !op.IsPure() && (!IsCollective(op) || op.Arg(0).Def() != asked) {
+		if !op.IsPure() && op.Code != parallel.OpCount && (!IsCollective(op) || op.Arg(0).Def() != asked) {
 			return false
 		}
 	}

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -44,9 +45,11 @@ func (b *Build) importDevice(ctx context.Context, source string) (*Imported, err
 		return nil, err
 	}
 	var imported Imported
+	counts := b.Kernels.counting()
+	cfg = counts.configure(cfg)
 	run := func(main string, extra ...string) error {
 		inputs, err := b.parseWithClang(ctx, source, func(flags []string) error {
-			flags = slices.Concat(b.deviceMacros(), flags, extra)
+			flags = slices.Concat(b.deviceMacros(), counts.args(source), flags, extra)
 			return b.Guard("the frontend", source, func() (err error) {
 				imported.Module, imported.warnings, err = frontend.Device(ctx, cfg, main, flags...)
 				return err
@@ -55,6 +58,9 @@ func (b *Build) importDevice(ctx context.Context, source string) (*Imported, err
 		if err == nil {
 			inputs = slices.DeleteFunc(inputs, func(path string) bool { return path == main })
 			imported.Dependencies, err = b.dependencies(ctx, source, inputs)
+		}
+		if err == nil {
+			err = cmp.Or(counts.read(ctx, b, source, inputs), counts.finish(imported.Module))
 		}
 		return err
 	}

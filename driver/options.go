@@ -67,6 +67,7 @@ type KernelOptions struct {
 	Block        [3]int // a likely block shape for kernels whose launches show none
 	Sanitize     bool   // compile in the checks of the sanitizer
 	InStep       bool   // under the sanitizer, run warps in step as elsewhere; that hides some races
+	Coverage     string // the tracefile that programs add the counts of their device code to, if any
 	LineInfo     bool
 	Debug        bool     // let a debugger see parameters and variables, as nvcc's -G does; implies LineInfo
 	Remarks      bool     // show every remark, not only falls back to fibers

@@ -39,6 +39,7 @@ type deviceUnit struct {
 	CUDAArch        int
 	FastMath, NoFMA bool
 	Kernels         KernelOptions
+	Counting        *counting
 }
 
 func (b *Build) compileRelocatable(ctx context.Context, source, output string) (*compiled, error) {
@@ -52,7 +53,7 @@ func (b *Build) compileRelocatable(ctx context.Context, source, output string) (
 	cuid := []string{flag, "-Xclang", flag}
 	unit := deviceUnit{
 		Source: source, Clang: b.Clang.Major, Machine: b.Machine, CUDAArch: cmp.Or(b.CUDAArch, cuda.DefaultArch),
-		FastMath: b.FastMath, NoFMA: b.NoFMA, Kernels: b.Kernels,
+		FastMath: b.FastMath, NoFMA: b.NoFMA, Kernels: b.Kernels, Counting: b.Kernels.counting(),
 	}
 	var host *hostCode
 	var deviceInputs []string
@@ -65,7 +66,7 @@ func (b *Build) compileRelocatable(ctx context.Context, source, output string) (
 			}
 			deviceInputs, err = b.parseWithClang(ctx, source, func(flags []string) (err error) {
 				action := []string{"-c", "-emit-llvm", shell.Operand(source), "-o", "-"}
-				unit.Bitcode, deviceWarnings, err = b.runClang(ctx, nil, slices.Concat(args, flags, cuid, noLLVMPasses, action)...)
+				unit.Bitcode, deviceWarnings, err = b.runClang(ctx, nil, slices.Concat(args, unit.Counting.args(source), flags, cuid, noLLVMPasses, action)...)
 				return err
 			})
 			return err
@@ -77,6 +78,9 @@ func (b *Build) compileRelocatable(ctx context.Context, source, output string) (
 	}
 	b.log(mergeWarnings(host.warnings, string(deviceWarnings)))
 
+	if err := unit.Counting.read(ctx, b, source, deviceInputs); err != nil {
+		return nil, err
+	}
 	if unit.Bitcode, err = frontend.ReuniteStatics(ctx, b.Clang, unit.Bitcode); err != nil {
 		return nil, err
 	}
@@ -194,7 +198,7 @@ func (b *Build) forUnits(units []deviceUnit) *Build {
 		if unit.Machine.Level < merged.Machine.Level {
 			merged.Machine.Level, merged.Machine.Tune = unit.Machine.Level, unit.Machine.Tune
 		}
-		if reflect.ValueOf(merged.Kernels).IsZero() {
+		if merged.Kernels.Coverage = ""; reflect.ValueOf(merged.Kernels).IsZero() { // countingOf sees to coverage
 			merged.Kernels = unit.Kernels
 		}
 	}
@@ -206,15 +210,22 @@ func (b *Build) mergeUnits(ctx context.Context, units []deviceUnit, dir string) 
 	if err != nil {
 		return nil, err
 	}
+	counts, err := countingOf(units)
+	if err != nil {
+		return nil, err
+	}
 	var bitcode [][]byte
 	for _, unit := range units {
 		bitcode = append(bitcode, unit.Bitcode)
 	}
 	err = b.Guard("the frontend", units[0].Source, func() (err error) {
-		m, err = frontend.LinkDevice(ctx, b.config(includeDir, nil), bitcode, dir)
+		m, err = frontend.LinkDevice(ctx, counts.configure(b.config(includeDir, nil)), bitcode, dir)
 		return err
 	})
-	return m, err
+	if err != nil {
+		return nil, err
+	}
+	return m, counts.finish(m)
 }
 
 func mergeLaunches(a, b parallel.Launches) parallel.Launches {

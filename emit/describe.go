@@ -130,6 +130,9 @@ func (e *emitter) runWithProgram(list, action string) {
 	f.Linkage, f.FuncAttrs = enum.LinkageInternal, []ir.FuncAttribute{e.baselineAttributes}
 	b := ll.NewBuilder(e.out, f)
 	b.CallNamed(types.Void, "__gpu2cpu_"+action+"_module", e.descriptor)
+	if recipe := e.addresses[parallel.CoverageRecipe]; recipe != nil && action == "register" {
+		b.CallNamed(types.Void, "__gpu2cpu_register_coverage", recipe)
+	}
 	b.NewRet(nil)
 	row := ll.Struct(ll.I32(abi.RegistrationPriority), ll.Address(f), ll.Null)
 	e.out.NewGlobalDef(list, ll.Array(row)).Linkage = enum.LinkageAppending

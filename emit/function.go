@@ -22,6 +22,7 @@ type function struct {
 	shared   *sharedLayout
 	fields   map[int64]ll.Value // those read from the context so far, by offset
 	blockIdx [3]ll.Value        // in the block loop of distributed code
+	counters ll.Value           // the worker's, once some op counts
 	scope    *debugScope
 	err      error
 }
@@ -132,6 +133,8 @@ func (f *function) op(op *parallel.Op) {
 		f.copyOrFill(op)
 	case parallel.OpPrefetch:
 		f.prefetch(op)
+	case parallel.OpCount:
+		f.count(op)
 	case parallel.OpFence:
 		f.fence(op)
 	case parallel.OpSetThread:

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"gpu2cpu/internal/clang"
+	"gpu2cpu/internal/coverage"
 	"gpu2cpu/internal/cuda"
 	"gpu2cpu/internal/target"
 )
@@ -25,7 +26,9 @@ type Config struct {
 	NoFMA      bool     // never contract a multiplication and an addition
 	Args       []string // the user's -I, -D, -U, -include and the like
 	Sanitize   bool     // keep the accesses as written, for the checks of --sanitize
-	DevicePCH  string   // cuda_runtime.h, precompiled with DeviceArgs, or empty
+	// Coverage, if set, receives what the counters stand for that CoverageArgs has clang place.
+	Coverage  *coverage.Mapping
+	DevicePCH string // cuda_runtime.h, precompiled with DeviceArgs, or empty
 }
 
 // Clang always compiles for the default architecture and this PTX, whose features all have a translation.

@@ -43,6 +43,9 @@ func Device(ctx context.Context, cfg Config, path string, extraArgs ...string) (
 // the code before it is prepared.
 func optimiseAndImport(ctx context.Context, cfg Config, text []byte) (m *parallel.Module, err error) {
 	defer recoverDiagnostic(&err)
+	if cfg.Coverage != nil {
+		text = markCounts(text, cfg.Coverage)
+	}
 	opts := prepare.Options{ClangMajor: cfg.Clang.Major, IsLibrary: cfg.isLibrary}
 	text = cfg.mode().beforeOptimiser(prepare.Device(text, opts), opts)
 	if text, _, err = clang.RunTool(ctx, cfg.Clang.Path, text, cfg.optimiserArgs()...); err != nil {

@@ -14,6 +14,9 @@ var overloadSuffix = lazy.Regexp(`(\.(v\d+)?(i|f|bf|p)\d+)+$`)
 
 // intrinsic imports a call of llvm.<name>, for those that belong to no target.
 func (f *funcImporter) intrinsic(in *llvm.Instr, fullName string) scalars {
+	if f.importCount(in) {
+		return f.operand(in.Args[0])
+	}
 	name := overloadSuffix().ReplaceAllString(fullName, "")
 	switch name {
 	case "assume", "lifetime.start", "lifetime.end", "invariant.end", "experimental.noalias.scope.decl", "sideeffect",

@@ -220,3 +220,6 @@ func (b *Builder) Shuffle(x, y *Value, n int, from func(lane int) int) *Value {
 func (b *Builder) Permute(v, from *Value) *Value {
 	return b.Value(OpPermute, Attrs{}, v.Type.Vector(from.Type.Lanes), v, from)
 }
+
+// Count adds an i32 to a coverage counter.
+func (b *Builder) Count(counter int64, n *Value) { b.Op(OpCount, Attrs{Offset: counter}, nil, n) }

@@ -72,6 +72,9 @@ type Global struct {
 	Pos    Pos
 }
 
+// CoverageRecipe names the variable that tells the runtime what a module's count ops stand for.
+const CoverageRecipe = "gpu2cpu.coverage"
+
 // Reloc puts the address of a global or function, plus Addend, into the 8 bytes at Offset.
 type Reloc struct {
 	Offset int64

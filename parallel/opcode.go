@@ -111,6 +111,9 @@ const (
 	// OpPrefetch hints that an address, which need not be valid, will soon be read.
 	//	prefetch %p
 	OpPrefetch
+	// OpCount adds an unsigned i32 to the coverage counter that Offset numbers. No op can read that, so it is no access.
+	//	count i32 1 offset=7
+	OpCount
 	// OpAtomic combines a value into memory as Kind says, with relaxed order, and returns the old contents.
 	//	%old = atomic add %p, %v : i32
 	OpAtomic
@@ -199,7 +202,7 @@ const (
 	Writes
 	// Synchronises marks an op that orders accesses or involves other threads.
 	Synchronises
-	// Controls marks an op that matters where it stands: it ends a region, owns regions or allocates.
+	// Controls marks an op that matters where it stands: it ends a region, owns regions, allocates or counts.
 	Controls
 	// unknownEffects is assumed of an opcode whose row says nothing else.
 	unknownEffects = Reads | Writes | Synchronises | Controls
@@ -283,6 +286,7 @@ var opcodes = [opcodeCount]opcodeInfo{
 	OpCopy:      {name: "copy", check: statement(Ptr, Ptr, I64), without: onlyAccesses},
 	OpFill:      {name: "fill", check: statement(Ptr, I8, I64), without: onlyWrites},
 	OpPrefetch:  {name: "prefetch", check: statement(Ptr), without: onlyControls},
+	OpCount:     {name: "count", check: statement(I32), without: onlyControls, setting: "offset"},
 	OpAtomic:    {name: "atomic", check: checkAtomic, without: onlyAccesses, kinds: atomicKinds},
 	OpCAS:       {name: "cas", check: checkCAS, without: onlyAccesses},
 	OpFence:     {name: "fence", check: statement(), without: onlySyncs, kinds: []Kind{BlockScope, SystemScope}},
@@ -326,6 +330,9 @@ func (op *Op) Effects() Effects {
 
 // IsPure reports whether op only computes its results, so that it may run anywhere that its operands are known.
 func (op *Op) IsPure() bool { return op.Effects() == 0 }
+
+// LeavesTrace reports whether it can be told, by more than its results, that op itself has run.
+func (op *Op) LeavesTrace() bool { return op.Effects().Has(Writes|Synchronises) || op.Code == OpCount }
 
 // Has reports whether any of the given effects is in the set.
 func (e Effects) Has(effects Effects) bool { return e&effects != 0 }

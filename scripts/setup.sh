@@ -39,6 +39,7 @@ for purpose; do
       want cmake cmake --version
       want openmpi-bin mpirun.openmpi --version
       want libopenmpi-dev sh -c 'echo "#include <mpi.h>" | mpicxx.openmpi -E -x c++ -'
+      want lcov genhtml --version
       want python3 python3 -c 'import ctypes'
       if [ "$(uname -m)" = aarch64 ]; then
         want g++-x86-64-linux-gnu x86_64-linux-gnu-g++ --version

@@ -38,6 +38,7 @@ Flags that only tune a GPU are accepted and have no effect. The flags below are 
 	var build buildFlags
 	build.defineMachine(flags)
 	build.defineKernels(flags)
+	defineCoverage(flags, &build.options.Kernels.Coverage)
 	c.Flags().AddFlagSet(flags)
 
 	c.RunE = func(c *cobra.Command, args []string) error {

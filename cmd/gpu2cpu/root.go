@@ -19,6 +19,7 @@ func rootCommand() *cobra.Command {
 		Short: "compile CUDA for CPUs",
 		Long: `Environment:
   GPU2CPU_THREADS    how many workers a built program uses (default: the cores that it may use)
+  GPU2CPU_COVERAGE   the file that a program built with --coverage adds its counts to
   GPU2CPU_CLANG      the clang to use, version 19 or later
   GPU2CPU_CACHE      the folder of the build cache (default: ~/.cache/gpu2cpu)
   GPU2CPU_CACHE_MB   the size that the cache stays near (default: 2048)
@@ -39,7 +40,7 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:       true,
 	}
 	cobra.EnableCommandSorting = false
-	root.AddCommand(runCommand(), ccCommand(), translateCommand(), validateCommand(), toolkitCommand(),
+	root.AddCommand(runCommand(), ccCommand(), translateCommand(), validateCommand(), coverageCommand(), toolkitCommand(),
 		explainCommand(), optCommand(), doctorCommand(), cacheCommand(), versionCommand())
 	for _, c := range append([]*cobra.Command{root}, root.Commands()...) {
 		c.Long = strings.TrimSpace(strings.ToUpper(c.Short[:1]) + c.Short[1:] + ".\n\n" + c.Long)

@@ -5,6 +5,7 @@
 #include "core/loader.h"
 #include "core/modules.h"
 #include "core/queue.h"
+#include "exec/coverage.h"
 #include "sanitizer/host.h"
 
 using namespace gpu2cpu;
@@ -34,7 +35,10 @@ void __gpu2cpu_register_module(const gpu2cpu_module* module) {
   sanitize::enable();
 }
 
-void __gpu2cpu_unregister_module(const gpu2cpu_module* module) { remove_module(*module); }
+void __gpu2cpu_unregister_module(const gpu2cpu_module* module) {
+  remove_module(*module);
+  write_coverage();
+}
 
 void** __cudaRegisterFatBinary(const void* binary) {
   return reinterpret_cast<void**>(new HostObject(static_cast<const FatBinary*>(binary)->module_id));

@@ -101,6 +101,21 @@ enum { GPU2CPU_REGISTRATION_PRIORITY = 101 };
 void __gpu2cpu_register_module(const gpu2cpu_module*);
 void __gpu2cpu_unregister_module(const gpu2cpu_module*);
 
+// A module that was built with --coverage also registers a recipe, which is lines of text:
+//
+//   the path of the tracefile
+//   the number of counters, and that of formulas
+//   for each formula, "+ X Y", "- X Y" or "> X Y": the sum, difference or maximum of two earlier values
+//   the module's unit of the tracefile
+//
+// The values are numbered: zero, the counters, then the formulas. In the unit, the byte 1 and the number of a
+// value stand for a count. Alone, that byte stands for how many counts since the last such byte are above
+// zero.
+void __gpu2cpu_register_coverage(const char* recipe);
+
+// Returns the calling worker's own counters, by the numbers of their values.
+uint64_t* __gpu2cpu_counters(const char* recipe);
+
 // Runs a kernel to its end and returns a CUDA error code. The generated k_launch entries call it.
 int __gpu2cpu_launch(const gpu2cpu_module*, const gpu2cpu_kernel*, const unsigned grid[3],
                      const unsigned block[3], size_t shared_bytes, void* const* args);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "core/errors.h"
+#include "exec/coverage.h"
 #include "exec/float_modes.h"
 #include "exec/worker.h"
 
@@ -147,6 +148,7 @@ cudaError_t run_grid(const Launch& launch, gpu2cpu_error& failure) {
   else
     run_independent_blocks(grid);
   if (grid.stalled) Worker::current().history(grid.kernel).stalls = true;
+  if (grid.error()) write_coverage();  // the program may well abort
   return grid.error();
 }
 

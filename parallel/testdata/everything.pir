@@ -62,6 +62,7 @@ kernel @k.v(%p: ptr, %by_value: ptr size=12 align=4, %n: i32) symbol=@k max_thre
       copy %43, %by_value, i64 12
       fill %43, i8 0, i64 24
       prefetch %p
+      count i32 1 offset=7
       %46 = atomic fmax %p, %29 : f32
       %47 = cas unshared %p, %n, %45 : i32
       fence system

@@ -44,7 +44,7 @@ func soleGuard(loop *parallel.Op) *parallel.Op {
 		switch {
 		case op.Code == parallel.OpIf && guard == nil && op.Then().IsEmpty() != op.Else().IsEmpty():
 			guard = op
-		case len(op.Regions()) > 0 || op.Effects().Has(parallel.Writes|parallel.Synchronises):
+		case len(op.Regions()) > 0 || op.LeavesTrace():
 			return nil
 		}
 	}

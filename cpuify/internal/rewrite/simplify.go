@@ -196,7 +196,7 @@ func IsCheap(op *parallel.Op) bool {
 
 func simplifyLoop(loop *parallel.Op) (replaced bool) {
 	body := loop.Body()
-	if loop.Code == parallel.OpWhile && body.Terminator().Cond().IsInt(0) {
+	if loop.Code == parallel.OpWhile && (body.Terminator().Cond().IsInt(0) || countsForEver(loop)) {
 		loop.ReplaceWith(parallel.Before(loop).Inline(body, loop.Inits()...)[1:]...)
 		return true
 	}
@@ -210,4 +210,12 @@ func simplifyLoop(loop *parallel.Op) (replaced bool) {
 		}
 	}
 	return false
+}
+
+// countsForEver reports whether a while never ends once it repeats, and would be dead code but for its counts. A spin
+// on a flag that is not volatile is such a loop.
+func countsForEver(loop *parallel.Op) bool {
+	body := loop.Body()
+	matters := func(op *parallel.Op) bool { return op.LeavesTrace() && op.Code != parallel.OpCount }
+	return !loop.Defines(body.Terminator().Cond()) && loop.Flags == 0 && body.Find(matters) == nil && body.Find(parallel.Is(parallel.OpCount)) != nil
 }

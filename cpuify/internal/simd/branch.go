@@ -104,6 +104,6 @@ func (v *vectoriser) paysToSkip(arm *parallel.Region) bool {
 			if op.Code == parallel.OpLoad || op.Code == parallel.OpStore {
 				return v.patternOf(op) != contiguous || op.Flags != 0 || op.Code == parallel.OpLoad && v.surveyor().isTableLookup(op)
 			}
-			return !rewrite.IsCheap(op) && !op.IsTerminator() && op.Code != parallel.OpPrefetch
+			return !rewrite.IsCheap(op) && !op.IsTerminator() && op.Code != parallel.OpPrefetch && op.Code != parallel.OpCount
 		}) != nil
 }

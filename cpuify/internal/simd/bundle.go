@@ -27,7 +27,7 @@ func (v *vectoriser) findBundles(r *parallel.Region) map[*parallel.Op]*bundle {
 	found := map[*parallel.Op]*bundle{}
 	var open []*bundle
 	for op := range r.Ops() {
-		if op.IsPure() || op.Code == parallel.OpPrefetch {
+		if op.IsPure() || op.Code == parallel.OpPrefetch || op.Code == parallel.OpCount {
 			continue
 		}
 		current := v.joinBundle(open, op)

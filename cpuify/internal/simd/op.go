@@ -36,6 +36,8 @@ func (v *vectoriser) region(b *parallel.Builder, r *parallel.Region, m mask) {
 			v.warp(b, op, m)
 		case op.Code == parallel.OpPrefetch:
 			v.prefetch(b, op)
+		case op.Code == parallel.OpCount:
+			v.count(b, op, m)
 		case op.Code == parallel.OpFence:
 			b.Op(op.Code, op.Attrs, nil)
 		default:
