@@ -1,11 +1,11 @@
 package validate
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
+	"gpu2cpu/driver"
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/internal/signature"
 	"gpu2cpu/parallel"
@@ -14,21 +14,22 @@ import (
 	"gpu2cpu/validate/internal/launch"
 )
 
-// binding is a case matched with its kernel's parameters.
+// binding is a case matched with its kernels' parameters and the module's variables.
 type binding struct {
 	*casefile.Case
-	parameters []signature.Parameter
-	job        launch.Job
-	buffers    []*buffer // as in the job
+	module  *parallel.Module
+	job     launch.Job
+	buffers []*buffer // as in the job
+	// given holds the buffers that were made for structs that are given in place of pointers to them.
+	given map[*casefile.Value]int
 	// interpreted is what the interpreter leaves, while a reference needs it.
 	interpreted *launch.Memory
 }
 
 type buffer struct {
 	*casefile.Buffer
-	name       string
-	initial    array.Source
-	writable   bool // some parameter that points to it is not declared const
+	initial    array.Source // its Runs is nil until something points to it
+	writable   bool         // something that points to it is not declared const
 	holdsBF16  bool
 	want       array.Source
 	wantOrigin string // empty if it is not compared
@@ -42,79 +43,187 @@ func (b *buffer) view(e array.Element) array.Element {
 	return e
 }
 
-func bind(m *parallel.Module, c *casefile.Case) (*binding, error) {
-	f, err := findKernel(m, c)
+// call is a launch with its kernel, and a value or nil for each parameter.
+type call struct {
+	*casefile.Launch
+	kernel *parallel.Func
+	args   []*casefile.Value
+}
+
+func bind(imported *driver.Imported, c *casefile.Case) (*binding, error) {
+	b := &binding{Case: c, module: imported.Module, given: map[*casefile.Value]int{}}
+	for _, declared := range c.Buffers {
+		b.buffers, b.job.Buffers = append(b.buffers, &buffer{Buffer: declared}), append(b.job.Buffers, launch.Buffer{Name: declared.Name})
+	}
+	calls, err := matchArguments(imported, c)
 	if err != nil {
 		return nil, err
 	}
-	b := &binding{
-		Case: c, parameters: signature.Parameters(f),
-		job: launch.Job{Kernel: f.Kernel.Symbol, Grid: c.Grid, Block: c.Block, SharedBytes: c.SharedBytes},
-	}
-	var names []string
-	for _, p := range b.parameters {
-		names = append(names, p.Name)
-	}
-	given := map[string]*casefile.Arg{}
-	for _, arg := range c.Args {
-		if given[arg.Name] = arg; !slices.Contains(names, arg.Name) {
-			return nil, diag.Errorf(arg.Pos, "%s has no parameter %q%s", c.Kernel, arg.Name, casefile.Suggest(arg.Name, names))
-		}
-		if err := b.load(arg); err != nil {
+	for _, v := range c.Variables {
+		if err := b.bindVariable(v); err != nil {
 			return nil, err
 		}
 	}
-	for i, name := range names {
-		arg := given[name]
-		if arg == nil {
-			return nil, diag.Errorf(c.Pos, "the argument %s is missing", name).WithNote(f.Pos, "%s is declared here", c.Kernel)
+	bound := map[*casefile.Launch]launch.Launch{}
+	for _, call := range calls {
+		if bound[call.Launch], err = b.bindLaunch(call); err != nil {
+			return nil, err
 		}
-		bound, err := b.argument(arg, f.Params[i], f.Body.Args()[i].Type)
-		if err != nil {
-			return nil, diag.Errorf(arg.Pos, "%s: %v", arg.Name, err).WithNote(f.Pos, "%s is declared here", c.Kernel)
-		}
-		b.job.Args = append(b.job.Args, bound)
+	}
+	for _, l := range c.Launches {
+		b.job.Launches = append(b.job.Launches, bound[l])
+	}
+	if at := slices.IndexFunc(b.buffers, func(each *buffer) bool { return each.initial.Runs == nil }); at >= 0 {
+		return nil, diag.Errorf(b.buffers[at].Pos, "no kernel is given %s", b.buffers[at].Name)
 	}
 	return b, nil
 }
 
-func (b *binding) load(arg *casefile.Arg) error {
-	if arg.Buffer == nil {
-		return nil
+// matchArguments returns a call for each distinct launch.
+func matchArguments(imported *driver.Imported, c *casefile.Case) ([]call, error) {
+	var calls []call
+	var parameters []string
+	kernels, seen := map[string]*parallel.Func{}, map[*casefile.Launch]bool{}
+	for _, l := range c.Launches {
+		if seen[l] {
+			continue
+		}
+		if seen[l] = true; kernels[l.Kernel] == nil {
+			f, err := findKernel(imported, l)
+			if err != nil {
+				return nil, err
+			}
+			kernels[l.Kernel], parameters = f, append(parameters, parameterNames(f)...)
+		}
+		matched, names := call{Launch: l, kernel: kernels[l.Kernel]}, parameterNames(kernels[l.Kernel])
+		for _, own := range l.Args {
+			if !slices.Contains(names, own.Name) {
+				return nil, diag.Errorf(own.Pos, "%s has no parameter %q%s", l.Kernel, own.Name, casefile.Suggest(own.Name, names))
+			}
+		}
+		for _, name := range names {
+			value, err := l.Arg(name)
+			if err != nil {
+				return nil, err
+			}
+			matched.args = append(matched.args, value)
+		}
+		calls = append(calls, matched)
 	}
-	initial, err := arg.Buffer.Initial()
-	if err != nil {
-		return err
-	}
-	b.buffers = append(b.buffers, &buffer{Buffer: arg.Buffer, name: arg.Name, initial: initial})
-	b.job.Buffers = append(b.job.Buffers, launch.Buffer{Name: arg.Name, ElemSize: initial.Size, Size: initial.Bytes(), Fill: initial.Fill})
-	return nil
+	return calls, c.CheckUse(parameters)
 }
 
-func (b *binding) argument(arg *casefile.Arg, p parallel.Param, t parallel.Type) (launch.Arg, error) {
+func parameterNames(f *parallel.Func) []string {
+	var names []string
+	for _, p := range signature.Parameters(f) {
+		names = append(names, p.Name)
+	}
+	return names
+}
+
+func (b *binding) bindLaunch(c call) (launch.Launch, error) {
+	f := c.kernel
+	l := launch.Launch{Kernel: f.Kernel.Symbol, Grid: c.Grid, Block: c.Block, SharedBytes: c.SharedBytes}
+	for i, name := range parameterNames(f) {
+		if c.args[i] == nil {
+			return l, diag.Errorf(c.Pos, "the argument %s is missing", name).WithNote(f.Pos, "%s is declared here", c.Kernel)
+		}
+		arg, err := b.argument(c.args[i], f.Params[i], f.Body.Args()[i].Type)
+		if err != nil {
+			return l, locate(err, c.args[i], c.Kernel, f.Pos)
+		}
+		l.Args = append(l.Args, arg)
+	}
+	return l, nil
+}
+
+// locate gives an error about a value that value's place, unless it has one.
+func locate(err error, v *casefile.Value, taker string, declared parallel.Pos) error {
+	if _, located := errors.AsType[*diag.Diagnostic](err); located {
+		return err
+	}
+	return diag.Errorf(v.Pos, "%s: %v", v.Name, err).WithNote(declared, "%s is declared here", taker)
+}
+
+func (b *binding) argument(v *casefile.Value, p parallel.Param, t parallel.Type) (launch.Arg, error) {
 	switch declared := typeOf(p, t); {
 	case t == parallel.Ptr && !launch.IsStruct(p):
-		return b.pointer(arg, declared)
+		arg := launch.Arg{Bytes: make([]byte, 8)}
+		return arg, b.storePointer(&arg, 0, v, declared)
 	case t.IsVector() || t.Bits > 64:
 		return launch.Arg{}, fmt.Errorf("a case file cannot give a parameter of type %s", declared.Name)
 	default:
-		value, err := declared.value(arg, p.Align)
-		return launch.Arg{Bytes: value}, err
+		return b.encode(v, declared, 1)
 	}
 }
 
-func (b *binding) pointer(arg *casefile.Arg, declared parameterType) (launch.Arg, error) {
-	if len(arg.Values) == 1 && arg.Values[0] == int64(0) && !arg.IsList {
-		return launch.Arg{Bytes: make([]byte, 8)}, nil
+// storePointer puts into an argument the address of what a value gives.
+func (b *binding) storePointer(into *launch.Arg, at int64, v *casefile.Value, pointee parameterType) (err error) {
+	index, offset := 0, 0
+	switch {
+	case v.Number == int64(0):
+		return nil
+	case v.Buffer != nil:
+		index = slices.Index(b.Case.Buffers, v.Buffer)
+		if err = b.attach(index, pointee, nil); err != nil {
+			return err
+		}
+		contents := b.buffers[index].initial
+		if offset = v.Offset * contents.Size; v.Offset < 0 || v.Offset > contents.Count() {
+			return fmt.Errorf("element %d is outside %s, which has %d", v.Offset, v.Buffer.Name, contents.Count())
+		}
+	case v.Named != nil || v.List != nil && pointee.holdsAddresses():
+		if index, err = b.addGiven(v, pointee, pointee.countIn(v)); err != nil {
+			return err
+		}
+	default:
+		return errors.New(`want a buffer, such as { file = "x.npy" }, or 0 for a null pointer`)
 	}
-	at := slices.IndexFunc(b.buffers, func(other *buffer) bool { return other.name == cmp.Or(arg.Alias, arg.Name) })
-	if at < 0 {
-		return launch.Arg{}, errors.New(`want a buffer, such as { file = "x.npy" }, or 0 for a null pointer`)
+	into.Pointers = append(into.Pointers, launch.Pointer{At: int(at), Buffer: index, Offset: offset})
+	return nil
+}
+
+// attach notes that a buffer is used as a type, from which it takes what its case leaves open.
+func (b *binding) attach(index int, t parameterType, shape []int) (err error) {
+	target := b.buffers[index]
+	if target.initial.Runs == nil {
+		element, known := t.element()
+		if !known && !target.HasType() {
+			return fmt.Errorf("the parameter is %s, so %s needs a type or a file", t.Name, target.Name)
+		}
+		if target.initial, err = target.Initial(element, shape); err != nil {
+			return err
+		}
+		b.setContents(index)
 	}
-	target := b.buffers[at]
-	target.writable = target.writable || !declared.Const
-	target.holdsBF16 = target.holdsBF16 || declared.holdsBFloats()
-	return launch.Arg{Buffer: at}, declared.admit(target.initial)
+	target.writable = target.writable || !t.Const
+	target.holdsBF16 = target.holdsBF16 || t.holdsBFloats()
+	return t.admit(target.initial)
+}
+
+func (b *binding) setContents(index int) {
+	contents, into := b.buffers[index].initial, &b.job.Buffers[index]
+	into.ElemSize, into.Size, into.Fill = contents.Size, contents.Bytes(), contents.Fill
+}
+
+// addGiven returns a buffer that holds a value, which is only an input.
+func (b *binding) addGiven(v *casefile.Value, t parameterType, count int) (int, error) {
+	if index, made := b.given[v]; made {
+		return index, nil
+	}
+	value, err := b.encode(v, t, count)
+	if err != nil {
+		return 0, err
+	}
+	index := len(b.buffers)
+	b.given[v] = index
+	b.buffers = append(b.buffers, &buffer{
+		Buffer:  &casefile.Buffer{Name: v.Name, Pos: v.Pos, Ignore: true},
+		initial: array.Array{Element: array.Plain(bytesType), Data: value.Bytes}.Source(),
+	})
+	b.job.Buffers = append(b.job.Buffers, launch.Buffer{Name: v.Name, Pointers: value.Pointers})
+	b.setContents(index)
+	return index, nil
 }
 
 func (b *binding) release() {

@@ -1,7 +1,9 @@
 package validate
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +13,7 @@ import (
 	"gpu2cpu/internal/shell"
 	"gpu2cpu/internal/target"
 	"gpu2cpu/parallel"
+	"gpu2cpu/validate/internal/casefile"
 	"gpu2cpu/validate/internal/launch"
 )
 
@@ -20,17 +23,40 @@ type variant struct {
 	method   parallel.Method
 	sanitize bool
 	inStep   bool
+	debug    bool
 }
 
-// builder makes what the cases of one suite need, each thing once.
+// variants returns those in which each case runs.
+func (o *Options) variants() []variant {
+	var all []variant
+	for _, machine := range o.Machines {
+		for _, method := range o.Methods {
+			all = append(all, variant{machine: machine, method: method, sanitize: o.Build.Kernels.Sanitize})
+		}
+	}
+	return all
+}
+
+// label tells a variant from the others of the run. It names the CPU only where it must, since the default is the runner's.
+func (o *Options) label(v variant) string {
+	machine := string(v.machine.Arch)
+	if slices.ContainsFunc(o.Machines, func(other target.Machine) bool { return other != v.machine && other.Arch == v.machine.Arch }) {
+		machine = v.machine.CPU()
+	}
+	return fmt.Sprintf("(%s, %s)", machine, cmp.Or(v.method, "auto"))
+}
+
+// builder makes what some cases of a suite need, each thing once. They are those that have the same macros.
 type builder struct {
-	*suite
-	*Options
-	recorder  *recorder
-	modules   memo[variant, *parallel.Module]
-	harnesses memo[variant, launch.Program]
+	*suiteRun
+	defines   []string
+	launches  []*casefile.Launch
+	modules   memo[variant, *driver.Imported]
+	harnesses memo[variant, launch.Harness]
 	programs  memo[variant, launch.Program]
+	tokens    memo[variant, string]
 	releases  []func()
+	left      int // the cases that have yet to run
 }
 
 // memo remembers results, and failures too.
@@ -43,10 +69,10 @@ func (m memo[K, V]) get(key K, compute func() (V, error)) (V, error) {
 	return m[key]()
 }
 
-func newBuilder(o *Options, s *suite, r *recorder) *builder {
+func newBuilder(r *suiteRun, defines []string) *builder {
 	return &builder{
-		suite: s, Options: o, recorder: r, modules: memo[variant, *parallel.Module]{},
-		harnesses: memo[variant, launch.Program]{}, programs: memo[variant, launch.Program]{},
+		suiteRun: r, defines: defines, modules: memo[variant, *driver.Imported]{}, harnesses: memo[variant, launch.Harness]{},
+		programs: memo[variant, launch.Program]{}, tokens: memo[variant, string]{},
 	}
 }
 
@@ -60,6 +86,9 @@ func (b *builder) build(v variant) *driver.Build {
 	options := b.Build
 	options.Machine, options.Kernels.Method, options.Kernels.Sanitize = v.machine, v.method, v.sanitize
 	options.Kernels.InStep = v.inStep
+	if v.debug {
+		options.Kernels.Debug, options.Kernels.LineInfo, options.Host.Debug = true, true, true
+	}
 	var own []string
 	for _, define := range b.Defines {
 		own = append(own, "-D"+define)
@@ -68,36 +97,38 @@ func (b *builder) build(v variant) *driver.Build {
 		own = append(own, "-I"+shell.Operand(dir))
 	}
 	options.Preprocessor = slices.Concat(own, options.Preprocessor)
+	for _, define := range b.defines { // last, since a case's sizes follow from them
+		name, _, _ := strings.Cut(define, "=")
+		name, _, _ = strings.Cut(name, "(")
+		options.Preprocessor = append(options.Preprocessor, "-U"+name, "-D"+define)
+	}
 	return &driver.Build{Toolchain: b.Tools, Options: options, Plan: b.Outputs}
 }
 
 // module returns the source's device code as imported, which the caller must not change.
-func (b *builder) module(ctx context.Context, v variant) (*parallel.Module, error) {
+func (b *builder) module(ctx context.Context, v variant) (*driver.Imported, error) {
 	v.method = "" // it comes later
-	return b.modules.get(v, func() (*parallel.Module, error) {
-		build := b.build(v)
-		for _, c := range b.cases {
-			if strings.HasSuffix(c.Kernel, ">") {
-				build.Instantiate = append(slices.Clip(build.Instantiate), c.Kernel)
-			}
+	return b.modules.get(v, func() (*driver.Imported, error) { return b.importWith(ctx, b.build(v)) })
+}
+
+func (b *builder) importWith(ctx context.Context, build *driver.Build) (*driver.Imported, error) {
+	for _, l := range b.launches {
+		if strings.HasSuffix(l.Kernel, ">") {
+			build.Instantiate = append(slices.Clip(build.Instantiate), l.Kernel)
 		}
-		imported, err := build.Import(ctx, b.Source)
-		if err != nil {
-			return nil, err
-		}
-		return imported.Module, nil
-	})
+	}
+	return build.Import(ctx, b.Source)
 }
 
 // harness returns a program that can launch the kernels that the cases name.
-func (b *builder) harness(ctx context.Context, v variant) (launch.Program, error) {
-	return b.harnesses.get(v, func() (launch.Program, error) {
+func (b *builder) harness(ctx context.Context, v variant) (launch.Harness, error) {
+	return b.harnesses.get(v, func() (launch.Harness, error) {
 		const name = "harness"
 		imported, err := b.module(ctx, v)
 		if err != nil {
-			return launch.Program{}, err
+			return launch.Harness{}, err
 		}
-		m, build := b.keepNamedKernels(imported.Clone()), b.build(v)
+		m, build := b.namedKernels(imported), b.build(v)
 		key := build.Key(name, build.Options, driver.Verifying(), m.String())
 		entry, err := build.Cached(ctx, key, func(build *driver.Build, dir string) ([]string, error) {
 			if err := build.Cpuify(m, nil); err != nil {
@@ -106,21 +137,23 @@ func (b *builder) harness(ctx context.Context, v variant) (launch.Program, error
 			return nil, launch.Build(ctx, build, m, filepath.Join(dir, name))
 		})
 		if err != nil {
-			return launch.Program{}, err
+			return launch.Harness{}, err
 		}
 		b.releases = append(b.releases, entry.Release)
-		return launch.Program{Path: entry.Path(name), Machine: v.machine}, nil
+		return launch.Harness{Program: launch.Program{Path: entry.Path(name), Machine: v.machine}}, nil
 	})
 }
 
-func (b *builder) keepNamedKernels(m *parallel.Module) *parallel.Module {
-	named := map[*parallel.Func]bool{}
-	for _, c := range b.cases {
-		if f, err := findKernel(m, c); err == nil {
-			named[f] = true
+// namedKernels returns a copy of a module without the kernels that no case names.
+func (b *builder) namedKernels(imported *driver.Imported) *parallel.Module {
+	named := map[string]bool{}
+	for _, l := range b.launches {
+		if f, err := findKernel(imported, l); err == nil {
+			named[f.Kernel.Symbol] = true
 		}
 	}
-	m.Funcs = slices.DeleteFunc(m.Funcs, func(f *parallel.Func) bool { return f.Kernel != nil && !named[f] })
+	m := imported.Module.Clone()
+	m.Funcs = slices.DeleteFunc(m.Funcs, func(f *parallel.Func) bool { return f.Kernel != nil && !named[f.Kernel.Symbol] })
 	return m
 }
 

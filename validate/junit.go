@@ -39,7 +39,7 @@ type junitCase struct {
 	Failure  *junitDetails `xml:"failure"`
 	Error    *junitDetails `xml:"error"`
 	Skipped  *junitDetails `xml:"skipped"`
-	Caveat   string        `xml:"system-out,omitempty"`
+	Output   string        `xml:"system-out,omitempty"`
 	Findings string        `xml:"system-err,omitempty"`
 }
 
@@ -48,7 +48,7 @@ type junitDetails struct {
 	Text    string `xml:",chardata"`
 }
 
-// JUnit returns the report as JUnit XML, with a suite for each file. An expected failure counts as skipped.
+// JUnit returns the report as JUnit XML, with a suite for each file. Expected failures and unchanged cases count as skipped.
 func (r *Report) JUnit() ([]byte, error) {
 	all := junitSuites{junitCounts: r.junitCounts()}
 	for rest := r.Results; len(rest) > 0; {
@@ -57,7 +57,7 @@ func (r *Report) JUnit() ([]byte, error) {
 			size++
 		}
 		file := &Report{Results: rest[:size]}
-		s := junitSuite{Name: rest[0].File, junitCounts: file.junitCounts(), Skipped: file.count(ExpectedFailure)}
+		s := junitSuite{Name: rest[0].File, junitCounts: file.junitCounts(), Skipped: file.count(ExpectedFailure, Unchanged)}
 		for _, result := range rest[:size] {
 			s.Cases = append(s.Cases, result.junit())
 		}
@@ -73,7 +73,7 @@ func (r *Report) junitCounts() junitCounts {
 
 func (r *Result) junit() junitCase {
 	c := junitCase{Name: cmp.Or(r.title(), r.File), Class: r.File, Time: fmt.Sprintf("%.3f", r.Seconds)}
-	c.Caveat, c.Findings = r.caveat(), r.findingsText()
+	c.Output, c.Findings = strings.TrimSpace(r.caveat()+"\n"+r.Output), r.findingsText()
 	firstLine, _, _ := strings.Cut(r.Message, "\n")
 	switch details := (&junitDetails{firstLine, r.details()}); r.Status {
 	case Failed, UnexpectedPass:
@@ -82,6 +82,8 @@ func (r *Result) junit() junitCase {
 		c.Error = details
 	case ExpectedFailure:
 		c.Skipped = details
+	case Unchanged:
+		c.Skipped = &junitDetails{Message: "it has passed with the same inputs"}
 	}
 	return c
 }

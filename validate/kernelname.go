@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"gpu2cpu/driver"
 	"gpu2cpu/emit"
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/internal/signature"
@@ -26,7 +27,11 @@ func plainName(name string) string {
 }
 
 // findKernel returns the kernel that a case names: as the source does, as its C entry does, or by its symbol.
-func findKernel(m *parallel.Module, c *casefile.Case) (*parallel.Func, error) {
+func findKernel(imported *driver.Imported, c *casefile.Launch) (*parallel.Func, error) {
+	m := imported.Module
+	if f := launch.Find(m, imported.Instances[c.Kernel]); f != nil {
+		return f, nil
+	}
 	var names, matches []string
 	var found *parallel.Func
 	for _, entry := range emit.DefaultEntries(m) {
@@ -47,11 +52,17 @@ func findKernel(m *parallel.Module, c *casefile.Case) (*parallel.Func, error) {
 	return nil, diag.Errorf(c.KernelPos, "%s is overloaded; name one of %s", c.Kernel, strings.Join(matches, ", "))
 }
 
+// spelling returns the C++ that names a symbol.
+func spelling(symbol string) string { return withoutAnonymous(signature.Name(symbol)) }
+
+func withoutAnonymous(name string) string {
+	return strings.ReplaceAll(name, "(anonymous namespace)::", "")
+}
+
 // addressOf returns C++ for the address of a kernel, with a cast that tells it from its overloads.
 func addressOf(symbol string) string {
-	name := signature.Name(symbol)
 	if types, mangled := signature.Overload(symbol); mangled {
-		name = "(void (*)(" + strings.Join(types, ", ") + "))" + name
+		return "(void (*)(" + withoutAnonymous(strings.Join(types, ", ")) + "))" + spelling(symbol)
 	}
-	return strings.ReplaceAll(name, "(anonymous namespace)::", "")
+	return spelling(symbol)
 }

@@ -7,11 +7,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/internal/target"
-	"gpu2cpu/parallel"
 	"gpu2cpu/validate/internal/array"
 	"gpu2cpu/validate/internal/interp"
 	"gpu2cpu/validate/internal/launch"
@@ -19,8 +20,8 @@ import (
 
 // findReferences decides what each buffer must hold after the launch: what is stored, or else what it held if it is
 // const, or else what the interpreter leaves in it.
-func (b *builder) findReferences(ctx context.Context, m *parallel.Module, c *binding) (Basis, error) {
-	if err := b.record(ctx, m, c); err != nil {
+func (b *builder) findReferences(ctx context.Context, c *binding) (Basis, error) {
+	if err := b.record(ctx, c); err != nil {
 		return "", err
 	}
 	stored, interpreted := false, false
@@ -39,7 +40,7 @@ func (b *builder) findReferences(ctx context.Context, m *parallel.Module, c *bin
 		case !buffer.writable:
 			buffer.want, buffer.wantOrigin = buffer.initial, "what it held, since it is const"
 		default:
-			if err := b.interpret(ctx, m, c); err != nil {
+			if err := b.interpret(ctx, c); err != nil {
 				return "", err
 			}
 			buffer.want = array.Array{Element: buffer.initial.Element, Data: c.interpreted.Buffers[i]}.Source()
@@ -81,7 +82,7 @@ func (b *buffer) suits(reference *array.Source) bool {
 }
 
 // record stages the references that --update leaves to this case.
-func (b *builder) record(ctx context.Context, m *parallel.Module, c *binding) (err error) {
+func (b *builder) record(ctx context.Context, c *binding) (err error) {
 	var results *launch.Memory
 	for i, buffer := range c.buffers {
 		pending := b.recorder.files[buffer.Buffer]
@@ -91,7 +92,7 @@ func (b *builder) record(ctx context.Context, m *parallel.Module, c *binding) (e
 		switch {
 		case results != nil:
 		case b.NVCC == "":
-			err = b.interpret(ctx, m, c)
+			err = b.interpret(ctx, c)
 			results = c.interpreted
 		default:
 			if results, err = b.runOnGPU(ctx, c); err == nil {
@@ -109,20 +110,11 @@ func (b *builder) record(ctx context.Context, m *parallel.Module, c *binding) (e
 }
 
 // interpret sets c.interpreted, once.
-func (b *builder) interpret(ctx context.Context, m *parallel.Module, c *binding) error {
+func (b *builder) interpret(ctx context.Context, c *binding) (err error) {
 	if c.interpreted != nil {
 		return nil
 	}
-	m = m.Clone()
-	if err := b.build(variant{}).RunPasses(m, []string{"rotate-while", "keep-in-step"}); err != nil { // as a GPU runs a warp
-		return err
-	}
-	limited, cancel := context.WithTimeout(ctx, b.timeout(c.Case))
-	defer cancel()
-	err := b.Build.Guard("the interpreter", c.Kernel, func() (err error) {
-		c.interpreted, err = launch.Interpret(m, &c.job, interp.Options{Stop: limited.Done(), Fuse: b.Machines[0].HasFMA()})
-		return err
-	})
+	c.interpreted, err = b.interpretWithin(ctx, c, b.timeout(c.Case))
 	fault, isFault := errors.AsType[*interp.Fault](err)
 	const advice = "give each buffer that is not const an expect, or ignore = true"
 	switch {
@@ -133,9 +125,29 @@ func (b *builder) interpret(ctx context.Context, m *parallel.Module, c *binding)
 	case fault.Cause == interp.NotModelled:
 		err = fmt.Errorf("the interpreter cannot run it: %w; %s", fault, advice)
 	default:
-		err = fmt.Errorf("in the interpreter: %w", fault)
+		err = fmt.Errorf("in the interpreter: %w", err)
 	}
 	return runFailure{err}
+}
+
+// failsAnywhere reports whether the interpreter has found the kernel itself at fault, in a way that ends a launch.
+func failsAnywhere(err error) bool {
+	fault, isFault := errors.AsType[*interp.Fault](err)
+	return isFault && fault.Cause != interp.NotModelled && fault.Cause != interp.Deadlock
+}
+
+func (b *builder) interpretWithin(ctx context.Context, c *binding, limit time.Duration, watches ...launch.Watch) (results *launch.Memory, err error) {
+	m := c.module.Clone()
+	if err := b.build(variant{}).RunPasses(m, []string{"rotate-while", "keep-in-step"}); err != nil { // as a GPU runs a warp
+		return nil, err
+	}
+	limited, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	err = b.Build.Guard("the interpreter", c.Name, func() (err error) {
+		results, err = launch.Interpret(m, &c.job, interp.Options{Stop: limited.Done(), Fuse: b.Machines[0].HasFMA()}, watches...)
+		return err
+	})
+	return results, err
 }
 
 // runOnGPU fails as an invalid case does, since the kernel may not be to blame.
@@ -145,11 +157,23 @@ func (b *builder) runOnGPU(ctx context.Context, c *binding) (*launch.Memory, err
 		return nil, invalidCase{err}
 	}
 	defer os.RemoveAll(dir)
-	program := launch.Program{Path: filepath.Join(dir, "record"), Machine: target.Host()}
+	var kernels, variables []launch.Named
+	for _, l := range c.job.Launches {
+		if named := (launch.Named{Symbol: l.Kernel, Spelling: addressOf(l.Kernel)}); !slices.Contains(kernels, named) {
+			kernels = append(kernels, named)
+		}
+	}
+	for _, buffer := range c.job.Buffers {
+		if buffer.Variable != "" {
+			variables = append(variables, launch.Named{Symbol: buffer.Variable, Spelling: spelling(buffer.Variable)})
+		}
+	}
+	harness := launch.Harness{Program: launch.Program{Path: filepath.Join(dir, "record"), Machine: target.Host()}}
 	var results *launch.Memory
-	err = launch.BuildWithNVCC(ctx, b.NVCC, b.nvccFlags(), b.Source, c.job.Kernel, addressOf(c.job.Kernel), program.Path)
-	if err == nil {
-		results, _, err = program.Run(ctx, &c.job, b.timeout(c.Case))
+	if err = launch.BuildWithNVCC(ctx, b.NVCC, b.nvccFlags(), b.Source, kernels, variables, harness.Path); err == nil {
+		var outcome launch.Outcome
+		results, outcome = harness.Run(ctx, &c.job, b.timeout(c.Case))
+		err = outcome.Explain()
 	}
 	if err != nil {
 		return nil, invalidCase{fmt.Errorf("cannot record with %s: %s", b.NVCC, err.Error())}

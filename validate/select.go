@@ -63,7 +63,7 @@ func (o *Options) lookForMain(ctx context.Context, s *suite) {
 	if isTOML(s.path) || s.notRun != "" {
 		return
 	}
-	b := newBuilder(o, s, nil)
+	b := newBuilder(&suiteRun{suite: s, Options: o}, nil)
 	for _, machine := range o.Machines {
 		if defined, err := b.build(variant{machine: machine}).DefinesMain(ctx, s.path); defined || err != nil {
 			if err != nil {
@@ -77,7 +77,7 @@ func (o *Options) lookForMain(ctx context.Context, s *suite) {
 
 func (s *suite) mayRecord() bool {
 	return s.err != nil || slices.ContainsFunc(s.cases, func(c *casefile.Case) bool {
-		return slices.ContainsFunc(c.Args, func(a *casefile.Arg) bool { return a.Buffer != nil && a.Buffer.Expect.Path != "" })
+		return slices.ContainsFunc(c.Buffers, func(b *casefile.Buffer) bool { return b.Expect.Path != "" })
 	})
 }
 

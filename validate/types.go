@@ -1,7 +1,6 @@
 package validate
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,7 +8,6 @@ import (
 	"gpu2cpu/internal/signature"
 	"gpu2cpu/parallel"
 	"gpu2cpu/validate/internal/array"
-	"gpu2cpu/validate/internal/casefile"
 )
 
 // This file decides which data suits a parameter. Nothing is converted: a number suits a field of its own type, or of
@@ -29,7 +27,7 @@ func typeOf(p parallel.Param, t parallel.Type) parameterType {
 	if p.Source != nil {
 		return parameterType{p.Source}
 	}
-	known := &parallel.SourceType{Name: signature.CType(t), Size: p.Size}
+	known := &parallel.SourceType{Name: signature.CType(t), Size: p.Size, Align: p.Align}
 	if number := parallel.Number(t.String()); t != parallel.Ptr {
 		if t == parallel.I1 {
 			number = "bool"
@@ -49,7 +47,9 @@ func (t parameterType) numbers() []parallel.Field {
 	var numbers []parallel.Field
 	for _, f := range t.typedFields() {
 		for i := range f.Count {
-			numbers = append(numbers, parallel.Field{Name: f.Name, Number: f.Number, Offset: f.Offset + i*f.Number.Size(), Count: 1})
+			numbers = append(numbers, parallel.Field{
+				Name: f.Name, Number: f.Number, Offset: f.Offset + i*f.Number.Size(), Count: 1, Pointer: f.Pointer,
+			})
 		}
 	}
 	return numbers
@@ -108,8 +108,7 @@ func (t parameterType) admit(contents array.Source) error {
 		return errors.New(refusal + t.advice(mixed))
 	}
 	n, index, err := contents.Find(func(i int, n array.Number) bool {
-		offset := i/len(contents.Fields)*contents.Size + contents.Fields[i%len(contents.Fields)].Offset
-		f, found := fieldAt(fields, int64(offset)%t.Size)
+		f, found := fieldAt(fields, int64(contents.OffsetOf(i))%t.Size)
 		return found && !takes(f, n)
 	})
 	if index >= 0 {
@@ -143,69 +142,21 @@ func (t parameterType) holdsBFloats() bool {
 	return len(t.Fields) > 0 && !slices.ContainsFunc(t.Fields, func(f parallel.Field) bool { return arrayType(f.Number) != bfloat })
 }
 
-// value returns the bytes of an argument that is passed by value.
-func (t parameterType) value(arg *casefile.Arg, align int64) ([]byte, error) {
-	data, numbers := make([]byte, t.Size), t.numbers()
-	whole := len(t.typedFields()) == len(t.Fields)
-	switch {
-	case arg.Fields != nil && whole && len(arg.Fields) == len(numbers):
-		offsets := make([]int64, len(numbers))
-		for i, f := range numbers {
-			offsets[i] = f.Offset
-		}
-		return data, t.storeFields(data, arg.Fields, offsets)
-	case arg.Fields != nil: // with padding or the bytes of a union among them
-		offsets, size := layOut(arg.Fields)
-		if align = max(align, 1); (size+align-1)/align*align != t.Size {
-			return nil, fmt.Errorf("the parameter is %s, with %d numbers in %d bytes; %d in %d bytes are given",
-				t.Name, len(numbers), t.Size, len(arg.Fields), size)
-		}
-		return data, t.storeFields(data, arg.Fields, offsets)
-	case !whole || len(numbers) == 0:
-		return nil, fmt.Errorf("the parameter is %s; give its %d bytes as { fields = [...] }", t.Name, t.Size)
-	case len(arg.Values) != len(numbers) && len(numbers) == 1:
-		return nil, fmt.Errorf("the parameter is %s; want a number", t.Name)
-	case len(arg.Values) != len(numbers):
-		return nil, fmt.Errorf("the parameter is %s; want a list of %d numbers", t.Name, len(numbers))
-	}
-	for i, f := range numbers {
-		own := arrayType(f.Number)
-		if integer, _ := arg.Values[i].(int64); f.Number == parallel.Char && integer < 0 {
-			own.Class = array.Signed
-		}
-		n, err := own.Number(arg.Values[i])
-		if err != nil && f.Name != "" {
-			return nil, fmt.Errorf("%s: %w", f.Name, err)
-		} else if err != nil {
-			return nil, err
-		}
-		n.Store(data[f.Offset:])
-	}
-	return data, nil
+func (t parameterType) holdsAddresses() bool {
+	return slices.ContainsFunc(t.Fields, func(f parallel.Field) bool { return f.Number == parallel.Address })
 }
 
-// layOut aligns numbers as C does the members of a struct.
-func layOut(numbers []array.Number) (offsets []int64, end int64) {
-	for _, n := range numbers {
-		size := int64(n.Type.Size)
-		offset := (end + size - 1) / size * size
-		offsets, end = append(offsets, offset), offset+size
-	}
-	return offsets, end
-}
-
-func (t parameterType) storeFields(data []byte, given []array.Number, offsets []int64) error {
-	for _, f := range t.numbers() {
-		name := cmp.Or(f.Name, "its value")
-		switch at, found := slices.BinarySearch(offsets, f.Offset); {
-		case !found:
-			return fmt.Errorf("in %s, %s is %s at offset %d, where no field is given", t.Name, name, f.Number, f.Offset)
-		case !isAkin(f, given[at].Type) || !takes(f, given[at]):
-			return fmt.Errorf("in %s, %s is %s, but the %s %s is given", t.Name, name, f.Number, given[at].Type, given[at])
+// element returns the type as that of a buffer. It is unknown for void and for incomplete types.
+func (t parameterType) element() (e array.Element, known bool) {
+	e.Size = int(t.Size)
+	for _, f := range t.Fields {
+		for i := range f.Count {
+			name := f.Name
+			if f.Count > 1 || name == "" && len(t.Fields) > 1 {
+				name += fmt.Sprintf("[%d]", i)
+			}
+			e.Fields = append(e.Fields, array.Field{Name: name, Type: arrayType(f.Number), Offset: int(f.Offset + i*f.Number.Size())})
 		}
 	}
-	for i, n := range given {
-		n.Store(data[offsets[i]:])
-	}
-	return nil
+	return e, e.Fields != nil
 }

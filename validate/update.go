@@ -64,12 +64,12 @@ type recorder struct {
 }
 
 // buffersOf visits the buffers of the cases that pass a test.
-func buffersOf(suites []*suite, wanted func(*casefile.Case) bool, visit func(user, *casefile.Arg)) {
+func buffersOf(suites []*suite, wanted func(*casefile.Case) bool, visit func(user, *casefile.Buffer)) {
 	for _, s := range suites {
 		for _, c := range s.all {
-			for _, arg := range c.Args {
-				if arg.Buffer != nil && wanted(c) {
-					visit(user{s, c}, arg)
+			for _, b := range c.Buffers {
+				if wanted(c) {
+					visit(user{s, c}, b)
 				}
 			}
 		}
@@ -84,8 +84,8 @@ func (o *Options) newRecorder(running, known []*suite) *recorder {
 			runs[c] = true
 		}
 	}
-	buffersOf(running, func(c *casefile.Case) bool { return runs[c] }, func(u user, arg *casefile.Arg) {
-		file := arg.Buffer.Expect
+	buffersOf(running, func(c *casefile.Case) bool { return runs[c] }, func(u user, b *casefile.Buffer) {
+		file := b.Expect
 		if file.Path == "" {
 			return
 		}
@@ -95,7 +95,7 @@ func (o *Options) newRecorder(running, known []*suite) *recorder {
 			r.recordings = append(r.recordings, byIdentity[id])
 		}
 		pending := byIdentity[id]
-		r.files[arg.Buffer], pending.users = pending, append(pending.users, u)
+		r.files[b], pending.users = pending, append(pending.users, u)
 		switch {
 		case file.Member != "" || file.IsArchive():
 			pending.kept = "--update does not write .npz archives"
@@ -108,8 +108,8 @@ func (o *Options) newRecorder(running, known []*suite) *recorder {
 			pending.kept = why
 		}
 	}
-	buffersOf(known, func(c *casefile.Case) bool { return !runs[c] }, func(u user, arg *casefile.Arg) {
-		if path := arg.Buffer.Expect.Path; path != "" && byIdentity[outfile.Resolve(path)] != nil {
+	buffersOf(known, func(c *casefile.Case) bool { return !runs[c] }, func(u user, b *casefile.Buffer) {
+		if path := b.Expect.Path; path != "" && byIdentity[outfile.Resolve(path)] != nil {
 			keep(byIdentity[outfile.Resolve(path)], "it is also the reference of "+u.String()+", which is not in this run")
 		}
 	})
@@ -136,11 +136,11 @@ func (r *recorder) planFiles(plan *outfile.Plan, known []*suite) error {
 	for _, pending := range r.recordings {
 		written[outfile.Resolve(pending.path)] = pending.isOpen()
 	}
-	buffersOf(known, func(*casefile.Case) bool { return true }, func(u user, arg *casefile.Arg) {
-		if path := arg.Buffer.File.Path; path != "" {
-			errs = append(errs, plan.Reads(path, fmt.Sprintf("the input %s of %s", arg.Name, u)))
+	buffersOf(known, func(*casefile.Case) bool { return true }, func(u user, b *casefile.Buffer) {
+		if path := b.File.Path; path != "" {
+			errs = append(errs, plan.Reads(path, fmt.Sprintf("the input %s of %s", b.Name, u)))
 		}
-		if path := arg.Buffer.Expect.Path; path != "" && !written[outfile.Resolve(path)] {
+		if path := b.Expect.Path; path != "" && !written[outfile.Resolve(path)] {
 			errs = append(errs, plan.Reads(path, "a reference of "+u.String()))
 		}
 	})
@@ -184,7 +184,7 @@ func (r *recorder) stage(pending *recording, author user, b *buffer, data []byte
 
 // describeChange says how data differs from a buffer's stored reference, or else why that is to be kept.
 func describeChange(b *buffer, data []byte) (change, kept string) {
-	now := array.Array{Element: b.view(b.initial.Element), Data: data}
+	now := b.contents(data)
 	holds := fmt.Sprintf("%d of %s", b.initial.Count(), b.initial.Element)
 	old, err := b.Reference(b.initial.Element)
 	switch _, missing := os.Stat(b.Expect.Path); {
@@ -199,12 +199,12 @@ func describeChange(b *buffer, data []byte) (change, kept string) {
 	if !now.Equal(old.Element) { // it was made elsewhere, and is the better reference while it is met
 		tolerance, retyped = b.Tolerance, fmt.Sprintf(", and %s to %s", old.Element, b.initial.Element)
 	}
-	switch m, err := array.Compare(now, old, tolerance); {
+	switch m, err := array.Compare(now, b.initial, old, tolerance); {
 	case err != nil:
 		return "it could not be read, and now holds " + holds, ""
 	case m != nil:
-		return fmt.Sprintf("%d of %d values changed%s; the first at [%d] from %s to %s, the most at [%d] from %s to %s", m.Count, m.Of,
-			retyped, m.First.Index, m.First.Want, m.First.Got, m.Worst.Index, m.Worst.Want, m.Worst.Got), ""
+		return fmt.Sprintf("%d of %d values changed%s; the first at %s from %s to %s, the most at %s from %s to %s", m.Count, m.Of,
+			retyped, m.First.At, m.First.Want, m.First.Got, m.Worst.At, m.Worst.Want, m.Worst.Got), ""
 	}
 	return "", "it is up to date"
 }

@@ -48,6 +48,10 @@ type Options struct {
 	// writes those with which the run agrees.
 	Update bool
 	NVCC   string
+	// Keep, if set, is a folder in which to save the buffers that each case leaves.
+	Keep string
+	// SkipUnchanged leaves out the cases that passed in an earlier such run, if none of their inputs has changed.
+	SkipUnchanged bool
 	// Outputs, if set, knows the files that the caller will write.
 	Outputs *outfile.Plan
 
@@ -61,27 +65,11 @@ type Options struct {
 // holds what is known even if there is an error.
 func Run(ctx context.Context, paths []string, o Options) (*Report, error) {
 	report := &Report{}
-	if o.Tools == nil {
-		return report, errors.New("validate.Options has no Tools; driver.Open returns them")
+	found, running, err := o.find(ctx, paths)
+	if found != nil {
+		report.NotRun = found.notRun()
 	}
-	if err := o.Build.Kernels.Check(); err != nil {
-		return report, err
-	}
-	if len(o.Methods) == 0 {
-		o.Methods = []parallel.Method{o.Build.Kernels.Method}
-	}
-	if len(o.Machines) == 0 {
-		o.Machines = []target.Machine{cmp.Or(o.Build.Machine, target.Host())}
-	}
-	if o.Outputs == nil {
-		o.Outputs = &outfile.Plan{}
-	}
-	found, err := discover(paths, o.Exclude)
 	if err != nil {
-		return report, err
-	}
-	running, err := o.selectSuites(ctx, found.suites, paths)
-	if report.NotRun = found.notRun(); err != nil {
 		return report, err
 	}
 	known, records := slices.Concat(found.suites, found.neighbours()), &recorder{}
@@ -95,14 +83,45 @@ func Run(ctx context.Context, paths []string, o Options) (*Report, error) {
 	if err := records.planFiles(o.Outputs, known); err != nil {
 		return report, err
 	}
-	if report.Results = o.runSuites(ctx, running, records); ctx.Err() != nil {
+	var kept map[trial]string
+	if o.Keep != "" {
+		if kept, err = o.planKept(running); err != nil {
+			return report, err
+		}
+	}
+	if report.Results = o.runSuites(ctx, running, records, kept); ctx.Err() != nil {
 		return report, ctx.Err()
 	}
 	report.Updates, err = records.commit(report.Results)
 	return report, err
 }
 
-func (o *Options) runSuites(ctx context.Context, suites []*suite, records *recorder) []Result {
+// find fills in the options' defaults, and returns all that is under the paths and the suites that are to run.
+func (o *Options) find(ctx context.Context, paths []string) (*finder, []*suite, error) {
+	if o.Tools == nil {
+		return nil, nil, errors.New("validate.Options has no Tools; driver.Open returns them")
+	}
+	if err := o.Build.Kernels.Check(); err != nil {
+		return nil, nil, err
+	}
+	if len(o.Methods) == 0 {
+		o.Methods = []parallel.Method{o.Build.Kernels.Method}
+	}
+	if len(o.Machines) == 0 {
+		o.Machines = []target.Machine{cmp.Or(o.Build.Machine, target.Host())}
+	}
+	if o.Outputs == nil {
+		o.Outputs = &outfile.Plan{}
+	}
+	found, err := discover(paths, o.Exclude)
+	if err != nil {
+		return nil, nil, err
+	}
+	running, err := o.selectSuites(ctx, found.suites, paths)
+	return found, running, err
+}
+
+func (o *Options) runSuites(ctx context.Context, suites []*suite, records *recorder, kept map[trial]string) []Result {
 	jobs := max(o.Jobs, 1)
 	if records.spansSuites() {
 		jobs = 1
@@ -111,7 +130,7 @@ func (o *Options) runSuites(ctx context.Context, suites []*suite, records *recor
 	workers := stream.New().WithMaxGoroutines(jobs)
 	for _, s := range suites {
 		workers.Go(func() stream.Callback {
-			results := newBuilder(o, s, records).runSuite(ctx)
+			results := newSuiteRun(o, s, records, kept).run(ctx)
 			return func() {
 				for _, result := range results {
 					if all = append(all, result); o.Progress != nil && ctx.Err() == nil {
@@ -123,52 +142,6 @@ func (o *Options) runSuites(ctx context.Context, suites []*suite, records *recor
 	}
 	workers.Wait()
 	return all
-}
-
-func (b *builder) runSuite(ctx context.Context) []Result {
-	if b.err != nil {
-		return []Result{{File: b.path, Status: Invalid, Message: driver.Describe(b.err)}}
-	}
-	defer b.close()
-	var results []Result
-	for _, c := range b.cases {
-		if ctx.Err() != nil {
-			break
-		}
-		results = append(results, b.runCase(ctx, c)...)
-	}
-	return results
-}
-
-func (b *builder) runCase(ctx context.Context, c *casefile.Case) []Result {
-	start, common := time.Now(), Result{File: b.path, Case: c.Name, Kernel: c.Kernel, of: c}
-	prepare := b.prepareKernel
-	if c.Kernel == "" {
-		prepare = b.prepareProgram
-	}
-	check, err := prepare(ctx, c)
-	if isInvalid(err) {
-		common.Status, common.Message = Invalid, driver.Describe(err)
-		return []Result{common}
-	}
-	if err == nil {
-		defer check.release()
-		common.Basis, common.Parameters = check.basis, check.parameters
-	}
-	var results []Result
-	for _, machine := range b.Machines {
-		for _, method := range b.Methods {
-			result, seen := common, observation{err: err}
-			result.Target, result.CPU, result.Method = machine.Triple(), machine.CPU(), cmp.Or(string(method), "auto")
-			if err == nil {
-				seen = check.run(ctx, variant{machine: machine, method: method, sanitize: b.Build.Kernels.Sanitize})
-			}
-			result.judge(seen, c.XFail, b.Flags)
-			result.Seconds, start = time.Since(start).Seconds(), time.Now()
-			results = append(results, result)
-		}
-	}
-	return results
 }
 
 // invalidCase marks a mistake in a case file or its data.

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -10,6 +12,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -49,8 +52,12 @@ func validateCommand() *cobra.Command {
 	flags.StringVar(&f.NVCC, "record-with", "", "as --update, but from a GPU, building with this `nvcc`")
 	defineOutput(flags, &f.junit, "junit", "", "write a JUnit report to `file`")
 	defineOutput(flags, &f.json, "json", "", "write a JSON report to `file`")
+	defineOutput(flags, &f.html, "html", "", "write a page that draws where the wrong values lie to `file`")
+	flags.StringVar(&f.Keep, "keep", "", "save the buffers that each case leaves, and their references, in a `folder`")
+	flags.BoolVar(&f.SkipUnchanged, "skip-unchanged", false, "leave out the cases that have passed with the same inputs")
+	flags.BoolVar(&f.gdb, "gdb", false, "run one case under gdb; arguments after -- are gdb's")
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print only failures")
-	flags.BoolVarP(&f.verbose, "verbose", "v", false, "list the files that are not run, and why")
+	flags.BoolVarP(&f.verbose, "verbose", "v", false, "show what passing cases print, and list the files that are not run")
 	offer(flags, "method", methodNames...)
 	offer(flags, "target", "x86_64-linux-gnu", "aarch64-linux-gnu")
 	offer(flags, "cpu", target.CPUs()...)
@@ -68,7 +75,12 @@ func validateCommand() *cobra.Command {
 			flags.AddFlag(flag)
 		}
 	})
-	c.RunE = func(c *cobra.Command, paths []string) error { return f.run(c.Context(), paths) }
+	c.RunE = func(c *cobra.Command, paths []string) error {
+		if dash := c.ArgsLenAtDash(); f.gdb && dash >= 0 {
+			paths, f.gdbArgs = paths[:dash], paths[dash:]
+		}
+		return f.run(c.Context(), paths)
+	}
 	return c
 }
 
@@ -77,8 +89,9 @@ type validateFlags struct {
 	build                  buildFlags
 	shard                  batch.Shard
 	methods, triples, cpus []string
-	junit, json            string
-	quiet, verbose         bool
+	junit, json, html      string
+	quiet, verbose, gdb    bool
+	gdbArgs                []string
 }
 
 // recordedValue notes each use of a flag.
@@ -101,6 +114,10 @@ func (f *validateFlags) resolve(paths []string) (err error) {
 		return usagef("-j needs a positive number")
 	case f.Timeout < 0:
 		return usagef("--timeout needs a positive time")
+	case f.SkipUnchanged && (f.Update || f.NVCC != "" || f.Keep != ""):
+		return usagef("--skip-unchanged cannot go with --update or --keep, which need every case to run")
+	case f.gdb && (f.Update || f.NVCC != "" || f.Keep+f.junit+f.json+f.html != ""):
+		return usagef("--gdb writes no reference, buffer or report")
 	case f.Jobs == 0:
 		f.Jobs = runtime.GOMAXPROCS(0)
 	}
@@ -169,6 +186,9 @@ func (f *validateFlags) claimReports(paths []string) error {
 	if f.junit != "" && f.junit == f.json {
 		return usagef("--junit and --json cannot both write to %s", f.json)
 	}
+	if f.html != "" && (f.html == f.junit || f.html == f.json) {
+		return usagef("--html and another report cannot both write to %s", f.html)
+	}
 	f.Outputs = &outfile.Plan{}
 	for _, path := range paths {
 		if err := f.Outputs.Reads(path, "an input"); err != nil {
@@ -177,7 +197,8 @@ func (f *validateFlags) claimReports(paths []string) error {
 	}
 	return errors.Join(
 		claimReport(f.Outputs, f.junit, "the JUnit report", validate.JUnitReport),
-		claimReport(f.Outputs, f.json, "the JSON report", validate.JSONReport))
+		claimReport(f.Outputs, f.json, "the JSON report", validate.JSONReport),
+		claimReport(f.Outputs, f.html, "the HTML report", validate.HTMLReport))
 }
 
 func (f *validateFlags) run(ctx context.Context, paths []string) (err error) {
@@ -191,28 +212,62 @@ func (f *validateFlags) run(ctx context.Context, paths []string) (err error) {
 		return err
 	}
 	defer f.Tools.Close()
-	quiet := f.quiet || f.junit == "-" || f.json == "-"
+	quiet := f.quiet || f.junit == "-" || f.json == "-" || f.html == "-"
 	f.Progress = func(result validate.Result) {
 		if !result.OK() {
 			fmt.Fprintln(os.Stderr, result.String())
 		} else if !quiet {
-			fmt.Println(result.String())
+			if fmt.Println(result.String()); f.verbose && result.Output != "" {
+				fmt.Println(result.Printed())
+			}
 		}
 	}
+	if f.gdb {
+		return f.debug(ctx, paths)
+	}
+	annotate := prepareAnnotations()
 	report, err := validate.Run(ctx, paths, f.Options)
+	annotate(report)
 	if f.printNotes(report, quiet); err != nil {
 		return err
 	}
 	if !quiet {
 		fmt.Println(report.Summary())
 	}
-	if err := errors.Join(writeReport(f.junit, report.JUnit), writeReport(f.json, report.JSON)); err != nil {
+	if err := errors.Join(writeReport(f.junit, report.JUnit), writeReport(f.json, report.JSON), writeReport(f.html, report.HTML)); err != nil {
 		return err
 	}
 	if !report.OK() {
 		return errReported
 	}
 	return nil
+}
+
+// debug replaces this process by gdb, which then has the terminal and its signals to itself.
+func (f *validateFlags) debug(ctx context.Context, paths []string) error {
+	gdb, err := exec.LookPath("gdb")
+	if err != nil {
+		return errors.New("gdb is not installed")
+	}
+	opening, command, err := validate.Debug(ctx, paths, f.Options)
+	if err != nil {
+		return err
+	}
+	line := slices.Concat([]string{gdb, "-q"}, opening, f.gdbArgs, []string{"--args"}, command)
+	return fmt.Errorf("cannot start %s: %w", gdb, syscall.Exec(gdb, line, os.Environ()))
+}
+
+// prepareAnnotations returns a function that marks failures in GitHub's pages, if that is where this runs. Until then
+// GitHub takes no commands from the log, which quotes what users' code prints.
+func prepareAnnotations() func(*validate.Report) {
+	if os.Getenv("GITHUB_ACTIONS") != "true" {
+		return func(*validate.Report) {}
+	}
+	token := rand.Text()
+	fmt.Fprintf(os.Stderr, "::stop-commands::%s\n", token)
+	return func(report *validate.Report) {
+		fmt.Fprintf(os.Stderr, "::%s::\n%s", token, report.Annotations(cmp.Or(os.Getenv("GITHUB_WORKSPACE"), ".")))
+	}
 }
 
 // printNotes prints what the summary leaves out. A quiet run still says what it has changed, and what it is asked.

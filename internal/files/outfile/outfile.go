@@ -22,6 +22,20 @@ func WriteExecutable(path string, data []byte) error {
 	return replace(path, bytes.NewReader(data), 0o777)
 }
 
+// WriteFrom is Write for contents that are too large to hold.
+func WriteFrom(path string, produce func(io.Writer) error) error {
+	in, out := io.Pipe()
+	produced := make(chan struct{})
+	go func() {
+		defer close(produced)
+		out.CloseWithError(produce(out))
+	}()
+	err := replace(path, in, 0o666)
+	_ = in.Close() // it never fails
+	<-produced
+	return err
+}
+
 // Copy replaces the file at path with a copy of another, which is executable if that is.
 func Copy(path, from string) error {
 	in, err := os.Open(from)

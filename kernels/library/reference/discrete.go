@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"math"
 	"slices"
 )
@@ -64,4 +65,13 @@ func histogram(g *group) {
 		return slices.Index(distances, slices.Min(distances))
 	}))
 	save[int32](g, "sizes", count(7, labels))
+}
+
+func pipeline(g *group) {
+	for _, n := range []int{1, 257, 1000} {
+		in := save[int32](g, fmt.Sprint("in_", n), g.integers(n, -50, 50))
+		save[int32](g, fmt.Sprint("sums_", n), tabulate(n, func(i int) int { return total(in[:i]) }))
+		keys := save[uint32](g, fmt.Sprint("keys_", n), g.integers(n, 0, 255))
+		save[uint32](g, fmt.Sprint("sorted_", n), slices.Sorted(slices.Values(keys)))
+	}
 }

@@ -16,7 +16,7 @@ import (
 
 var groups = map[string]func(*group){
 	"attention": attention, "graph": graph, "histogram": histogram, "matrix": matrix,
-	"reduce": reduce, "scan": scan, "sort": sorting, "stencil": stencil,
+	"pipeline": pipeline, "reduce": reduce, "scan": scan, "sort": sorting, "stencil": stencil,
 }
 
 func main() {

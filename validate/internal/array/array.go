@@ -69,6 +69,11 @@ func (e Element) String() string {
 	return fmt.Sprintf("records of %d bytes (%s)", e.Size, strings.Join(fields, ", "))
 }
 
+// OffsetOf returns the first byte of a number in an array of such elements.
+func (e Element) OffsetOf(number int) int {
+	return number/len(e.Fields)*e.Size + e.Fields[number%len(e.Fields)].Offset
+}
+
 // Array is elements in memory, in C order.
 type Array struct {
 	Element
@@ -95,8 +100,7 @@ func (a Array) At(i int) Number {
 }
 
 func (a Array) locate(i int) (Type, []byte) {
-	f := &a.Fields[i%len(a.Fields)]
-	return f.Type, a.Data[i/len(a.Fields)*a.Size+f.Offset:]
+	return a.Fields[i%len(a.Fields)].Type, a.Data[a.OffsetOf(i):]
 }
 
 // Source returns the array as one run.

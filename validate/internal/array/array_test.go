@@ -178,13 +178,34 @@ func TestTolerances(t *testing.T) {
 	} {
 		own, other, _ := strings.Cut(c.types, " ")
 		got, want := of(t, own, c.got), of(t, cmp.Or(other, own), c.want).Source()
-		if m, _ := Compare(got, want, c.tolerance); (m == nil) != c.ok || !Comparable(got.Source(), want) {
+		if m, _ := Compare(got, want, want, c.tolerance); (m == nil) != c.ok || !Comparable(got.Source(), want) {
 			t.Errorf("%+v gave %v", c, m)
 		}
 	}
-	got, _ := Compare(of(t, "f32", 0.0, 1.5, 2.0, 9.0), of(t, "f32", 0.0, 1.0, 2.0, 3.0).Source(), Tolerance{})
-	if want := (Mismatch{2, 4, Difference{1, "1.5", "1"}, Difference{3, "9", "3"}}); got == nil || *got != want {
-		t.Errorf("got %v, want %v", got, want)
+}
+
+func TestErrorsAreFoundInTheArraysOwnShape(t *testing.T) {
+	got, want := of(t, "f32", 0.0, 1+0x1p-23, 2.0, 3.0, 9.0, math.NaN()), of(t, "f32", 0.0, 1.0, 2.0, 3.0, 4.0, 5.0).Source()
+	initial := of(t, "f32", 0.0, 0.0, 0.0, 0.0, 9.0, 0.0).Source()
+	want.Shape = []int{2, 3}
+	m, _ := Compare(got, LayoutOf(initial, want), want, Tolerance{})
+	if text := fmt.Sprint(*m); text != "{3 6 [0, 1]: got 1.0000001, want 1; off by 1.19e-07 (relative 1.2e-07, 1 ulp) [1, 2]: got NaN, want 5}" {
+		t.Error(text)
+	}
+	s, _ := Examine(got, initial, want, Tolerance{}, 32)
+	if s.Within != "[0..1, 1..2]" || s.Unchanged != 1 || !slices.Equal(s.Map.Cells, []uint8{Right, LowestLevel, Right, Right, HighestLevel, NotFinite}) {
+		t.Errorf("%+v %+v", s, s.Map)
+	}
+}
+
+func TestAMapIsSmallAndLosesNoError(t *testing.T) {
+	const count, wrong = 100_001, 70_000
+	zeros := Repeat(of(t, "u8", int64(0)), count)
+	got := Array{zeros.Element, make([]byte, count)}
+	got.Data[wrong] = 1
+	s, _ := Examine(got, zeros, zeros, Tolerance{}, 100)
+	if m := s.Map; m.Height != 251 || m.CellHeight != 4 || slices.Index(m.Cells, HighestLevel) != 175*100 || m.Cells[250*100+1] != PastTheEnd {
+		t.Errorf("%d rows of cells, with the error in cell %d", m.Height, slices.Index(m.Cells, HighestLevel))
 	}
 }
 
@@ -202,7 +223,8 @@ func TestIndicesCountAcrossRuns(t *testing.T) {
 	want := Generate(e, count, Iota(e))
 	got, _ := load(want)
 	e.Fields[0].Type.wrap(7).Store(got.Data[4*changed:])
-	if m, _ := Compare(got, want, Tolerance{}); m == nil || m.Count != 1 || m.First != (Difference{changed, "7", fmt.Sprint(changed)}) {
+	if m, _ := Compare(got, want, want, Tolerance{}); m == nil || m.Count != 1 ||
+		m.First != (Difference{changed, fmt.Sprint([]int{changed}), "7", fmt.Sprint(changed), fmt.Sprint(changed - 7)}) {
 		t.Errorf("got %v", m)
 	}
 	if repeated, _ := load(Repeat(of(t, "i32", int64(7)), count)); repeated.At(count-1).String() != "7" {
@@ -218,7 +240,7 @@ func TestRandomValuesNeverChange(t *testing.T) {
 		{of(t, "f16", 1024.0, 2048.0), of(t, "f16", 1929.0, 1466.0, 1051.0)},
 	} {
 		random := Generate(c.want.Element, 3, Random(0, c.bounds.At(0), c.bounds.At(1)))
-		if m, _ := Compare(c.want, random, Tolerance{}); m != nil {
+		if m, _ := Compare(c.want, random, random, Tolerance{}); m != nil {
 			t.Errorf("%s: %v", c.want.Element, m)
 		}
 	}

@@ -24,13 +24,43 @@ type Mismatch struct {
 
 // Difference is one number and its reference.
 type Difference struct {
-	Index int    `json:"index"`
+	Index int    `json:"index"` // among the numbers
+	At    string `json:"at"`    // in the array's own shape
 	Got   string `json:"got"`
 	Want  string `json:"want"`
+	Error string `json:"error,omitempty"` // how far apart they are, if both are finite
 }
 
 func (d Difference) String() string {
-	return fmt.Sprintf("[%d]: got %s, want %s", d.Index, d.Got, d.Want)
+	text := fmt.Sprintf("%s: got %s, want %s", d.At, d.Got, d.Want)
+	if d.Error != "" {
+		text += "; off by " + d.Error
+	}
+	return text
+}
+
+func describe(index int, layout Source, got, want Number) Difference {
+	const fewSteps = 1 << 16
+	d := Difference{Index: index, At: layout.Index(index), Got: got.String(), Want: want.String()}
+	distance, _ := Tolerance{}.judge(got, want)
+	switch {
+	case math.IsInf(distance, 0):
+	case !got.Type.IsFloat() && !want.Type.IsFloat():
+		d.Error = fmt.Sprint(integerDistance(got, want))
+	case want.float() == 0:
+		d.Error = fmt.Sprintf("%.3g", distance)
+	case got.Type.IsFloat() && got.stepsTo(want) < fewSteps:
+		d.Error = fmt.Sprintf("%.3g (relative %.2g, %d ulp)", distance, distance/math.Abs(want.float()), got.stepsTo(want))
+	default:
+		d.Error = fmt.Sprintf("%.3g (relative %.2g)", distance, distance/math.Abs(want.float()))
+	}
+	return d
+}
+
+// stepsTo counts the values of a float's type between it and another number, rounded to that type.
+func (n Number) stepsTo(other Number) uint64 {
+	a, b := n.rank(), n.Type.round(other.float()).rank()
+	return max(a, b) - min(a, b)
 }
 
 // Comparable reports whether want can be the reference of got: it has as many numbers, and each has the same type, or
@@ -45,38 +75,44 @@ func Comparable(got, want Source) bool {
 	return got.Len() == want.Len()
 }
 
-// Compare returns nil if an array agrees with a Comparable reference.
-func Compare(got Array, want Source, tolerance Tolerance) (*Mismatch, error) {
-	m, worstDistance, alike := &Mismatch{Of: got.Len()}, -1.0, got.Equal(want.Element)
+// Compare returns nil if an array agrees with a Comparable reference. The layout gives indices their shape.
+func Compare(got Array, layout, want Source, tolerance Tolerance) (*Mismatch, error) {
+	m, worstDistance := &Mismatch{Of: got.Len()}, -1.0
 	var first, worst struct {
 		index int
 		want  Number
 	}
-	err := want.Runs(func(element int, run []byte) {
+	err := eachMismatch(got, want, tolerance, func(index int, reference Number, distance float64) {
+		if m.Count++; m.Count == 1 || index < first.index {
+			first.index, first.want = index, reference
+		}
+		if distance > worstDistance || distance == worstDistance && index < worst.index {
+			worst.index, worst.want, worstDistance = index, reference, distance
+		}
+	})
+	if err != nil || m.Count == 0 {
+		return nil, err
+	}
+	m.First = describe(first.index, layout, got.At(first.index), first.want)
+	m.Worst = describe(worst.index, layout, got.At(worst.index), worst.want)
+	return m, nil
+}
+
+// eachMismatch visits the numbers that are out of tolerance, in any order.
+func eachMismatch(got Array, want Source, tolerance Tolerance, visit func(index int, reference Number, distance float64)) error {
+	alike := got.Equal(want.Element)
+	return want.Runs(func(element int, run []byte) {
 		if alike && bytes.Equal(got.Data[element*got.Size:][:len(run)], run) {
 			return
 		}
 		part := Array{want.Element, run}
 		for i := range part.Len() {
 			index, reference := element*len(want.Fields)+i, part.At(i)
-			distance, ok := tolerance.judge(got.At(index), reference)
-			if ok {
-				continue
-			}
-			if m.Count++; m.Count == 1 || index < first.index {
-				first.index, first.want = index, reference
-			}
-			if distance > worstDistance || distance == worstDistance && index < worst.index {
-				worst.index, worst.want, worstDistance = index, reference, distance
+			if distance, ok := tolerance.judge(got.At(index), reference); !ok {
+				visit(index, reference, distance)
 			}
 		}
 	})
-	if err != nil || m.Count == 0 {
-		return nil, err
-	}
-	m.First = Difference{first.index, got.At(first.index).String(), first.want.String()}
-	m.Worst = Difference{worst.index, got.At(worst.index).String(), worst.want.String()}
-	return m, nil
 }
 
 func (t Tolerance) judge(got, want Number) (distance float64, ok bool) {
@@ -86,8 +122,7 @@ func (t Tolerance) judge(got, want Number) (distance float64, ok bool) {
 	}
 	switch distance = math.Abs(x - y); {
 	case got.Type.IsFloat():
-		a, b := got.rank(), got.Type.round(y).rank()
-		ok = max(a, b)-min(a, b) <= t.ULP
+		ok = got.stepsTo(want) <= t.ULP
 	case want.Type.IsFloat():
 		ok = distance <= float64(t.ULP)
 	default:

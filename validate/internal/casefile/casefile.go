@@ -1,5 +1,5 @@
 // Package casefile reads the TOML files that say how to launch kernels and what they must give.
-// docs/validate.md describes the format. Every error is a *diag.Diagnostic at the offending key.
+// docs/case-files.md describes the format. Every error is a *diag.Diagnostic at the offending key.
 package casefile
 
 import (
@@ -20,12 +20,12 @@ import (
 )
 
 const (
-	// version is the newest version of the format.
-	version = 1
+	// version is the newest version of the format. Each has only added to the last.
+	version = 2
 	// MaxBytes is the size of the largest case file. Large data belongs in .npy files.
 	MaxBytes = 4 << 20
-	// maxSharedBytes is far above what a launch accepts, and keeps a slip from exhausting memory.
-	maxSharedBytes = 16 << 20
+	// MaxCases is the most that one table sweeps over.
+	MaxCases = 10_000
 )
 
 // File is a case file.
@@ -37,23 +37,34 @@ type File struct {
 	Cases     []*Case
 }
 
-// Case is a launch of a kernel or, if it names none, a run of the whole program.
+// Case is one point of the sweep of a [[case]], which launches kernels, or of a [[program]], which runs main.
 type Case struct {
 	Name    string
 	Pos     parallel.Pos
+	Defines []string      // besides the file's
 	Timeout time.Duration // 0 for the default
 	XFail   string        // why it is expected to give a wrong result, or empty
 	Fault   launch.Fault  // how a kernel is expected to fail, or 0
 
-	Kernel      string
-	KernelPos   parallel.Pos
-	Grid, Block [3]int
-	SharedBytes int
-	Args        []*Arg
-	SkipBounds  bool // leave out the run that checks every access
+	Launches   []*Launch
+	Buffers    []*Buffer
+	Variables  []*Value
+	SkipBounds bool // leave out the run that checks every access
 
-	CommandLine []string // of a whole program
+	CommandLine []string
+	// Inputs holds the files and folders that a program reads. It is nil if the case does not say.
+	Inputs []string
+
+	table node
+	point point
+	swept *scope
 }
+
+// IsProgram reports whether the case runs the source's own main.
+func (c *Case) IsProgram() bool { return c.table.key != "case" }
+
+// Text returns all that the file says about the case, in a form that comments and layout do not change.
+func (c *Case) Text() string { return fmt.Sprintf("%#v %s", c.table.value, c.point) }
 
 // Read reads the case file at path.
 func Read(path string) (*File, error) {
@@ -81,20 +92,17 @@ func Parse(path string, text []byte) (*File, error) {
 	if v := root.get("source"); v.exists() {
 		f.Source, f.SourcePos = v.filePath(), v.pos()
 	}
-	for _, v := range root.get("define").elements() {
-		f.Defines = append(f.Defines, v.word())
-	}
+	f.Defines = root.get("define").words()
 	for _, v := range root.get("include").elements() {
 		f.Includes = append(f.Includes, v.filePath())
 	}
-	var nodes []node
-	for _, v := range root.get("case").tables() {
-		nodes, f.Cases = append(nodes, v), append(f.Cases, parseLaunch(v))
+	names := namer{taken: map[string]bool{}, unnamed: map[string]int{}}
+	for _, table := range slices.Concat(root.get("case").tables(), root.get("program").tables()) {
+		cases := parseCases(table)
+		names.give(cases)
+		f.Cases = append(f.Cases, cases...)
 	}
-	for _, v := range root.get("program").tables() {
-		nodes, f.Cases = append(nodes, v), append(f.Cases, parseProgram(v))
-	}
-	if nameCases(f.Cases, nodes); len(f.Cases) == 0 {
+	if len(f.Cases) == 0 {
 		root.fail("there is no [[case]] or [[program]]")
 	}
 	if root.err != nil {
@@ -103,9 +111,32 @@ func Parse(path string, text []byte) (*File, error) {
 	return f, nil
 }
 
-func parseCommon(n node) *Case {
+func parseCases(table node) []*Case {
+	var cases []*Case
+	for _, p := range parseSweep(table.get("sweep")) {
+		if table.err != nil {
+			break
+		}
+		c := &Case{Pos: table.pos(), point: p, swept: p.scope(nil)}
+		if c.table = table.in(c.swept); c.IsProgram() {
+			c.parseProgram()
+		} else {
+			c.parseKernels()
+		}
+		if cases = append(cases, c); table.err != nil && p != nil {
+			table.err.Message += ", at " + p.String()
+		}
+	}
+	return cases
+}
+
+var commonKeys = []string{"name", "args", "sweep", "define", "timeout", "xfail", "fault"}
+
+func (c *Case) parseCommon() {
 	const day = 24 * 60 * 60
-	c := &Case{Pos: n.pos()}
+	n := c.table
+	c.Name = n.get("name").word()
+	c.Defines = n.get("define").words()
 	if v := n.get("timeout"); v.exists() {
 		c.Timeout = time.Duration(v.number(0.001, day) * float64(time.Second))
 	}
@@ -117,73 +148,110 @@ func parseCommon(n node) *Case {
 			v.fail("unknown fault %q%s", v.value, Suggest(v.word(), slices.Sorted(maps.Keys(launch.Faults))))
 		}
 	}
-	return c
 }
 
-func parseLaunch(n node) *Case {
-	n.allow("name", "kernel", "grid", "block", "shared", "args", "timeout", "xfail", "fault", "check_bounds")
-	c := parseCommon(n)
-	c.Kernel, c.KernelPos = n.require("kernel").word(), n.get("kernel").pos()
-	c.Grid = parseShape(n.require("grid"), [3]int{math.MaxInt32, math.MaxUint16, math.MaxUint16})
-	c.Block = parseShape(n.require("block"), [3]int{parallel.MaxBlockThreads, parallel.MaxBlockThreads, 64})
-	if threads := c.Block[0] * c.Block[1] * c.Block[2]; threads > parallel.MaxBlockThreads {
-		n.get("block").fail("a block has at most %d threads, not %d", parallel.MaxBlockThreads, threads)
+func (c *Case) parseKernels() {
+	n := c.table
+	n.allow(slices.Concat(commonKeys, launchKeys, []string{"launch", "variables", "check_bounds"})...)
+	n.scope.interpolates = n.scope.interpolates || n.get("launch").exists()
+	args, variables := n.get("args"), n.get("variables")
+	args.buffers, variables.buffers = &c.Buffers, &c.Buffers
+	names := n.scope.define(args)
+	for _, swept := range c.swept.names {
+		swept.scope = names // it may name a buffer
 	}
-	if v := n.get("shared"); v.exists() {
-		c.SharedBytes = v.integer(0, maxSharedBytes)
+	n = n.in(names)
+	c.table = n
+	c.parseCommon()
+	if n.get("launch").exists() {
+		n.exclude("launch", launchKeys...)
+		if c.addSteps(n.get("launch")); len(c.Launches) == 0 {
+			n.get("launch").fail("the case makes no launch")
+		}
+	} else {
+		c.Launches = []*Launch{parseLaunch(n)}
 	}
 	if v := n.get("check_bounds"); v.exists() {
 		c.SkipBounds = !v.boolean()
 	}
-	c.Args = parseArgs(n.get("args"))
-	for _, arg := range c.Args {
-		if c.Fault != 0 && arg.Buffer != nil && arg.Buffer.HasReference() {
-			n.get("args").get(arg.Name).get("expect").fail("expect cannot go with fault, after which buffers are undefined")
+	for _, name := range args.keys() {
+		names.names[name].evaluate()
+	}
+	for _, name := range variables.keys() {
+		c.Variables = append(c.Variables, variables.in(names).get(name).parseValue(name))
+	}
+	for _, b := range c.Buffers {
+		if c.Fault != 0 && b.HasReference() {
+			b.table.get("expect").fail("expect cannot go with fault, after which buffers are undefined")
 		}
 	}
-	return c
 }
 
-func parseProgram(n node) *Case {
-	n.allow("name", "args", "timeout", "xfail", "fault")
-	c := parseCommon(n)
-	for _, v := range n.get("args").elements() {
+func (c *Case) parseProgram() {
+	c.table.allow(append([]string{"inputs"}, commonKeys...)...)
+	c.parseCommon()
+	for _, v := range c.table.get("args").elements() {
 		c.CommandLine = append(c.CommandLine, v.text())
 	}
-	return c
+	if v := c.table.get("inputs"); v.exists() {
+		c.Inputs = []string{}
+		for _, input := range v.elements() {
+			c.Inputs = append(c.Inputs, input.filePath())
+		}
+	}
+	c.checkSweepIsUsed()
 }
 
-// parseShape takes one size, or a list of one to three.
-func parseShape(n node, limits [3]int) [3]int {
-	shape, sizes := [3]int{1, 1, 1}, []node{n}
-	if _, isList := n.value.([]any); isList {
-		sizes = n.elements()
-	}
-	if len(sizes) < 1 || len(sizes) > len(shape) {
-		n.fail("%s takes 1 to 3 sizes, not %d", n.key, len(sizes))
-		return shape
-	}
-	for axis, size := range sizes {
-		shape[axis] = size.integer(1, limits[axis])
-	}
-	return shape
-}
-
-// nameCases gives a case with no name that of its kernel, numbered from the second on.
-func nameCases(cases []*Case, nodes []node) {
-	taken, unnamed := map[string]bool{}, map[string]int{}
-	for i, c := range cases {
-		if v := nodes[i].get("name"); v.exists() {
-			c.Name = v.word()
-		} else {
-			c.Name = cmp.Or(c.Kernel, "main")
-			if unnamed[c.Name]++; unnamed[c.Name] > 1 {
-				c.Name = fmt.Sprintf("%s#%d", c.Name, unnamed[c.Name])
+// CheckUse reports an arg, or a name of the sweep, that is not mentioned in the file and that Launch.Arg was not asked for.
+func (c *Case) CheckUse(parameters []string) error {
+	return c.table.try(func() {
+		args, owner := c.table.get("args"), c.Launches[0].Kernel+" has no"
+		if len(c.Launches) > 1 {
+			owner = "no launch has a"
+		}
+		for _, name := range args.keys() {
+			if !c.table.scope.names[name].mentioned {
+				args.get(name).fail("%s parameter %q%s", owner, name, Suggest(name, parameters))
 			}
 		}
-		if taken[c.Name] {
-			nodes[i].get("name").fail("an earlier case is named %q too", c.Name)
+		c.checkSweepIsUsed()
+	})
+}
+
+// checkSweepIsUsed keeps a sweep from seeming to test what it does not.
+func (c *Case) checkSweepIsUsed() {
+	for _, n := range c.point {
+		if !c.swept.names[n.key].mentioned {
+			n.fail(`nothing uses %s; to make it a macro, add define = ["%[1]s={%[1]s}"]`, n.key)
 		}
-		taken[c.Name] = true
+	}
+}
+
+// namer gives a table with no name that of its first kernel, numbered from the second on.
+type namer struct {
+	taken   map[string]bool
+	unnamed map[string]int
+}
+
+func (m namer) give(cases []*Case) {
+	if len(cases) == 0 || cases[0].table.err != nil {
+		return
+	}
+	usual := "main"
+	if first := cases[0]; !first.IsProgram() {
+		if usual = first.Launches[0].Kernel; first.table.scope.interpolates {
+			usual, _, _ = strings.Cut(usual, "<")
+		}
+	}
+	if !cases[0].table.get("name").exists() {
+		if m.unnamed[usual]++; m.unnamed[usual] > 1 {
+			usual = fmt.Sprintf("%s#%d", usual, m.unnamed[usual])
+		}
+	}
+	for _, c := range cases {
+		if c.Name = cmp.Or(c.Name, usual) + c.point.String(); m.taken[c.Name] {
+			c.table.get("name").fail("an earlier case is named %q too", c.Name)
+		}
+		m.taken[c.Name] = true
 	}
 }

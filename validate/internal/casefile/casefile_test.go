@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -70,21 +71,42 @@ func TestFilesAsPeopleHaveThem(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
-		first, x := f.Cases[0], f.Cases[0].Args[2]
-		if f.Source != "dir/k.cu" || first.Block != [3]int{8, 2, 1} || first.Timeout != time.Second/2 ||
+		first := f.Cases[0]
+		x, _ := first.Launches[0].Arg("x")
+		s, _ := first.Launches[0].Arg("s")
+		if f.Source != "dir/k.cu" || first.Launches[0].Block != [3]int{8, 2, 1} || first.Timeout != time.Second/2 ||
 			f.Cases[1].Name != "k#2" || f.Cases[2].Name != "main" || x.Pos.String() != "dir/k.toml:13:1" ||
-			x.Buffer.Expect.Path != "dir/out.npy" || fmt.Sprint(first.Args[1].Fields) != "[1 -1]" {
+			x.Buffer.Expect.Path != "dir/out.npy" || fmt.Sprint(s.Typed) != "[1 -1]" {
 			t.Errorf("%s: got %+v, %+v, %+v", name, f, first, x)
 		}
 	}
 }
 
+var hundred = "[" + strings.Repeat("1, ", 100) + "]"
+
 func TestErrorsNameLineAndCause(t *testing.T) {
 	for _, c := range []struct{ from, to, want string }{
-		{"version = 1", "version = 2\nnews = 1", "1:1: error: this is version 2 of the format; the newest that this gpu2cpu reads is 1"},
+		{"version = 1", "version = 3\nnews = 1", "1:1: error: this is version 3 of the format; the newest that this gpu2cpu reads is 2"},
 		{"grid = 4", "gird = 4", `6:1: error: unknown key "gird"; did you mean "grid"?`},
 		{"grid = [1]\n", "", "17:3: error: case has no grid"},
-		{"grid = 4", `grid = "4"`, `6:1: error: grid must be an integer, not the string "4"`},
+		{"grid = 4", `grid = "four"`, `6:1: error: grid: nothing is named "four"`},
+		{"grid = 4", `grid = "n / 4.0"`, `6:1: error: grid must be an integer, not the float 2.5`},
+		{"grid = 4", `grid = "n // 2"`, `6:1: error: grid: cannot work out "n // 2"`},
+		{"grid = 4", `grid = "2 ** n"`, `6:1: error: grid: cannot work out`},
+		{"grid = 4", `grid = "2 ^ n"`, `6:1: error: grid: cannot work out`},
+		{"grid = 4", `grid = "1 << n + 1"`, `6:1: error: grid: put parentheses between << and +`},
+		{"grid = 4", `grid = "n % (n - 10)"`, `6:1: error: grid: "n % (n - 10)" divides by zero`},
+		{"grid = 4", `grid = "n << 63"`, `6:1: error: grid: "n << 63" does not fit in 64 bits`},
+		{"grid = 4", `grid = "x * 2"`, `6:1: error: grid: "x * 2" does arithmetic on what is not a finite number`},
+		{"n = 10", "n = 'm'\nm = 'n + 1'", `11:1: error: m depends on itself`},
+		{"grid = 4", "grid = 'g'\nsweep.g = [1, 0]", "6:1: error: grid must be from 1 to 2147483647, not 0, at [g=0]"},
+		{"grid = 4", "grid = 4\nsweep.g = []", "7:7: error: g has no values"},
+		{"grid = 4", "grid = 4\nsweep.g = [1, 1]", `4:3: error: an earlier case is named "k[g=1]" too`},
+		{`kernel = "k"`, "kernel = 'k<{t}>'\nsweep.T = 1", `5:1: error: kernel: nothing is named "t"; did you mean "T"?`},
+		{`args = ["-v"]`, "sweep.N = [1, 2]", `24:12: error: nothing uses N; to make it a macro, add define = ["N={N}"]`},
+		{"grid = 4", "sweep = { a = " + hundred + ", b = " + hundred + ", c = [1, 2] }", "6:1: error: sweep has more than 10000"},
+		{good, "[[case]]\nlaunch = [{ repeat = 101, each.i = " + hundred + ", kernel = 'k', grid = 1, block = 1 }]", "2:11: error: the case makes more than 10000"},
+		{good, "[[case]]\nlaunch = [{ kernel = 'k', grid = 1, block = 1, args.x.count = 1 }]", "2:53: error: a launch cannot make a buffer"},
 		{"[8, 2]", "[8, 0]", "7:13: error: block must be from 1 to 1024, not 0"},
 		{"[8, 2]", "[64, 32]", "7:1: error: a block has at most 1024 threads, not 2048"},
 		{"rtol", "rtoll", `13:43: error: unknown key "rtoll"; did you mean "rtol"?`},
@@ -119,9 +141,60 @@ func TestErrorsNameLineAndCause(t *testing.T) {
 	}
 }
 
+func TestSweepsAndPipelinesUnroll(t *testing.T) {
+	f, err := read(t, "k.toml", `[[case]]
+sweep = [{ n = [5, -7], T = "float", shape = [[2, 3]] }, { n = 8, T = "int", shape = [[4, 1]] }]
+define = ["N={n}", "HALF={half}"]
+args = { half = "ceil_div(n, 2)", a = { file = "a{n}.npy" }, b = { count = "max(n % 3, n / -2)" } }
+[[case.launch]]
+repeat = 2
+each = [{ a = "b", b = "a + 1" }, { unused = 0 }]
+launch = [{ kernel = "k<{T}>", grid = "shape[1] << 2", block = "shape", args.to = "b" }]
+`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, c := range f.Cases {
+		text := fmt.Sprint(c.Name, " ", c.Defines, " ", c.Launches[0].Kernel, " ", c.Launches[0].Grid, c.Launches[0].Block)
+		for _, l := range c.Launches {
+			a, _ := l.Arg("a")
+			to, _ := l.Arg("to")
+			text += fmt.Sprintf(" %s>%s+%d", a.Buffer.Name, to.Buffer.Name, to.Offset)
+		}
+		got = append(got, text)
+	}
+	const launches = " b>a+1 a>b+0 b>a+1 a>b+0"
+	if want := []string{
+		"k[n=5,T=float,shape=2x3] [N=5 HALF=3] k<float> [12 1 1] [2 3 1]" + launches,
+		"k[n=-7,T=float,shape=2x3] [N=-7 HALF=-3] k<float> [12 1 1] [2 3 1]" + launches,
+		"k[n=8,T=int,shape=4x1] [N=8 HALF=4] k<int> [4 1 1] [4 1 1]" + launches,
+	}; !slices.Equal(got, want) {
+		t.Errorf("got  %q\nwant %q", got, want)
+	}
+}
+
+func TestBracesAreTextWithoutASweep(t *testing.T) {
+	f, err := read(t, "k.toml", strings.Replace(good, "x.npy", "{n}.npy", 1))
+	if err != nil || f.Cases[0].Buffers[0].File.Path != "{n}.npy" {
+		t.Error(f, err)
+	}
+}
+
+func TestNamesCannotMultiplyWithoutBound(t *testing.T) {
+	text := "[[case]]\nkernel = 'k'\ngrid = 1\nblock = 1\nargs.a0 = [1, 1]\n"
+	for i := range 60 {
+		text += fmt.Sprintf("args.a%d = ['a%d', 'a%[2]d']\n", i+1, i)
+	}
+	if _, err := read(t, "k.toml", text); err == nil || !strings.Contains(err.Error(), "too large") {
+		t.Error(err)
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(good))
 	f.Add([]byte("case = [{ kernel = 'k', grid = 1, block = 1, args = { x = { type = 'u8', count = 1, fill = 7 } } }]"))
+	f.Add([]byte("[[case]]\nsweep.n = [1, 2]\nargs.x.count = 'n << 1'\nlaunch = [{ each.p = ['x', 'x + 1'], kernel = 'k<{n}>', grid = 'n', block = 1 }]"))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		file, err := Parse("k.toml", text)
 		if located, ok := errors.AsType[*diag.Diagnostic](err); err != nil && (!ok || located.Pos.File != "k.toml") {

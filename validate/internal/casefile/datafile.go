@@ -29,8 +29,8 @@ type DataFile struct {
 
 var archiveMember = regexp.MustCompile(`(?is)^(.*?\.npz):(.+)$`)
 
-func parseDataFile(buffer node, key string) DataFile {
-	n, f := buffer.get(key), DataFile{argument: buffer.key, Pos: buffer.pos()}
+func (b *Buffer) parseDataFile(key string) DataFile {
+	n, f := b.table.get(key), DataFile{argument: b.Name, Pos: b.Pos}
 	if match := archiveMember.FindStringSubmatch(n.word()); match != nil {
 		n.value, f.Member = match[1], match[2]
 	}

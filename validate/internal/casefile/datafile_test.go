@@ -17,7 +17,7 @@ func contents(keys string) string {
 	if err != nil {
 		return err.Error()
 	}
-	source, err := f.Cases[0].Args[0].Buffer.Initial()
+	source, err := f.Cases[0].Buffers[0].Initial(array.Element{}, nil)
 	if err != nil {
 		return err.Error()
 	}

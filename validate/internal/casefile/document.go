@@ -20,6 +20,7 @@ type document struct {
 	file       string
 	lineStarts []int
 	err        *diag.Diagnostic
+	spent      int // see maxValues
 }
 
 // place is where a value, and each value in it, is written. The decoder does not keep that.
@@ -41,7 +42,7 @@ func parseDocument(file string, text []byte) (node, error) {
 			d.lineStarts = append(d.lineStarts, at+1)
 		}
 	}
-	return node{d, "the file", values, locate(text)}, nil
+	return node{document: d, key: "the file", value: values, place: locate(text)}, nil
 }
 
 func syntaxError(file string, text []byte, err error) error {

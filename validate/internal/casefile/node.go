@@ -23,6 +23,9 @@ type node struct {
 	key   string // for an element of a list, that of the list
 	value any
 	place *place // its own, or else that of the nearest value that holds it
+	scope *scope
+	// buffers is where the buffers that it declares go. It is nil where there may be none.
+	buffers *[]*Buffer
 }
 
 func (n node) exists() bool      { return n.value != nil }
@@ -35,12 +38,32 @@ func (n node) fail(format string, args ...any) {
 	}
 }
 
+// try returns the error of some reading that is left until after the parse. The error is no other case's.
+func (n node) try(read func()) error {
+	n.spent = 0
+	read()
+	err := n.err
+	if n.err = nil; err != nil {
+		return err
+	}
+	return nil
+}
+
+// maxValues bounds the work of reading a file, which sweeps multiply. A file without any cannot reach it.
+const maxValues = 4 * MaxBytes
+
+func (n node) spend(values int) {
+	if n.spent += values; n.spent > maxValues {
+		n.fail("the sweeps of this file make it too large; split it, or put data in .npy files")
+	}
+}
+
 func (n node) mistyped(want string) {
 	have := "a date or time"
 	switch v := n.value.(type) {
 	case string:
 		have = fmt.Sprintf("the string %q", v)
-	case int64, bool:
+	case int64, uint64, bool:
 		have = fmt.Sprint(v)
 	case float64:
 		have = fmt.Sprint("the float ", v)
@@ -62,11 +85,25 @@ func as[T any](n node, want string) T {
 
 func (n node) table() map[string]any { return as[map[string]any](n, "a table") }
 func (n node) keys() []string        { return slices.Sorted(maps.Keys(n.table())) }
-func (n node) text() string          { return as[string](n, "a string") }
-func (n node) boolean() bool         { return as[bool](n, "true or false") }
+func (n node) text() string          { return n.interpolate(as[string](n, "a string")) }
+func (n node) boolean() bool         { return as[bool](n.computed(), "true or false") }
+
+func (n node) keysAsWritten() []string {
+	return slices.SortedStableFunc(slices.Values(n.keys()), func(a, b string) int { return n.get(a).place.offset - n.get(b).place.offset })
+}
 
 func (n node) get(key string) node {
-	return node{n.document, key, n.table()[key], cmp.Or(n.place.keys[key], &place{offset: n.place.offset})}
+	n.spend(1)
+	n.key, n.value, n.place = key, n.table()[key], cmp.Or(n.place.keys[key], &place{offset: n.place.offset})
+	return n
+}
+
+// computed replaces an expression by its value.
+func (n node) computed() node {
+	if text, ok := n.value.(string); ok {
+		n.value = n.evaluate(text).plain()
+	}
+	return n
 }
 
 func (n node) require(key string) node {
@@ -79,13 +116,23 @@ func (n node) require(key string) node {
 func (n node) elements() []node {
 	var elements []node
 	for i, v := range as[[]any](n, "a list") {
-		element := node{n.document, n.key, v, &place{offset: n.place.offset}}
+		n.spend(1)
+		element := n
+		element.value, element.place = v, &place{offset: n.place.offset}
 		if i < len(n.place.elements) {
 			element.place = n.place.elements[i]
 		}
 		elements = append(elements, element)
 	}
 	return elements
+}
+
+// oneOrMore returns the elements of a list, or else the node itself.
+func (n node) oneOrMore() []node {
+	if _, isList := n.value.([]any); isList {
+		return n.elements()
+	}
+	return []node{n}
 }
 
 // tables returns the elements of a list that is meant to be written [[key]].
@@ -102,6 +149,14 @@ func (n node) word() string {
 		n.fail("%s is empty", n.key)
 	}
 	return n.text()
+}
+
+func (n node) words() []string {
+	var words []string
+	for _, element := range n.elements() {
+		words = append(words, element.word())
+	}
+	return words
 }
 
 // filePath returns a path, which is relative to the case file unless it is absolute.
@@ -126,7 +181,7 @@ func (n node) beside(name string) string {
 }
 
 func (n node) integer(least, greatest int) int {
-	v := as[int64](n, "an integer")
+	v := as[int64](n.computed(), "an integer")
 	if v < int64(least) || v > int64(greatest) {
 		n.fail("%s must be from %d to %d, not %d", n.key, least, greatest, v)
 		return least
@@ -135,6 +190,7 @@ func (n node) integer(least, greatest int) int {
 }
 
 func (n node) number(least, greatest float64) float64 {
+	n = n.computed()
 	if whole, ok := n.value.(int64); ok {
 		n.value = float64(whole)
 	}

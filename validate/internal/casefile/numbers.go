@@ -4,28 +4,11 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
-	"strings"
 
 	"gpu2cpu/validate/internal/array"
 )
 
-// literal returns the value, with a string that holds an integer read as one. TOML's own end at 2^63 - 1.
-func (n node) literal() any {
-	text, _ := n.value.(string)
-	base := 10
-	if digits, ok := strings.CutPrefix(strings.ToLower(text), "0x"); ok {
-		text, base = digits, 16
-	}
-	text = strings.ReplaceAll(text, "_", "")
-	if v, err := strconv.ParseInt(text, base, 64); err == nil {
-		return v
-	}
-	if v, err := strconv.ParseUint(text, base, 64); err == nil {
-		return v
-	}
-	return n.value
-}
+func (n node) literal() any { return n.computed().value }
 
 func (n node) numberOf(t array.Type) array.Number {
 	number, err := t.Number(n.literal())
@@ -39,11 +22,10 @@ func (n node) numberOf(t array.Type) array.Number {
 func elementsOf(e array.Element, nodes ...node) array.Array {
 	var numbers []array.Number
 	for _, n := range nodes {
-		parts := []node{n}
-		if _, isList := n.value.([]any); isList {
-			parts = n.elements()
-		} else if e.Complex {
-			parts = append(parts, node{n.document, n.key, int64(0), n.place})
+		parts := n.computed().oneOrMore()
+		if len(parts) == 1 && e.Complex {
+			n.value = int64(0)
+			parts = append(parts, n)
 		}
 		if len(parts) != len(e.Fields) {
 			n.fail("%s: an element of %s has %d numbers, not %d", n.key, e, len(e.Fields), len(parts))

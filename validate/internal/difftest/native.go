@@ -73,7 +73,7 @@ func execute(ctx context.Context, program launch.Program, number int, trial Tria
 	}
 	outcome := program.Execute(ctx, limit, "", input, strconv.Itoa(number), strconv.Itoa(max(trial.Config.Workers, 1)), path)
 	if outcome.Err != nil {
-		return outcome.Explain(outcome.Err)
+		return outcome.Explain()
 	}
 	result, err := os.ReadFile(path)
 	if err != nil {

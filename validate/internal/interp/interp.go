@@ -69,6 +69,7 @@ type Machine struct {
 	partialSums []partialSums
 	steps       int64
 	current     *parallel.Op // for the position of a fault
+	watches     []watch
 }
 
 // Launch gives the shape and arguments of one run of a kernel.
@@ -126,6 +127,11 @@ func New(module *parallel.Module, options Options) *Machine {
 
 // Alloc lets kernels read and write data in place, and returns its address. Faults refer to it by name.
 func (m *Machine) Alloc(name string, data []byte) uint64 { return m.memory.add(name, data) }
+
+// Variable returns the address and the bytes of a variable.
+func (m *Machine) Variable(symbol string) (uint64, []byte) {
+	return m.symbols[symbol], m.memory.objects[window(m.symbols[symbol])].data
+}
 
 // Launch runs the first version of a kernel that accepts the block shape. If the kernel fails, the error is a *Fault.
 func (m *Machine) Launch(symbol string, launch Launch) (err error) {

@@ -176,6 +176,7 @@ func (t *thread) transfer(in *instruction) {
 			read(t.words(value.lane(i)), cell)
 		} else {
 			t.write(cell, t.words(value.lane(i)))
+			t.wrote(address, size)
 		}
 	}
 }
@@ -249,6 +250,7 @@ func (t *thread) bulk(in *instruction) {
 		return
 	}
 	to := t.bytesAt(t.get(in.args[0]), size, 1)
+	t.wrote(t.get(in.args[0]), size)
 	if in.Code == parallel.OpCopy {
 		copy(to, t.bytesAt(t.get(in.args[1]), size, 1))
 		return
@@ -268,5 +270,8 @@ func (t *thread) atomic(in *instruction) {
 		t.write(cell, []uint64{combine(in.Kind, old.Bits, t.get(old), t.get(in.args[1]))})
 	case t.get(old) == t.get(in.args[1]):
 		t.write(cell, t.words(in.args[2]))
+	default:
+		return
 	}
+	t.wrote(t.get(in.args[0]), size)
 }

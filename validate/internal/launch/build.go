@@ -30,14 +30,14 @@ func Build(ctx context.Context, b *driver.Build, m *parallel.Module, output stri
 		entries = append(entries, emit.Entry{Kernel: f.Kernel.Symbol, Name: name})
 		params, args := cSignature(f)
 		fmt.Fprintf(&declarations, "int %s_launch(const unsigned*, const unsigned*, size_t%s);\n", name, params)
-		fmt.Fprintf(&calls, "  if (!strcmp(kernel, %s)) return %s_launch(grid, block, shared_bytes%s);\n",
+		fmt.Fprintf(&calls, "  if (!strcmp(symbol, %s)) return %s_launch(grid, block, shared_bytes%s);\n",
 			cString(f.Kernel.Symbol), name, args)
 	}
 	text, err := b.Emit(m, driver.ModuleID([]byte(declarations.String())), entries)
 	if err != nil {
 		return err
 	}
-	return withSource("harness.c", harness+declarations.String()+launcher(calls.String()), func(main string) error {
+	return withSource("harness.c", harness+declarations.String()+bindings(calls.String(), ""), func(main string) error {
 		object := filepath.Join(filepath.Dir(main), "kernels.o")
 		if err := b.Assemble(ctx, text, object); err != nil {
 			return err
@@ -46,9 +46,11 @@ func Build(ctx context.Context, b *driver.Build, m *parallel.Module, output stri
 	})
 }
 
-// BuildWithNVCC writes a program that runs one kernel of a source on a GPU. The kernel is given by its symbol and by
-// a C++ expression for its address.
-func BuildWithNVCC(ctx context.Context, nvcc string, flags []string, source, symbol, address, output string) error {
+// Named is a kernel or a variable, with the C++ that stands for it.
+type Named struct{ Symbol, Spelling string }
+
+// BuildWithNVCC writes a program that runs some kernels of a source on a GPU.
+func BuildWithNVCC(ctx context.Context, nvcc string, flags []string, source string, kernels, variables []Named, output string) error {
 	source, err := filepath.Abs(source)
 	if err != nil {
 		return err
@@ -56,18 +58,26 @@ func BuildWithNVCC(ctx context.Context, nvcc string, flags []string, source, sym
 	if strings.ContainsAny(source, "\"\n") {
 		return fmt.Errorf("nvcc cannot include %q", source)
 	}
-	call := fmt.Sprintf("  if (!strcmp(kernel, %s))\n    return launch_on_gpu((const void*)%s, grid, block, shared_bytes, args);\n",
-		cString(symbol), address)
-	text := "#define main gpu2cpu_users_main\n#include \"" + source + "\"\n#undef main\n" + harness + launcher(call)
+	choose := func(format string, choices []Named) string {
+		var text strings.Builder
+		for _, choice := range choices {
+			fmt.Fprintf(&text, "  if (!strcmp(symbol, %s)) return "+format+";\n", cString(choice.Symbol), choice.Spelling)
+		}
+		return text.String()
+	}
+	text := "#define main gpu2cpu_users_main\n#include \"" + source + "\"\n#undef main\n" + harness + bindings(
+		choose("launch_on_gpu((const void*)%s, grid, block, shared_bytes, args)", kernels), choose("address_on_gpu(%s)", variables))
 	return withSource("harness.cu", text, func(main string) error {
 		_, _, err := clang.RunTool(ctx, nvcc, nil, append(flags[:len(flags):len(flags)], main, "-o", output)...)
 		return err
 	})
 }
 
-func launcher(calls string) string {
-	return "static int harness_launch(const char* kernel, const unsigned* grid, const unsigned* block, " +
-		"size_t shared_bytes, void** args) {\n" + calls + "  return -1;\n}\n"
+// bindings defines the two functions that harness.c leaves open.
+func bindings(launch, variable string) string {
+	return "static int harness_launch(const char* symbol, const unsigned* grid, const unsigned* block, " +
+		"size_t shared_bytes, void** args) {\n" + launch + "  return -1;\n}\n" +
+		"static char* harness_variable(const char* symbol) {\n" + variable + "  return NULL;\n}\n"
 }
 
 // cSignature returns the types of the kernel's parameters in its C entry, and expressions that fetch them.

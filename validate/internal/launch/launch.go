@@ -1,66 +1,54 @@
-// Package launch runs one kernel on given memory: in the interpreter, or in a process of its own built by gpu2cpu or
-// by nvcc. Each way takes a Job and returns the final contents of its buffers, for the caller to free.
+// Package launch runs kernels on given memory: in the interpreter, or in a process of its own built by gpu2cpu or by
+// nvcc. Each way takes a Job and returns the final contents of its buffers, for the caller to free.
 package launch
 
 import (
-	"encoding/binary"
-	"slices"
+	"fmt"
 
+	"gpu2cpu/internal/signature"
 	"gpu2cpu/parallel"
-	"gpu2cpu/validate/internal/interp"
 )
 
-// Job is one launch.
+// Job is launches that run one after another, on the same buffers.
 type Job struct {
+	Buffers  []Buffer
+	Launches []Launch
+}
+
+// Launch is one launch.
+type Launch struct {
 	Kernel      string // its symbol
 	Grid, Block [3]int
 	SharedBytes int
-	Buffers     []Buffer
 	Args        []Arg
 }
 
-// Buffer is device memory and its contents before the launch.
+// Buffer is device memory and its contents before the first launch.
 type Buffer struct {
 	Name     string
 	ElemSize int // for messages
 	Size     int
-	Fill     func(data []byte) error // it is called for each launch, so that the contents need not be kept
+	Fill     func(data []byte) error // it is called for each run, so that the contents need not be kept
+	Pointers []Pointer
+	// Variable is the symbol of the variable at whose start it lies, if any. With no Fill, that keeps its initial value.
+	Variable string
 }
 
-// Arg is the bytes of a value or, if there are none, the address of a buffer.
+// Arg is the bytes of a value, and the addresses that go into them.
 type Arg struct {
-	Bytes  []byte
-	Buffer int
+	Bytes    []byte
+	Pointers []Pointer
 }
 
-// Interpret runs a job in the interpreter.
-func Interpret(m *parallel.Module, job *Job, options interp.Options) (*Memory, error) {
-	memory, err := job.load()
-	if err != nil {
-		return nil, err
+// Pointer puts the address of a byte of a buffer into the 8 bytes from At on.
+type Pointer struct{ At, Buffer, Offset int }
+
+// blame says which launch an error is of, where there is a choice.
+func (j *Job) blame(launch int, err error) error {
+	if len(j.Launches) == 1 {
+		return err
 	}
-	machine := interp.New(m, options)
-	var addresses []uint64
-	for i, b := range job.Buffers {
-		addresses = append(addresses, machine.Alloc(b.Name, memory.Buffers[i]))
-	}
-	call := interp.Launch{Grid: job.Grid, Block: job.Block, SharedBytes: job.SharedBytes}
-	kernel := Find(m, job.Kernel)
-	for i, arg := range job.Args {
-		switch {
-		case arg.Bytes == nil:
-			call.Args = append(call.Args, addresses[arg.Buffer])
-		case kernel != nil && i < len(kernel.Params) && IsStruct(kernel.Params[i]):
-			call.Args = append(call.Args, machine.Alloc(kernel.Params[i].Name, slices.Clone(arg.Bytes)))
-		default:
-			call.Args = append(call.Args, binary.LittleEndian.Uint64(slices.Concat(arg.Bytes, make([]byte, 8))))
-		}
-	}
-	if err := machine.Launch(job.Kernel, call); err != nil {
-		memory.Free()
-		return nil, err
-	}
-	return memory, nil
+	return fmt.Errorf("%s, launch %d of %d: %w", signature.Name(j.Launches[launch].Kernel), launch+1, len(j.Launches), err)
 }
 
 // Find returns the first version of a kernel, or nil.

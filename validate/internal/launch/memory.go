@@ -13,12 +13,12 @@ import (
 // guardBytes is the size of the zone on each side of a buffer that the kernel must leave alone.
 const guardBytes = 4096
 
-// Memory is the buffers of one launch. They lie outside Go's heap, so that a lack of room is an error and not a crash,
+// Memory is the buffers of one run of a job. They lie outside Go's heap, so that a lack of room is an error and not a crash,
 // and in a file that has no name, so that the process of the launch works on them in place.
 type Memory struct {
 	Buffers [][]byte // valid until Free
 	offsets []int
-	whole   []byte // a page for the outcome, and each buffer between its guard zones
+	whole   []byte // a page for the outcome, and each buffer between its guard zones; in the file, the job follows
 	file    *os.File
 }
 
@@ -41,6 +41,9 @@ func (j *Job) load() (*Memory, error) {
 	}
 	for i, b := range j.Buffers {
 		m.Buffers = append(m.Buffers, m.whole[m.offsets[i]:][:b.Size:b.Size])
+		if b.Fill == nil {
+			continue
+		}
 		if err := b.Fill(m.Buffers[i]); err != nil {
 			m.Free()
 			return nil, err

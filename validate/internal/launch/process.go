@@ -3,8 +3,6 @@ package launch
 import (
 	"bytes"
 	"context"
-	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -23,13 +21,12 @@ import (
 type Program struct {
 	Path    string
 	Machine target.Machine
-	// BoundsOnly has a program from Build, if it has the sanitizer's checks, look only at where accesses go.
-	BoundsOnly bool
 }
 
 // Outcome is how a process went.
 type Outcome struct {
-	Output string // the end of what it printed
+	Output string        // what it printed, without the middle if that is long
+	Time   time.Duration // how long it ran
 	// Err is nil if it exited with 0.
 	Err error
 	// Verdict says that Err is the program's own judgement, given by its exit status or by abort.
@@ -41,40 +38,12 @@ type Outcome struct {
 	IgnoredRejections []string
 }
 
-// Explain adds the output to an error.
-func (o Outcome) Explain(err error) error {
-	if err == nil || o.Output == "" {
-		return err
+// Explain returns the error, if there is one, with the output.
+func (o Outcome) Explain() error {
+	if o.Err == nil || o.Output == "" {
+		return o.Err
 	}
-	return fmt.Errorf("%w\n%s", err, o.Output)
-}
-
-// Run runs a job in a new process of a program from Build or BuildWithNVCC. If the kernel fails, the error wraps a Fault.
-// The sanitizer's findings come with an error too.
-func (p Program) Run(ctx context.Context, job *Job, limit time.Duration) (*Memory, []diag.Diagnostic, error) {
-	m, err := job.load()
-	if err != nil {
-		return nil, nil, err
-	}
-	m.setGuards()
-	outcome := p.executeWithLog(ctx, limit, []string{job.Kernel}, func(cmd *exec.Cmd) {
-		cmd.Stdin, cmd.ExtraFiles = bytes.NewReader(job.encode(m, p.BoundsOnly)), []*os.File{m.file}
-	})
-	switch finished, code := binary.LittleEndian.Uint64(m.whole), int64(binary.LittleEndian.Uint64(m.whole[8:])); {
-	case outcome.Err != nil:
-		err = outcome.Err
-	case finished != 1:
-		err = errors.New("the process ended without a result")
-	case code != 0:
-		err = Fault(code)
-	default:
-		err = m.checkGuards(job.Buffers)
-	}
-	if err != nil {
-		m.Free()
-		return nil, outcome.Findings, outcome.Explain(err)
-	}
-	return m, outcome.Findings, nil
+	return fmt.Errorf("%w\n%s", o.Err, o.Output)
 }
 
 // Execute runs the program in a folder, or the current one. It kills the program and its children when the time is up.
@@ -130,14 +99,15 @@ func (p Program) execute(ctx context.Context, limit time.Duration, args []string
 	}
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	output := &tail{}
+	output := &excerpt{}
 	cmd := exec.CommandContext(limited, line[0], line[1:]...)
 	cmd.Stdout, cmd.Stderr = output, output
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = time.Second
 	setUp(cmd)
-	outcome := Outcome{Err: cmd.Run()}
+	start := time.Now()
+	outcome := Outcome{Err: cmd.Run(), Time: time.Since(start)}
 	switch {
 	case outcome.Err == nil:
 	case ctx.Err() != nil:
@@ -147,7 +117,7 @@ func (p Program) execute(ctx context.Context, limit time.Duration, args []string
 	case cmd.ProcessState != nil:
 		outcome.judge(cmd.ProcessState)
 	}
-	outcome.Output = strings.TrimSpace(string(output.text))
+	outcome.Output = output.String()
 	return outcome
 }
 
@@ -161,42 +131,24 @@ func (o *Outcome) judge(state *os.ProcessState) {
 	o.Err = fmt.Errorf("the process failed (%w)", o.Err)
 }
 
-// tail keeps the end of what is written to it.
-type tail struct{ text []byte }
+// excerpt keeps the start and the end of what is written to it.
+type excerpt struct {
+	head, tail []byte
+	total      int
+}
 
-func (t *tail) Write(more []byte) (int, error) {
-	const kept = 4096
-	t.text = append(t.text, more...)
-	t.text = t.text[max(len(t.text)-kept, 0):]
+func (e *excerpt) Write(more []byte) (int, error) {
+	const kept = 4096 // at each end
+	room := min(kept-len(e.head), len(more))
+	e.head, e.tail, e.total = append(e.head, more[:room]...), append(e.tail, more[room:]...), e.total+len(more)
+	e.tail = e.tail[max(len(e.tail)-kept, 0):]
 	return len(more), nil
 }
 
-// encode lays the job out as harness.c reads it.
-func (j *Job) encode(m *Memory, boundsOnly bool) []byte {
-	var data []byte
-	words := func(values ...int) {
-		for _, v := range values {
-			data = binary.LittleEndian.AppendUint64(data, uint64(v))
-		}
+func (e *excerpt) String() string {
+	gap := ""
+	if left := e.total - len(e.head) - len(e.tail); left > 0 {
+		gap = fmt.Sprintf("\n[%d bytes left out]\n", left)
 	}
-	words(j.Grid[:]...)
-	words(j.Block[:]...)
-	if boundsOnly {
-		words(1)
-	} else {
-		words(0)
-	}
-	words(j.SharedBytes, len(m.whole), len(j.Buffers))
-	for i, b := range j.Buffers {
-		words(m.offsets[i], b.Size, len(b.Name)+1)
-		data = append(append(data, b.Name...), 0)
-	}
-	words(len(j.Args))
-	for _, arg := range j.Args {
-		if words(len(arg.Bytes)); arg.Bytes == nil {
-			words(arg.Buffer)
-		}
-		data = append(data, arg.Bytes...)
-	}
-	return data
+	return strings.TrimRight(string(e.head)+gap+string(e.tail), " \r\n")
 }
