@@ -48,6 +48,14 @@ func versionsOf(u *pass.Unit) []*parallel.Func {
 		u.Remark(general.Pos, diag.Method, "runs with the %s method, as asked", asked)
 		return []*parallel.Func{general}
 	}
+	if general.IsSteppable() && u.Options.Method == "" {
+		general.Kernel.Method = parallel.Fiber
+		u.Remark(general.Pos, diag.Method, "runs with the fiber method, so that a debugger can follow one thread")
+		return []*parallel.Func{general}
+	}
+	for _, op := range general.Body.Collect(parallel.Is(parallel.OpDebug)) {
+		op.Erase()
+	}
 	if why := barrier.WaitInCall(u.Calls, u.Func); why != nil {
 		if u.Options.Method == parallel.Distribute {
 			why.Message = "the distribute method cannot run this kernel: " + why.Message

@@ -8,6 +8,7 @@ import (
 
 	"gpu2cpu/frontend"
 	"gpu2cpu/internal/cuda"
+	"gpu2cpu/parallel"
 )
 
 // searchingConfig is config for a pass that looks for headers.
@@ -48,8 +49,21 @@ func (b *Build) config(includeDir string, preprocessor []string) frontend.Config
 		FTZ:        b.FTZ || b.FastMath && !b.NoFTZ,
 		NoFMA:      b.NoFMA,
 		Sanitize:   b.Kernels.Sanitize,
+		Debug:      b.Kernels.debugLevel(),
 		Args:       args,
 	}
+}
+
+// debugLevel leaves locals out of vector code, which has no one thread, and out of checked code, whose findings they
+// must not change.
+func (k *KernelOptions) debugLevel() frontend.DebugLevel {
+	switch {
+	case !k.Debug:
+		return frontend.DebugPositions
+	case k.Method == parallel.Distribute || k.Sanitize:
+		return frontend.DebugParameters
+	}
+	return frontend.DebugLocals
 }
 
 func (o *Options) usesOpenMP() bool { return slices.Contains(o.Host.Flags, "-fopenmp") }

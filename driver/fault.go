@@ -88,5 +88,6 @@ func (o *Options) passFlags() []string {
 	add(len(k.Disabled) > 0, "--disable="+strings.Join(k.Disabled, ","))
 	add(o.FastMath, "--use_fast_math")
 	add(k.LineInfo, "-g")
+	add(k.Debug, "-G")
 	return flags
 }

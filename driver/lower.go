@@ -34,7 +34,7 @@ func (b *Build) Emit(m *parallel.Module, id string, entries []emit.Entry) (text 
 	}
 	err = b.guard(emitStage, moduleName(m), m, func() (err error) {
 		text, err = emit.Module(m, emit.Options{
-			Machine: b.Machine, CUDAArch: b.CUDAArch, ID: id, DebugInfo: b.Kernels.LineInfo, Entries: entries,
+			Machine: b.Machine, CUDAArch: b.CUDAArch, ID: id, DebugInfo: b.Kernels.LineInfo || b.Kernels.Debug, Entries: entries,
 		})
 		return err
 	})

@@ -201,6 +201,7 @@ func (b *Build) forUnits(units []deviceUnit) *Build {
 		if merged.Kernels.Coverage = ""; reflect.ValueOf(merged.Kernels).IsZero() { // countingOf sees to coverage
 			merged.Kernels = unit.Kernels
 		}
+		merged.Kernels.Debug = merged.Kernels.Debug || unit.Kernels.Debug
 	}
 	return &merged
 }

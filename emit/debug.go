@@ -1,7 +1,8 @@
 package emit
 
 import (
-	"github.com/llir/llvm/ir"
+	"strings"
+
 	"github.com/llir/llvm/ir/enum"
 	"github.com/llir/llvm/ir/metadata"
 
@@ -10,13 +11,16 @@ import (
 	"gpu2cpu/parallel"
 )
 
-// debugInfo builds a module's line tables.
+// debugInfo builds what a module tells a debugger.
 type debugInfo struct {
 	out       *ll.Module
 	unit      *metadata.DICompileUnit
 	signature *metadata.DISubroutineType
 	files     map[string]*metadata.DIFile
-	uint3Ref  *metadata.DIDerivedType
+	uint3     metadata.Definition
+	globals   *metadata.Tuple
+	nodes     []metadata.Definition // the unit, and those of the module
+	symbols   map[string][]int
 }
 
 func newDebugInfo(out *ll.Module, m *parallel.Module) *debugInfo {
@@ -27,9 +31,22 @@ func newDebugInfo(out *ll.Module, m *parallel.Module) *debugInfo {
 	}
 	// With less than full emission LLVM leaves out the functions, and gdb then ignores their lines.
 	d.unit = ll.Define(out, &metadata.DICompileUnit{
-		Distinct: true, Language: enum.DwarfLangCPlusPlus14, File: d.file(mainFile), Producer: "gpu2cpu",
+		Distinct: true, Language: enum.DwarfLangCPlusPlus14, Producer: "gpu2cpu",
 		IsOptimized: true, EmissionKind: enum.EmissionKindFullDebug, NameTableKind: enum.NameTableKindNone,
 	})
+	d.nodes = []metadata.Definition{d.unit}
+	var constants []metadata.Field
+	if m.Debug != nil {
+		d.symbols = m.Debug.Symbols
+		for _, text := range m.Debug.Nodes {
+			node := out.Node("%s", text)
+			if d.nodes = append(d.nodes, node); strings.HasPrefix(text, "!DIGlobalVariableExpression") {
+				constants = append(constants, node)
+			}
+		}
+	}
+	d.globals = out.Tuple(constants...)
+	d.unit.File, d.unit.Globals = d.file(mainFile), d.globals
 	d.signature = ll.Define(out, &metadata.DISubroutineType{Types: out.Tuple()})
 	out.AddNamed("llvm.dbg.cu", d.unit)
 	out.AddFlag(ll.MergeMax, "Dwarf Version", 4)
@@ -50,24 +67,37 @@ func (d *debugInfo) file(name string) *metadata.DIFile {
 // debugScope holds the locations in one function.
 type debugScope struct {
 	*debugInfo
-	subprogram *metadata.DISubprogram
+	subprogram metadata.Definition
 	inFile     map[string]metadata.Field
 	locations  map[parallel.Pos]*metadata.DILocation
+	context    ll.Value        // the slot that holds the context's address
+	line       metadata.MDNode // the last that a debug op marked; nil in a function that has none
 }
 
-func (d *debugInfo) function(in *parallel.Func, out *ir.Func) *debugScope {
+// describeToDebugger starts the function's debug information.
+func (f *function) describeToDebugger() {
+	d, in := f.e.debug, f.in
+	f.scope = &debugScope{debugInfo: d, locations: map[parallel.Pos]*metadata.DILocation{}}
 	symbol, file, line := in.Name, d.file(in.Pos.File), int64(in.Pos.Line)
 	if in.Kernel != nil {
 		symbol = in.Kernel.Symbol
+	}
+	if nodes := d.symbols[symbol]; nodes != nil && in.IsSteppable() {
+		f.scope.subprogram = d.nodes[nodes[0]]
+		ll.Attach(f.out, "dbg", f.scope.subprogram)
+		f.beginSteps()
+		return
 	}
 	subprogram := ll.Define(d.out, &metadata.DISubprogram{
 		Distinct: true, Name: signature.Name(symbol), Scope: file, File: file, Line: line, ScopeLine: line, Type: d.signature,
 		SPFlags: enum.DISPFlagDefinition | enum.DISPFlagOptimized | enum.DISPFlagLocalToUnit, Unit: d.unit,
 	})
-	ll.Attach(out, "dbg", subprogram)
-	return &debugScope{
-		debugInfo: d, subprogram: subprogram, locations: map[parallel.Pos]*metadata.DILocation{},
-		inFile: map[string]metadata.Field{"": subprogram, in.Pos.File: subprogram},
+	ll.Attach(f.out, "dbg", subprogram)
+	f.scope.subprogram, f.scope.inFile = subprogram, map[string]metadata.Field{"": subprogram, in.Pos.File: subprogram}
+	f.at(in.Pos)
+	if in.Kernel != nil {
+		f.declareBuiltIns(subprogram)
+		f.declareParameters()
 	}
 }
 

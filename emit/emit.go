@@ -32,7 +32,7 @@ type Options struct {
 	CUDAArch int
 	// ID is the text that the host object embeds as its GPU binary, by which the runtime pairs the two.
 	ID string
-	// DebugInfo adds line tables.
+	// DebugInfo adds line tables, and all that the module has for a debugger.
 	DebugInfo bool
 	// Entries lists the kernels that C may call.
 	Entries []Entry
@@ -111,10 +111,10 @@ func newEmitter(m *parallel.Module, opts Options) *emitter {
 	e.deviceAttributes = &ir.AttrGroupDef{ID: 0, FuncAttrs: deviceAttributes(opts.Machine)}
 	e.baselineAttributes = &ir.AttrGroupDef{ID: 1, FuncAttrs: baselineAttributes(opts.Machine)}
 	e.out.AttrGroupDefs = []*ir.AttrGroupDef{e.deviceAttributes, e.baselineAttributes}
-	e.out.AddFlag(ll.MergeMin, "PIC Level", 2)
 	if opts.DebugInfo {
-		e.debug = newDebugInfo(e.out, m)
+		e.debug = newDebugInfo(e.out, m) // first, so that the module's nodes keep their numbers
 	}
+	e.out.AddFlag(ll.MergeMin, "PIC Level", 2)
 	return e
 }
 

@@ -35,14 +35,10 @@ func (e *emitter) defineFunction(in *parallel.Func) error {
 		fields: map[int64]ll.Value{},
 	}
 	if e.debug != nil {
-		f.scope = e.debug.function(in, out)
+		f.describeToDebugger()
 	}
-	f.at(in.Pos)
 	if in.Kernel != nil {
 		f.shared = &e.kernelOf[in.Kernel.Symbol].shared
-		if f.scope != nil {
-			f.declareBuiltIns()
-		}
 		f.loadParameters()
 	} else {
 		for i, arg := range in.Body.Args() {
@@ -60,7 +56,7 @@ func (f *function) distributed() bool {
 }
 
 func (f *function) at(pos parallel.Pos) {
-	if f.scope != nil {
+	if f.scope != nil && !f.isStepped() {
 		f.Locate(f.scope.location(pos))
 	}
 }
@@ -99,6 +95,7 @@ func (f *function) bind(values []*parallel.Value, to []ll.Value) {
 // region lowers the ops of r, and returns the operands of its terminator.
 func (f *function) region(r *parallel.Region) []ll.Value {
 	loops := 0
+	f.leaveLine()
 	for op := range r.Ops() {
 		f.at(op.Pos)
 		if op.IsLoop() {
@@ -108,6 +105,9 @@ func (f *function) region(r *parallel.Region) []ll.Value {
 		}
 		if !op.IsTerminator() {
 			f.op(op)
+		}
+		if len(op.Regions()) > 0 && op.Code != parallel.OpParallel {
+			f.leaveLine()
 		}
 	}
 	return f.operands(r.Terminator().Args())
@@ -141,6 +141,8 @@ func (f *function) op(op *parallel.Op) {
 		f.setThread(op)
 	case parallel.OpTrap:
 		f.trap(op)
+	case parallel.OpDebug:
+		f.debugOp(op)
 	default:
 		if v := f.expression(op); len(op.Results()) > 0 {
 			f.values[op.Result()] = v
@@ -210,6 +212,7 @@ func (f *function) expression(op *parallel.Op) ll.Value {
 }
 
 func (f *function) call(op *parallel.Op, callee ll.Value, args []*parallel.Value) {
+	f.locateCall()
 	results := op.Results()
 	returned := f.Call(ll.Results(parallel.TypesOf(results)), callee, append([]ll.Value{f.context()}, f.operands(args)...)...)
 	for i, result := range results {

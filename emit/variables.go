@@ -21,8 +21,10 @@ func (e *emitter) defineVariables() error {
 		out.Align = ir.Align(preferredAlign(g))
 		defined[g], e.addresses[g.Name] = out, ll.Address(out)
 		if g.Managed {
-			e.cells[g.Name] = ll.Address(e.out.Variable(g.Name+".cell", ll.Address(out)))
+			out = e.out.Variable(g.Name+".cell", ll.Address(out))
+			e.cells[g.Name] = ll.Address(out)
 		}
+		e.declareGlobal(g, out, g.Managed)
 	}
 	for _, g := range e.in.Globals {
 		if out := defined[g]; out != nil && len(g.Init)+len(g.Relocs) > 0 {

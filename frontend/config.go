@@ -26,6 +26,7 @@ type Config struct {
 	NoFMA      bool     // never contract a multiplication and an addition
 	Args       []string // the user's -I, -D, -U, -include and the like
 	Sanitize   bool     // keep the accesses as written, for the checks of --sanitize
+	Debug      DebugLevel
 	// Coverage, if set, receives what the counters stand for that CoverageArgs has clang place.
 	Coverage  *coverage.Mapping
 	DevicePCH string // cuda_runtime.h, precompiled with DeviceArgs, or empty
@@ -45,6 +46,9 @@ func (c Config) DeviceArgs() []string {
 		"-ftrivial-auto-var-init=zero", "-ftrivial-auto-var-init-max-size=16", // an unset variable holds some one value
 		"-Xclang", "-no-enable-noundef-analysis", // a lane may pass a shuffle a variable that it never set
 		"-fno-jump-tables", "-ffp-contract=fast",
+	}
+	if c.Debug == DebugLocals { // the code that ends a variable's life would be a stop at the end of each scope
+		args = append(args, "-Xclang", "-disable-lifetime-markers")
 	}
 	if c.NoFMA {
 		args = append(args, "-ffp-contract=off")
@@ -114,6 +118,9 @@ func (c Config) optimiserArgs() []string {
 	args := []string{
 		"-cc1", "-triple", "nvptx64-nvidia-cuda", "-target-cpu", cuda.DefaultArchName, "-target-feature", nominalPTX,
 		"-O1", "-funroll-loops", "-w", "-emit-llvm", "-x", "ir", "-", "-o", "-",
+	}
+	if c.Debug == DebugLocals { // gdb stops at only one copy of a line
+		args = append(args, "-fno-unroll-loops")
 	}
 	for _, option := range []string{
 		"-unroll-allow-partial=false", "-unroll-runtime=false", "-unroll-allow-peeling=false",

@@ -47,6 +47,9 @@ func optimiseAndImport(ctx context.Context, cfg Config, text []byte) (m *paralle
 		text = markCounts(text, cfg.Coverage)
 	}
 	opts := prepare.Options{ClangMajor: cfg.Clang.Major, IsLibrary: cfg.isLibrary}
+	if cfg.Debug == DebugLocals {
+		text = prepare.MarkForDebugger(text, opts)
+	}
 	text = cfg.mode().beforeOptimiser(prepare.Device(text, opts), opts)
 	if text, _, err = clang.RunTool(ctx, cfg.Clang.Path, text, cfg.optimiserArgs()...); err != nil {
 		return nil, err

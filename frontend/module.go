@@ -18,6 +18,7 @@ type moduleImporter struct {
 	source    *llvm.Module
 	positions *llvm.Locator
 	types     *typeReader
+	debug     *debugCopier
 	globals   map[string]*llvm.Global
 	managed   map[string]bool
 
@@ -32,6 +33,7 @@ func importModule(source *llvm.Module, cfg Config) *parallel.Module {
 	m := &moduleImporter{
 		cfg: cfg, mode: cfg.mode(), source: source, positions: llvm.NewLocator(source.File, cfg.isLibrary),
 		types:           &typeReader{source, map[string]layout{}},
+		debug:           newDebugCopier(source),
 		globals:         map[string]*llvm.Global{},
 		importedGlobals: map[string]*parallel.Global{}, importedFuncs: map[string]*parallel.Func{},
 	}
@@ -58,6 +60,9 @@ func importModule(source *llvm.Module, cfg Config) *parallel.Module {
 		if original := m.source.Func(f.Name); original != nil && original.FTZ {
 			flushSubnormals(f)
 		}
+	}
+	if cfg.Debug != DebugPositions {
+		result.Debug = m.debug.describe(result)
 	}
 	return result
 }

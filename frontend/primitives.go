@@ -29,6 +29,8 @@ func (f *funcImporter) primitive(in *llvm.Instr, name string) scalars {
 	switch {
 	case family == "rt":
 		return f.Runtime(parallel.Service("__gpu2cpu_"+name), f.operands(in.Args)...).Results()
+	case family == "debug":
+		f.debugMark(in, parallel.Kind(kind))
 	case name == "thread_id":
 		return scalars{f.ThreadID()}
 	case name == "trap":

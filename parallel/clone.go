@@ -88,9 +88,9 @@ func (f *Func) Clone() *Func {
 	return clone
 }
 
-// Clone returns a copy of m that shares only its globals, which passes never change.
+// Clone returns a copy of m that shares only its globals and debug information, which passes never change.
 func (m *Module) Clone() *Module {
-	clone := &Module{Globals: slices.Clone(m.Globals)}
+	clone := &Module{Globals: slices.Clone(m.Globals), Debug: m.Debug}
 	for _, f := range m.Funcs {
 		clone.Funcs = append(clone.Funcs, f.Clone())
 	}

@@ -37,6 +37,7 @@ func (p Pos) String() string {
 type Module struct {
 	Globals []*Global
 	Funcs   []*Func
+	Debug   *DebugInfo // nil without -G
 }
 
 // Space is a CUDA memory space.

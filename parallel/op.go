@@ -28,6 +28,7 @@ type Attrs struct {
 	Offset int64 // bytes into the scratchpad or a struct
 	Error  int64 // the CUDA error of a trap
 	Lanes  []int
+	Nodes  []int // in the module's DebugInfo
 }
 
 // Unplaced is the Offset of a scratch op that has yet to be given its place.

@@ -147,6 +147,9 @@ const (
 	// OpTrap abandons the block and fails the launch with a CUDA error.
 	//	trap error=719
 	OpTrap
+	// OpDebug does nothing, but tells a debugger what its Kind says. It belongs in code that runs a thread at a time.
+	//	debug declare %p nodes=[7 8 9]
+	OpDebug
 
 	// OpParallel runs its region once for each block of the grid, or each thread of the block, in any order and
 	// interleaving. A thread loop may have two i32 operands. They promise that only the threads with
@@ -299,6 +302,7 @@ var opcodes = [opcodeCount]opcodeInfo{
 	OpRuntime:      {name: "runtime", check: checkRuntime},
 	OpSetThread:    {name: "set_thread", check: statement(I32, I32, I32)},
 	OpTrap:         {name: "trap", check: statement(), setting: "error"},
+	OpDebug:        {name: "debug", check: checkDebug, without: onlyControls, kinds: []Kind{Line, Enter, Declare}},
 
 	OpParallel: {name: "parallel", check: checkParallel, without: onlyControls, regions: []string{""},
 		kinds: []Kind{Blocks, Threads}},

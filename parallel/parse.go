@@ -58,6 +58,8 @@ func (p *parser) module() *Module {
 			if m.Funcs = append(m.Funcs, f); f.Kernel != nil {
 				kernels[f.Kernel.Symbol] = append(kernels[f.Kernel.Symbol], f)
 			}
+		case "debug":
+			m.Debug = p.debugInfo()
 		case "signature":
 			p.signature(kernels)
 		case string(GlobalSpace), string(SharedSpace), string(ConstantSpace):
@@ -246,6 +248,9 @@ func (p *parser) trailingAttrs(code Opcode, attrs *Attrs) {
 	}
 	if p.acceptKey("lanes") {
 		attrs.Lanes = p.integers()
+	}
+	if p.acceptKey("nodes") {
+		attrs.Nodes = p.integers()
 	}
 }
 

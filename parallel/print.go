@@ -35,6 +35,9 @@ func (m *Module) String() string {
 			p.declaration(g)
 		}
 	}
+	if m.Debug != nil {
+		p.debugInfo(m.Debug)
+	}
 	return text.String()
 }
 
@@ -161,6 +164,7 @@ func (p *printer) op(op *Op) {
 		p.printf(" %s=%d", key, *op.setting(key))
 	}
 	p.word(op.Lanes != nil, fmt.Sprintf("lanes=%v", op.Lanes))
+	p.word(op.Nodes != nil, fmt.Sprintf("nodes=%v", op.Nodes))
 	p.types(TypesOf(op.results))
 	p.position(op.Pos)
 	p.regions(op)

@@ -7,6 +7,9 @@ const textVersion = 2
 
 // oldestVersion returns the first version of the text form that can hold m.
 func (m *Module) oldestVersion() int {
+	if m.Debug != nil {
+		return 2
+	}
 	isNew := func(op *Op) bool {
 		return op.Code == OpField || op.Flags.Has(Rereads|InStep) || op.Service() == PartialSums
 	}

@@ -21,7 +21,7 @@ func ccCommand() *cobra.Command {
   stages      -c -dc -dlink -rdc=true -lib -shared -run -E -M -MM -MD -MMD -MF -MT -MP
   source      -I -isystem -include -D -U -std -arch -gencode --use_fast_math -fmad --default-stream -w
   host code   -O -g -Xcompiler -ccbin
-  kernels     -G -lineinfo (kernels are always optimised)
+  kernels     -lineinfo -G (kernels are optimised unless -G is given)
   linking     -L -l -Xlinker -cudart
 
 Flags that only tune a GPU are accepted and have no effect. The flags below are gpu2cpu's own.`,
@@ -59,7 +59,7 @@ Flags that only tune a GPU are accepted and have no effect. The flags below are 
 			fmt.Print(line.Architectures())
 			return nil
 		}
-		build.options.Kernels.LineInfo = line.Options.Kernels.LineInfo
+		build.options.Kernels.LineInfo, build.options.Kernels.Debug = line.Options.Kernels.LineInfo, line.Options.Kernels.Debug
 		line.Options.Kernels = build.options.Kernels
 		build.options = line.Options
 

@@ -74,6 +74,7 @@ func (f *buildFlags) defineSource(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.FastMath, "use_fast_math", false, "let floats be approximate, and flushed when subnormal")
 	flags.BoolVar(&o.NoFMA, "no-fma", false, "never fuse a multiplication with an addition, as nvcc's -fmad=false")
 	flags.BoolVarP(&o.Kernels.LineInfo, "debug", "g", false, "add debug information")
+	flags.BoolVarP(&o.Kernels.Debug, "device-debug", "G", false, "build slower kernels, whose lines and variables a debugger can follow")
 }
 
 func (f *buildFlags) setBlock(text string) error {

@@ -63,6 +63,7 @@ kernel @k.v(%p: ptr, %by_value: ptr size=12 align=4, %n: i32) symbol=@k max_thre
       fill %43, i8 0, i64 24
       prefetch %p
       count i32 1 offset=7
+      debug declare %p nodes=[1 2 2]
       %46 = atomic fmax %p, %29 : f32
       %47 = cas unshared %p, %n, %45 : i32
       fence system
@@ -105,4 +106,10 @@ kernel @k.v(%p: ptr, %by_value: ptr size=12 align=4, %n: i32) symbol=@k max_thre
     %74 = read_tile %p, %73, %n, i32 2, i64 64 lanes=[2 3] : f32x6
     write_tile %p, %74, %n lanes=[6]
   }
+}
+
+debug {
+  1 "!DILocation(line: 0, scope: !2)"
+  2 "!DIFile(filename: \"a.cu\", directory: \".\")"
+  @helper [2 1]
 }

@@ -51,7 +51,7 @@ func (u *Unit) Run(passes []Pass) error {
 
 // replay returns the text of what the passes make of f, which the next pass failed on and may have left in pieces.
 func (u *Unit) replay(f *parallel.Func, passes []Pass) string {
-	m := &parallel.Module{Globals: u.Module.Globals}
+	m := &parallel.Module{Globals: u.Module.Globals, Debug: u.Module.Debug}
 	for _, other := range u.Module.Funcs {
 		if other == u.Func {
 			m.Funcs = append(m.Funcs, f)

@@ -7,7 +7,7 @@ import "gpu2cpu/parallel"
 func RemoveDeadCode(f *parallel.Func) {
 	l := liveness{ops: map[*parallel.Op]bool{}, values: map[*parallel.Value]bool{}}
 	for op := range f.Body.Walk() {
-		if op.LeavesTrace() || op.Code == parallel.OpPrefetch || op.Flags.Has(parallel.Polls) {
+		if op.LeavesTrace() || op.Code == parallel.OpPrefetch || op.Code == parallel.OpDebug || op.Flags.Has(parallel.Polls) {
 			l.markOp(op)
 		}
 	}

@@ -74,6 +74,9 @@ func (b *Builder) Locate(location metadata.MDNode) {
 	b.location, b.located = location, len(b.Insts)
 }
 
+// Location returns what Locate was given last.
+func (b *Builder) Location() metadata.MDNode { return b.location }
+
 // Attach adds metadata to an instruction. Each of llir's has the field, but none has a method that sets it.
 func Attach(inst any, name string, node metadata.MDNode) {
 	list := reflect.ValueOf(inst).Elem().FieldByName("Metadata").Addr().Interface().(*ir.Metadata)

@@ -83,6 +83,21 @@ func Define[Node metadata.Definition](m *Module, node Node) Node {
 	return node
 }
 
+// spelled is a metadata node that is given as text.
+type spelled struct {
+	metadata.MetadataID
+	text string
+}
+
+func (s *spelled) String() string   { return s.Ident() }
+func (s *spelled) LLString() string { return s.text }
+func (*spelled) SetDistinct(bool)   {}
+
+// Node defines a metadata node by its text, formatted as by fmt.
+func (m *Module) Node(format string, args ...any) metadata.Definition {
+	return Define(m, &spelled{text: fmt.Sprintf(format, args...)})
+}
+
 // Tuple defines a metadata tuple.
 func (m *Module) Tuple(fields ...metadata.Field) *metadata.Tuple {
 	return Define(m, &metadata.Tuple{Fields: fields})

@@ -1,7 +1,7 @@
 package llvm
 
 func (p *parser) parseInstr() *Instr {
-	in := &Instr{Type: voidType, Debug: p.debugNode(), Span: p.statement()}
+	in := &Instr{Type: voidType, Debug: p.attached("dbg"), Annotation: p.attached(AnnotationKind), Span: p.statement()}
 	if p.peek().kind == localToken {
 		in.Name = p.next().text
 		in.NameSpan = p.last

@@ -19,8 +19,6 @@ type Module struct {
 	Funcs   []*Func
 	// Groups are the attribute groups.
 	Groups [][]Attribute
-	// DebugRecords are the lines that tie variables to values.
-	DebugRecords []Span
 
 	funcs map[string]*Func
 }
@@ -70,6 +68,8 @@ type Func struct {
 	Words      []string // the keywords before its result type, such as its linkage
 	Header     Span     // the line before its body
 	Signature  Signature
+	// DebugRecords are the lines that tie variables to values.
+	DebugRecords []Span
 }
 
 // Signature locates the parts that a function's header and a call have in common.
@@ -123,6 +123,8 @@ type Instr struct {
 	Scope   string // the syncscope of an atomic or fence
 	Debug   string // the metadata node of its source location
 	Latch   bool   // it has !llvm.loop metadata, as the branch that repeats a loop does
+	// Annotation is the tuple that is attached as AnnotationKind, or empty.
+	Annotation string
 
 	// Where it stands in the text. A constant expression has only the span of its Value.
 	Span, NameSpan, OpSpan Span

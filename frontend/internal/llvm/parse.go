@@ -133,7 +133,7 @@ func (p *parser) parseHeader() *Func {
 		}
 		f.Params = append(f.Params, param)
 	})
-	f.Debug = p.debugNode()
+	f.Debug = p.attached("dbg")
 	for _, t := range p.tokens {
 		if t.kind == groupToken {
 			p.groupUsers[t.text] = append(p.groupUsers[t.text], f)
@@ -163,7 +163,7 @@ func (p *parser) parseBody(f *Func) {
 		}
 		if p.nextLineStartsWith("#dbg_") {
 			line := p.nextLine()
-			p.module.DebugRecords = append(p.module.DebugRecords, Span{line.Start, p.rest.Start})
+			f.DebugRecords = append(f.DebugRecords, Span{line.Start, p.rest.Start})
 			continue
 		}
 		p.scanStatement()
@@ -266,9 +266,9 @@ func (p *parser) parseAttributes(v *Value) {
 	}
 }
 
-// debugNode returns the !dbg attachment in the rest of the statement, or "".
-func (p *parser) debugNode() string {
-	if at := node(p.tokens).index(metadataToken, "dbg"); at >= 0 {
+// attached returns the node of an attachment in the rest of the statement, or "".
+func (p *parser) attached(kind string) string {
+	if at := node(p.tokens).index(metadataToken, kind); at >= 0 {
 		return p.ahead(at + 1).text
 	}
 	return ""

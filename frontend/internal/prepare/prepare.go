@@ -26,7 +26,6 @@ func Device(text []byte, opts Options) []byte {
 	checkInlinedSize(m, positions)
 
 	e := m.Edit()
-	dropDebugRecords(e, m)
 	mergeDynamicShared(e, m)
 	unrollFullyOrNot(e, m)
 	relaxAttributes(e, m)
@@ -36,6 +35,7 @@ func Device(text []byte, opts Options) []byte {
 			describeThreadID(e, f)
 			continue
 		}
+		dropDebugRecords(e, f)
 		dropNoAlias(e, f)
 		alwaysInline(e, f)
 		readIndexRegisters(e, f, opts.ClangMajor)
@@ -47,9 +47,9 @@ func Device(text []byte, opts Options) []byte {
 	return e.Bytes()
 }
 
-// dropDebugRecords saves the optimiser the work of tracking variables. Only positions and types are read.
-func dropDebugRecords(e *llvm.Editor, m *llvm.Module) {
-	for _, record := range m.DebugRecords {
+// dropDebugRecords saves the optimiser the work of tracking variables.
+func dropDebugRecords(e *llvm.Editor, f *llvm.Func) {
+	for _, record := range f.DebugRecords {
 		e.Delete(record)
 	}
 }

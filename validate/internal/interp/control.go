@@ -110,7 +110,7 @@ func (t *thread) execute(in *instruction) {
 		t.bulk(in)
 	case parallel.OpAtomic, parallel.OpCAS:
 		t.atomic(in)
-	case parallel.OpPrefetch, parallel.OpCount, parallel.OpFence:
+	case parallel.OpPrefetch, parallel.OpCount, parallel.OpFence, parallel.OpDebug:
 
 	case parallel.OpBarrier:
 		t.wait(atBarrier, in)

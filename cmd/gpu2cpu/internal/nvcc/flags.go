@@ -103,7 +103,7 @@ func flags() []flag {
 		boolean("fmad", func(p *parser, on bool) { p.Options.NoFMA = !on }),
 		boolean("ftz", func(p *parser, on bool) { p.Options.FTZ, p.Options.NoFTZ = on, !on }),
 		boolean("prec-div", func(p *parser, on bool) { p.Options.PreciseDiv = on }),
-		toggle("G device-debug", func(p *parser) { p.Options.Kernels.LineInfo = true; p.define("__CUDACC_DEBUG__") }),
+		toggle("G device-debug", func(p *parser) { p.Options.Kernels.Debug = true; p.define("__CUDACC_DEBUG__") }),
 		toggle("lineinfo generate-line-info", func(p *parser) { p.Options.Kernels.LineInfo = true }),
 
 		choice("O optimize", "0 1 2 3 4 s z g fast", (*parser).optimise),

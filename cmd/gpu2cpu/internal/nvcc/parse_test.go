@@ -61,8 +61,8 @@ var spellings = []struct {
 		func(c *Command) { c.Inputs = append(c.Inputs, "-Wl,-rpath=x") }},
 	{"-x cu|--x=cu", func(c *Command) { c.Language = driver.CUDA }},
 	{"-lineinfo", func(c *Command) { c.Options.Kernels.LineInfo = true }},
-	{"-G|-lineinfo -D__CUDACC_DEBUG__", func(c *Command) {
-		c.Options.Kernels.LineInfo, c.Options.Preprocessor = true, []string{"-D__CUDACC_DEBUG__"}
+	{"-G|--device-debug", func(c *Command) {
+		c.Options.Kernels.Debug, c.Options.Preprocessor = true, []string{"-D__CUDACC_DEBUG__"}
 	}},
 }
 
