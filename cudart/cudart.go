@@ -18,6 +18,11 @@ var Files embed.FS
 //go:embed include/gpu2cpu/error.h
 var ErrorHeader string
 
+// ModuleHeader declares the calls that take a module, likewise.
+//
+//go:embed include/gpu2cpu/module.h
+var ModuleHeader string
+
 // Layers lists the runtime's folders. Each may include only from itself and those before it.
 var Layers = []string{"core", "exec", "sanitizer", "api", "link"}
 

@@ -51,6 +51,8 @@ func (b *Build) config(includeDir string, preprocessor []string) frontend.Config
 		Sanitize:   b.Kernels.Sanitize,
 		Debug:      b.Kernels.debugLevel(),
 		Args:       args,
+
+		ExposeVariables: b.ExposeVariables,
 	}
 }
 

@@ -49,6 +49,8 @@ type Options struct {
 	Language []string
 	// Instantiate lists kernel templates with their arguments, such as "reduce<float,256>". Import makes them.
 	Instantiate []string
+	// ExposeVariables lets the host name static variables too, at the cost of optimisations that assume it cannot.
+	ExposeVariables bool
 	// Relocatable leaves device code to the link, where files may use each other's functions and variables.
 	Relocatable bool
 	// OmitSystemHeaders keeps the system's headers out of the dependencies that are returned.

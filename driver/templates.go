@@ -87,7 +87,9 @@ var (
 func usersTokens(text string) (tokens []token) {
 	pos, isSystem, rawEnd := parallel.Pos{}, false, ""
 	for line := range strings.Lines(text) {
-		pos.Line++
+		if rawEnd == "" { // clang makes up for the lines of a raw string after it
+			pos.Line++
+		}
 		if rawEnd == "" && strings.HasPrefix(line, "#") {
 			if marker := lineMarker().FindStringSubmatch(line); marker != nil {
 				next, _ := strconv.Atoi(marker[1])

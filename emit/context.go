@@ -9,6 +9,7 @@ import (
 
 	"gpu2cpu/emit/internal/ll"
 	"gpu2cpu/internal/abi"
+	"gpu2cpu/internal/signature"
 	"gpu2cpu/parallel"
 )
 
@@ -98,7 +99,7 @@ func (f *function) loadParameters() {
 		f.values[param] = f.AtEntry(func() ll.Value {
 			address := f.Load(parallel.Ptr, f.Field(f.pointerField(abi.ContextArgs, 8), 8*int64(i)), 8)
 			switch {
-			case isStruct(f.in.Params[i]):
+			case signature.IsStruct(f.in.Params[i]):
 				return address
 			case param.Type == parallel.I1:
 				return f.Unsigned(f.Load(parallel.I8, address, 1), 1)

@@ -1,7 +1,6 @@
 package emit
 
 import (
-	"math/bits"
 	"reflect"
 	"slices"
 
@@ -44,9 +43,9 @@ func (e *emitter) describeKernel(k *kernel) ll.Constant {
 	first := k.versions[0]
 	var parameters, versions []ll.Constant
 	for i := range first.Params {
-		size, align := parameterLayout(first, i)
+		size, align := signature.ArgumentSize(first, i)
 		parameter := abi.Parameter{Size: uint32(size), Align: uint32(align)}
-		if first.Body.Args()[i].Type == parallel.Ptr && !isStruct(first.Params[i]) {
+		if first.Body.Args()[i].Type == parallel.Ptr && !signature.IsStruct(first.Params[i]) {
 			parameter.IsPointer = 1
 		}
 		parameters = append(parameters, constantOf(parameter))
@@ -110,19 +109,6 @@ func constantOf(x any) ll.Constant {
 		return ll.Int(parallel.Int(v.Type().Bits()), int64(v.Uint()))
 	}
 }
-
-// parameterLayout returns what one argument takes in a launch.
-func parameterLayout(f *parallel.Func, index int) (size, align int64) {
-	if p := f.Params[index]; isStruct(p) {
-		return p.Size, max(p.Align, 1)
-	}
-	t := f.Body.Args()[index].Type
-	bytes := (t.Bits*max(t.Lanes, 1) + 7) / 8
-	size = 1 << bits.Len(uint(bytes-1))
-	return size, size
-}
-
-func isStruct(p parallel.Param) bool { return p.Size > 0 || p.Align > 0 }
 
 // runWithProgram adds a constructor or destructor that passes the module to __gpu2cpu_ACTION_module.
 func (e *emitter) runWithProgram(list, action string) {

@@ -34,7 +34,7 @@ type Options struct {
 	ID string
 	// DebugInfo adds line tables, and all that the module has for a debugger.
 	DebugInfo bool
-	// Entries lists the kernels that C may call.
+	// Entries lists the kernels that C may call. If it is nil, C cannot reach the module at all.
 	Entries []Entry
 }
 

@@ -1,12 +1,16 @@
 package emit
 
 import (
+	"crypto/sha256"
+	"fmt"
+
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/enum"
 	"github.com/llir/llvm/ir/types"
 
 	"gpu2cpu/emit/internal/ll"
 	"gpu2cpu/internal/diag"
+	"gpu2cpu/internal/signature"
 	"gpu2cpu/parallel"
 )
 
@@ -21,7 +25,7 @@ type Entry struct {
 const entrySuffix = "_launch"
 
 func (e *emitter) defineEntries() error {
-	taken := map[string]bool{"__gpu2cpu": true}
+	taken := map[string]bool{"__gpu2cpu": true, "gpu2cpu": true}
 	for _, entry := range e.Entries {
 		k := e.kernelOf[entry.Kernel]
 		switch {
@@ -35,19 +39,51 @@ func (e *emitter) defineEntries() error {
 		taken[entry.Name] = true
 		e.defineEntry(entry.Name+entrySuffix, k)
 	}
-	if len(e.Entries) > 0 {
-		e.defineLastError()
+	if symbol := ModuleSymbol(e.in, e.Entries); symbol != "" {
+		e.defineModuleSymbol(symbol)
+		e.export("gpu2cpu_last_error", "__gpu2cpu_last_error", ll.Ptr)
+		e.export("gpu2cpu_launch", "__gpu2cpu_launch_by_name", types.I32, ll.Ptr, ll.Ptr, ll.Ptr, ll.Ptr, types.I64, ll.Ptr)
+		e.export("gpu2cpu_find_variable", "__gpu2cpu_find_variable", types.I32, ll.Ptr, ll.Ptr, ll.Ptr, ll.Ptr)
 	}
 	return nil
 }
 
-// defineLastError exports gpu2cpu_last_error, since a shared module hides the runtime's. It is weak, so that modules
+// ModuleSymbol returns the name of the C function that gives a module's gpu2cpu_module, or "" if entries is nil.
+// Modules that link together have different entries, whatever their files are called, so the name comes from those.
+func ModuleSymbol(m *parallel.Module, entries []Entry) string {
+	if entries == nil {
+		return ""
+	}
+	hash := sha256.New()
+	for _, entry := range entries {
+		fmt.Fprintln(hash, entry.Name)
+	}
+	for _, variable := range signature.Variables(m) {
+		fmt.Fprintln(hash, variable.Symbol)
+	}
+	return fmt.Sprintf("gpu2cpu_module_%.8x", hash.Sum(nil))
+}
+
+// defineModuleSymbol makes a weak one, since any number of modules may have no kernels.
+func (e *emitter) defineModuleSymbol(symbol string) {
+	out := e.out.NewFunc(symbol, ll.Ptr)
+	out.Linkage, out.FuncAttrs = enum.LinkageWeak, []ir.FuncAttribute{e.baselineAttributes}
+	ll.NewBuilder(e.out, out).NewRet(e.descriptor)
+}
+
+// export defines a function that calls one of the runtime's, which a shared module hides. It is weak, so that modules
 // link together.
-func (e *emitter) defineLastError() {
-	out := e.out.NewFunc("gpu2cpu_last_error", ll.Ptr)
+func (e *emitter) export(name, callee string, result types.Type, parameters ...types.Type) {
+	var params []*ir.Param
+	var args []ll.Value
+	for i, t := range parameters {
+		params = append(params, ir.NewParam("", t))
+		args = append(args, params[i])
+	}
+	out := e.out.NewFunc(name, result, params...)
 	out.Linkage, out.FuncAttrs = enum.LinkageWeak, []ir.FuncAttribute{e.baselineAttributes}
 	b := ll.NewBuilder(e.out, out)
-	b.NewRet(b.CallNamed(ll.Ptr, "__gpu2cpu_last_error"))
+	b.NewRet(b.CallNamed(result, callee, args...))
 }
 
 func (e *emitter) defineEntry(name string, k *kernel) {
@@ -66,7 +102,7 @@ func (e *emitter) defineEntry(name string, k *kernel) {
 	for i, param := range params[launchParams:] {
 		var address ll.Value = param
 		if _, byAddress := entryType(in, i); !byAddress {
-			size, align := parameterLayout(in, i)
+			size, align := signature.ArgumentSize(in, i)
 			address = b.Alloca(size, align)
 			b.Store(address, param, align)
 		}
@@ -79,8 +115,8 @@ func (e *emitter) defineEntry(name string, k *kernel) {
 // foreign function interface passes them in its own way.
 func entryType(f *parallel.Func, index int) (t parallel.Type, byAddress bool) {
 	t = f.Body.Args()[index].Type
-	switch size, _ := parameterLayout(f, index); {
-	case isStruct(f.Params[index]) || t.IsVector():
+	switch size, _ := signature.ArgumentSize(f, index); {
+	case signature.IsStruct(f.Params[index]) || t.IsVector():
 		return parallel.Ptr, true
 	case t.Class == parallel.Integer:
 		return parallel.Int(8 * int(size)), false

@@ -13,7 +13,7 @@ import (
 
 // DefaultEntries returns an entry for every kernel, named as docs/c-api.md describes.
 func DefaultEntries(m *parallel.Module) []Entry {
-	var entries []Entry
+	entries := []Entry{}
 	for _, versions := range m.Kernels() {
 		symbol := versions[0].Kernel.Symbol
 		entries = append(entries, Entry{Kernel: symbol, Name: identifierFor(signature.Name(symbol))})

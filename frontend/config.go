@@ -30,6 +30,8 @@ type Config struct {
 	// Coverage, if set, receives what the counters stand for that CoverageArgs has clang place.
 	Coverage  *coverage.Mapping
 	DevicePCH string // cuda_runtime.h, precompiled with DeviceArgs, or empty
+	// ExposeVariables makes static variables, also those in functions, ones that the host can name.
+	ExposeVariables bool
 }
 
 // Clang always compiles for the default architecture and this PTX, whose features all have a translation.

@@ -46,7 +46,7 @@ func optimiseAndImport(ctx context.Context, cfg Config, text []byte) (m *paralle
 	if cfg.Coverage != nil {
 		text = markCounts(text, cfg.Coverage)
 	}
-	opts := prepare.Options{ClangMajor: cfg.Clang.Major, IsLibrary: cfg.isLibrary}
+	opts := prepare.Options{ClangMajor: cfg.Clang.Major, IsLibrary: cfg.isLibrary, ExposeVariables: cfg.ExposeVariables}
 	if cfg.Debug == DebugLocals {
 		text = prepare.MarkForDebugger(text, opts)
 	}

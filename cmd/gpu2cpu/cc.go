@@ -59,9 +59,7 @@ Flags that only tune a GPU are accepted and have no effect. The flags below are 
 			fmt.Print(line.Architectures())
 			return nil
 		}
-		build.options.Kernels.LineInfo, build.options.Kernels.Debug = line.Options.Kernels.LineInfo, line.Options.Kernels.Debug
-		line.Options.Kernels = build.options.Kernels
-		build.options = line.Options
+		build.takeFrom(line)
 
 		b, err := build.open()
 		if err != nil {
@@ -78,4 +76,11 @@ Flags that only tune a GPU are accepted and have no effect. The flags below are 
 		return b.Exec(program, line.RunArgs)
 	}
 	return c
+}
+
+// takeFrom joins what nvcc's flags say to what gpu2cpu's own have said.
+func (f *buildFlags) takeFrom(line *nvcc.Command) {
+	f.options.Kernels.LineInfo, f.options.Kernels.Debug = line.Options.Kernels.LineInfo, line.Options.Kernels.Debug
+	line.Options.Kernels = f.options.Kernels
+	f.options = line.Options
 }

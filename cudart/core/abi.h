@@ -124,8 +124,11 @@ int __gpu2cpu_launch(const gpu2cpu_module*, const gpu2cpu_kernel*, const unsigne
 // that kernels take the paths that they take in a program.
 void __gpu2cpu_declare_buffer(void* start, size_t size);
 
-// What gpu2cpu_last_error returns. A module that has entries defines that function by this one.
+// A module that has entries defines the functions of gpu2cpu/error.h and gpu2cpu/module.h by these.
 const struct gpu2cpu_error* __gpu2cpu_last_error(void);
+int __gpu2cpu_launch_by_name(const gpu2cpu_module*, const char* kernel, const unsigned grid[3],
+                             const unsigned block[3], size_t shared_bytes, void* const* args);
+int __gpu2cpu_find_variable(const gpu2cpu_module*, const char* name, void** address, size_t* size);
 
 // Where device code waits or traps.
 struct gpu2cpu_site {

@@ -12,7 +12,7 @@ void fail_running_thread(cudaError_t error, const char* what, const gpu2cpu_site
   const Thread& thread = *worker.running_thread;
   const char* name = thread.grid->kernel->name;
   const uint32_t *b = thread.context.block_idx, *t = thread.context.thread_idx;
-  if (!thread.grid->fail(error, what, b, site)) worker.abandon();
+  if (!thread.grid->fail(error, what, b, site) || thread.grid->caller) worker.abandon();
   if (thread.block)
     print_error("kernel %s, block (%u,%u,%u), thread (%u,%u,%u): %s", name, b[0], b[1], b[2], t[0], t[1],
                 t[2], what);

@@ -1,6 +1,7 @@
 // Running the blocks of a launch.
 #pragma once
 #include "core/abi.h"
+#include "core/caller.h"
 #include "core/device.h"
 #include "core/observer.h"
 #include "exec/pool.h"
@@ -17,6 +18,7 @@ struct Launch {
   void* const* args;
   bool cooperative;
   bool takes_host_pointers = false;  // it comes from a C entry
+  Caller* caller = nullptr;
 
   uint64_t block_count() const { return uint64_t{grid.x} * grid.y * grid.z; }
   unsigned block_threads() const { return block.x * block.y * block.z; }

@@ -51,7 +51,8 @@ const gpu2cpu_partial_sums& PartialSums::of(Grid& grid, void* array, gpu2cpu_sum
   copy.start = nullptr;
   copy.bytes = 0;
   if (!is_profitable(grid, 0, atomics_per_thread)) return copy;
-  SummedArrays::Extent allocation = grid.summed_arrays.find(array);
+  const Buffer* lent = grid.caller ? grid.caller->find(array) : nullptr;
+  auto allocation = lent ? SummedArrays::Extent{lent->start, lent->size} : grid.summed_arrays.find(array);
   if (!allocation.size || !is_profitable(grid, allocation.size, atomics_per_thread)) return copy;
   copy.start = allocation.base;
   copy.sums = copy.memory.reserve(allocation.size);

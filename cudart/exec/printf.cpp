@@ -3,8 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/abi.h"
-#include "core/support.h"
+#include "exec/block.h"
 
 namespace gpu2cpu {
 namespace {
@@ -84,7 +83,7 @@ const char* convert(FILE* out, const char* start, Arguments& arguments) {
 }  // namespace
 }  // namespace gpu2cpu
 
-int __gpu2cpu_rt_vprintf(gpu2cpu_context*, const char* format, const void* packed) {
+int __gpu2cpu_rt_vprintf(gpu2cpu_context* context, const char* format, const void* packed) {
   if (!format) return -1;
   // The text is gathered first, so that it stays in one piece and a bad pointer faults while stdout is not
   // locked.
@@ -100,7 +99,10 @@ int __gpu2cpu_rt_vprintf(gpu2cpu_context*, const char* format, const void* packe
     if (*format) format = gpu2cpu::convert(out, format, arguments);
   }
   fclose(out);
-  fwrite(text, 1, size, stdout);
+  if (gpu2cpu::Caller* caller = gpu2cpu::Thread::of(context).grid->caller)
+    caller->output.add(text, size);
+  else
+    fwrite(text, 1, size, stdout);
   free(text);
   return arguments.count();
 }

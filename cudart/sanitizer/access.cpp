@@ -98,7 +98,9 @@ class Check {
   }
 
   __attribute__((noinline)) bool refuse(Region* region) {
-    bool may_be_unknown = thread_.grid->takes_host_pointers && !settings.knows_all_buffers;
+    const Caller* caller = thread_.grid->caller;
+    bool may_be_unknown =
+        caller ? caller->has_other_memory : thread_.grid->takes_host_pointers && !settings.knows_all_buffers;
     if (!region && may_be_unknown && is_mapped(address_)) return true;
     if (!region) region = nearby();
     if (region) {
@@ -199,7 +201,7 @@ void __gpu2cpu_check_declare(gpu2cpu_context* context, const Object* object, cha
   BlockState& block = block_of(context);
   if (object->space == Space::kPrivate)
     block.privates[Thread::of(context).id].push_back({address, object->size, object->space, object->name});
-  else if (object->space == Space::kGlobal)
+  else if (object->space == Space::kGlobal || object->space == Space::kConstant)
     regions::add_variable(*object, address);
   else
     block.declare_shared(*object, address);

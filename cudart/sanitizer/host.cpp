@@ -127,6 +127,7 @@ void enable() {
   for (const Allocation& allocation : all_allocations())
     regions::add({allocation.base, allocation.size, space_of(allocation)});
   at_quick_exit(summarise_findings);
+  GlobalLock::hold_across_fork();
   installed_observer = &sanitizer;
 }
 

@@ -5,7 +5,7 @@
 
 namespace gpu2cpu::sanitize {
 
-LaunchState::LaunchState(Grid& launched) : grid(launched) {
+LaunchState::LaunchState(Grid& launched) : grid(launched), hearing_(grid.caller), loan_(grid.caller) {
   static uint32_t next_serial = 1;
   block_count = std::min<uint64_t>(grid.block_count(), UINT32_MAX - 1);
   if (block_count > UINT32_MAX - next_serial) {

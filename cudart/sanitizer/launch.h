@@ -11,6 +11,7 @@
 #pragma once
 #include <vector>
 
+#include "sanitizer/lending.h"
 #include "sanitizer/memory.h"
 #include "core/observer.h"
 
@@ -116,7 +117,7 @@ class LaunchState final : public GridObserver {
   ~LaunchState();
 
   BlockObserver* observe(const Thread* threads) override;
-  void poll() override { GlobalLock::yield(); }
+  void poll() override { loan_.yield(); }
 
   bool owns(const Record& record) const { return record.block - first_serial < block_count; }
   uint32_t tick() { return now += !clock_ran_out(); }
@@ -141,6 +142,8 @@ class LaunchState final : public GridObserver {
  private:
   uint32_t assign_number(Site&);
 
+  Hearing hearing_;
+  Loan loan_;
   std::vector<BlockState*> blocks_;
   std::vector<History*> histories_;
   std::vector<const Site*> sites_{nullptr};

@@ -11,10 +11,6 @@
 #include "core/errors.h"
 
 namespace gpu2cpu::sanitize {
-namespace {
-
-std::mutex mutex;
-std::atomic<unsigned> waiting;
 
 struct Finding {
   const Kind* kind;
@@ -23,9 +19,15 @@ struct Finding {
   Finding* next;
 };
 
+namespace {
+
+std::mutex mutex;
+std::atomic<unsigned> waiting;
+
 std::atomic<Finding*> findings;
 // The process that has made an error. A child inherits the findings, but not the blame.
 std::atomic<pid_t> failed_process;
+thread_local Hearing* hearing;
 
 bool same(const Place* a, const Place* b) {
   return a == b || (a && b && a->line == b->line && a->column == b->column && !strcmp(a->file, b->file));
@@ -76,8 +78,6 @@ void put_json_field(FILE* out, const char* key, const char* value) {
 // reads.
 void tell(const char* severity, const Kind& kind, const Place* place, const char* message) {
   Printed excerpt([&](FILE* out) { quote(out, place); });
-  fprintf(stderr, "%s: %s: %s\n", name_place(place).chars, severity, message);
-  if (*excerpt.chars) fprintf(stderr, "%s\n", excerpt.chars);
   Printed record([&](FILE* out) {
     fprintf(out, "{\"severity\":\"%s\",\"kind\":\"%s\"", severity, kind.name);
     if (place && *place->file) {
@@ -88,6 +88,12 @@ void tell(const char* severity, const Kind& kind, const Place* place, const char
     put_json_field(out, "excerpt", excerpt.chars);
     fputc('}', out);
   });
+  if (hearing) {
+    hearing->caller->findings.add(record.chars, strlen(record.chars));
+    return hearing->caller->findings.add("\n", 1);
+  }
+  fprintf(stderr, "%s: %s: %s\n", name_place(place).chars, severity, message);
+  if (*excerpt.chars) fprintf(stderr, "%s\n", excerpt.chars);
   log_failure(record.chars);
 }
 
@@ -127,6 +133,14 @@ void GlobalLock::lock() {
 
 void GlobalLock::unlock() { mutex.unlock(); }
 
+bool GlobalLock::is_wanted() { return waiting; }
+
+// The core's handler would take `table_mutex` too late. In the child it makes that mutex anew.
+void GlobalLock::hold_across_fork() {
+  pthread_atfork([] { table_mutex.lock(), lock(); }, [] { unlock(), table_mutex.unlock(); },
+                 [] { waiting = 0, unlock(); });
+}
+
 void GlobalLock::yield() {
   if (!waiting) return;
   unlock();
@@ -147,13 +161,26 @@ Text name_index(const char* noun, uint64_t index, dim3 shape) {
   return Text("%s (%u,%u,%u)", noun, at[0], at[1], at[2]);
 }
 
+Hearing::Hearing(Caller* listener) : caller(listener) {
+  if (caller) hearing = this;
+}
+
+Hearing::~Hearing() {
+  hearing = nullptr;
+  while (Finding* first = findings) {
+    findings = first->next;
+    delete first;
+  }
+}
+
 Report::Report(const Kind& kind, const Place* place, const Place* other) : kind_(kind), place_(place) {
   if (settings.bounds_only && !kind.is_bad_address) {
     is_new_ = false;
     return;
   }
+  std::atomic<Finding*>& first = hearing ? hearing->findings : findings;
   Finding* last = nullptr;
-  for (Finding* f = findings; f; last = f, f = f->next) {
+  for (Finding* f = first; f; last = f, f = f->next) {
     if (f->kind != &kind) continue;
     if ((same(f->place, place) && same(f->other, other)) ||
         (same(f->place, other) && same(f->other, place))) {
@@ -162,12 +189,12 @@ Report::Report(const Kind& kind, const Place* place, const Place* other) : kind_
       return;
     }
   }
-  if (kind.fails) failed_process = getpid();
+  if (kind.fails && !hearing) failed_process = getpid();
   auto* finding = new Finding{&kind, place, other, 1, nullptr};
   if (last)
     last->next = finding;
   else
-    findings = finding;
+    first = finding;
 }
 
 void Report::say(const Thread* thread, const Text& text) const {

@@ -13,6 +13,8 @@ class GlobalLock {
   GlobalLock(const GlobalLock&) = delete;
   // Lets those who wait go first, since a kernel that polls may be waiting for them.
   static void yield();
+  static bool is_wanted();
+  static void hold_across_fork();
 
  private:
   static void lock();
@@ -53,6 +55,20 @@ struct Text {
 
 // "thread (1,0,0)", from a linear index.
 Text name_index(const char* noun, uint64_t index, dim3 shape);
+
+struct Finding;
+
+// While it lasts, this thread's findings go to the caller, if there is one, and the process keeps no trace of
+// them.
+class Hearing {
+ public:
+  explicit Hearing(Caller*);
+  Hearing(const Hearing&) = delete;
+  ~Hearing();
+
+  Caller* const caller;
+  std::atomic<Finding*> findings{nullptr};
+};
 
 // One finding. It is false if it repeats one of the same kind at the same places, and is then only counted.
 class Report {

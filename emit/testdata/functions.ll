@@ -161,6 +161,14 @@ start:
 	ret i32 %3
 }
 
+define weak ptr @gpu2cpu_module_1c518045f9bd0557() #1 {
+entry:
+	br label %start
+
+start:
+	ret ptr @gpu2cpu.module
+}
+
 define weak ptr @gpu2cpu_last_error() #1 {
 entry:
 	br label %start
@@ -171,6 +179,28 @@ start:
 }
 
 declare ptr @__gpu2cpu_last_error()
+
+define weak i32 @gpu2cpu_launch(ptr %0, ptr %1, ptr %2, ptr %3, i64 %4, ptr %5) #1 {
+entry:
+	br label %start
+
+start:
+	%6 = call i32 @__gpu2cpu_launch_by_name(ptr %0, ptr %1, ptr %2, ptr %3, i64 %4, ptr %5)
+	ret i32 %6
+}
+
+declare i32 @__gpu2cpu_launch_by_name(ptr %0, ptr %1, ptr %2, ptr %3, i64 %4, ptr %5)
+
+define weak i32 @gpu2cpu_find_variable(ptr %0, ptr %1, ptr %2, ptr %3) #1 {
+entry:
+	br label %start
+
+start:
+	%4 = call i32 @__gpu2cpu_find_variable(ptr %0, ptr %1, ptr %2, ptr %3)
+	ret i32 %4
+}
+
+declare i32 @__gpu2cpu_find_variable(ptr %0, ptr %1, ptr %2, ptr %3)
 
 attributes #0 = { nounwind uwtable "target-cpu"="x86-64-v3" "target-features"="+avx2,+fma" "tune-cpu"="generic" "probe-stack"="inline-asm" "prefer-vector-width"="256" "min-legal-vector-width"="256" alignstack = 32 }
 attributes #1 = { nounwind uwtable "target-cpu"="x86-64" "target-features"="+sse2" "tune-cpu"="generic" }

@@ -33,9 +33,39 @@ const gpu2cpu_error* gpu2cpu_last_error(void);
 
 #endif
 
+#ifndef GPU2CPU_MODULE_H
+#define GPU2CPU_MODULE_H
+
+#include <stddef.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+/* The kernels and variables of one translated source. A name is as C++ spells it, or the symbol. */
+typedef struct gpu2cpu_module gpu2cpu_module;
+
+/* Does what the kernel's entry does. `args` holds the address of each argument, as for cudaLaunchKernel. */
+int gpu2cpu_launch(const gpu2cpu_module* handle, const char* kernel, const unsigned grid[3],
+                   const unsigned block[3], size_t shared_bytes, void* const* args);
+
+/* Finds a __device__, __constant__ or __managed__ variable, which is ordinary memory between launches.
+   `address` and `size` may be null. Returns 0 or a CUDA error code. */
+int gpu2cpu_find_variable(const gpu2cpu_module* handle, const char* name, void** address, size_t* size);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* For gpu2cpu_launch and gpu2cpu_find_variable. */
+const gpu2cpu_module *gpu2cpu_module_9fcb8826d22a51d7(void);
+#define KERNELS_H_module gpu2cpu_module_9fcb8826d22a51d7
 
 /* plain */
 int plain_launch(const unsigned grid[3], const unsigned block[3], size_t shared_bytes, void *arg0, int32_t n, bool on, double x);

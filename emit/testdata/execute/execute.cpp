@@ -17,6 +17,11 @@ static bool fused;
 void __gpu2cpu_register_module(const gpu2cpu_module* m) { module = m; }
 void __gpu2cpu_unregister_module(const gpu2cpu_module*) {}
 const gpu2cpu_error* __gpu2cpu_last_error() { return nullptr; }
+int __gpu2cpu_launch_by_name(const gpu2cpu_module*, const char*, const unsigned*, const unsigned*, size_t,
+                             void* const*) {
+  return -1;
+}
+int __gpu2cpu_find_variable(const gpu2cpu_module*, const char*, void**, size_t*) { return -1; }
 
 // Runs the blocks in uneven ranges, one of them empty.
 int __gpu2cpu_launch(const gpu2cpu_module*, const gpu2cpu_kernel* kernel, const unsigned grid[3],

@@ -11,8 +11,9 @@ import (
 
 // Options says where a module came from.
 type Options struct {
-	ClangMajor int
-	IsLibrary  func(path string) bool // whether a source file is not the user's
+	ClangMajor      int
+	IsLibrary       func(path string) bool // whether a source file is not the user's
+	ExposeVariables bool
 }
 
 // Device returns the text of a module of device code, ready for the optimiser.
@@ -27,6 +28,9 @@ func Device(text []byte, opts Options) []byte {
 
 	e := m.Edit()
 	mergeDynamicShared(e, m)
+	if opts.ExposeVariables {
+		exposeVariables(e, m)
+	}
 	unrollFullyOrNot(e, m)
 	relaxAttributes(e, m)
 	RestoreThunks(e, m.File)
@@ -70,6 +74,25 @@ func mergeDynamicShared(e *llvm.Editor, m *llvm.Module) {
 		}
 	}
 	e.Rename(names)
+}
+
+// exposeVariables keeps LLVM from assuming that it sees every use of a static variable that could change.
+func exposeVariables(e *llvm.Editor, m *llvm.Module) {
+	for _, g := range m.Globals {
+		awaitsHost := g.AddrSpace == llvm.ConstantAddrSpace && g.Init != nil && isZero(g.Init)
+		if g.ExternallyInitialized || g.Init == nil || g.Debug == "" || g.AddrSpace == llvm.SharedAddrSpace || g.Constant && !awaitsHost {
+			continue
+		}
+		statement := m.Lookup(g.Name).Span
+		e.DeleteKeyword(statement, "internal")
+		for _, keyword := range []string{"global", "constant"} {
+			e.ReplaceKeyword(statement, keyword, "externally_initialized "+keyword)
+		}
+	}
+}
+
+func isZero(v *llvm.Value) bool {
+	return v.Kind == llvm.Zero || v.Kind == llvm.Number && v.Bits.Sign() == 0
 }
 
 var unrollHints = map[string]string{

@@ -14,7 +14,6 @@ import (
 	"gpu2cpu/driver"
 	"gpu2cpu/internal/files/infile"
 	"gpu2cpu/internal/files/outfile"
-	"gpu2cpu/internal/signature"
 )
 
 // Format is the kind of file that a module is written as.
@@ -39,6 +38,8 @@ type Batch struct {
 	// Qualify starts the name of each entry with its file's path, for trees in which kernels share names.
 	Qualify bool
 	Jobs    int
+
+	onlyInstances bool // leave out the kernels that Instances does not name
 }
 
 // Result is what became of one file.
@@ -46,7 +47,7 @@ type Result struct {
 	Source  string   `json:"source"`
 	Status  Status   `json:"status"`
 	Outputs []string `json:"outputs,omitempty"`
-	Kernels []Kernel `json:"kernels,omitempty"`
+	Contents
 	// Messages holds its errors, warnings and remarks.
 	Messages string `json:"messages,omitempty"`
 }
@@ -60,16 +61,6 @@ const (
 	Unchanged  Status = "unchanged" // taken from the cache
 	Failed     Status = "failed"
 )
-
-// Kernel describes a translated kernel.
-type Kernel struct {
-	Name   string `json:"name"`
-	Symbol string `json:"symbol"`
-	Entry  string `json:"entry"`
-	Method string `json:"method"`
-
-	Parameters []signature.Parameter `json:"parameters"`
-}
 
 // Run translates the units and returns their results in the same order. A file that fails does not stop the others.
 // done hears of each file as it ends, one at a time.

@@ -21,6 +21,8 @@ type Unit struct {
 	Source string
 	// Stem is the path of its outputs in the output folder, without an extension.
 	Stem string
+	// Name is what C calls its module, without _module.
+	Name string
 	// Problem, if set, is why it cannot be translated.
 	Problem error
 }
@@ -90,8 +92,24 @@ func (s *Selection) Find(output string) []Unit {
 			w.add(root, filepath.Base(root))
 		}
 	}
+	nameModules(w.units)
 	return w.units
 }
+
+// nameModules gives a suffix to the names that several stems would have, such as a/b and a_b.
+func nameModules(units []Unit) {
+	count := map[string]int{}
+	for _, unit := range units {
+		count[identifier(unit.Stem)]++
+	}
+	for i, unit := range units {
+		if units[i].Name = identifier(unit.Stem); count[units[i].Name] > 1 {
+			units[i].Name = unit.uniqueName()
+		}
+	}
+}
+
+func (u Unit) uniqueName() string { return u.Stem + "_" + driver.ModuleID([]byte(u.Stem))[:8] }
 
 type walker struct {
 	*Selection

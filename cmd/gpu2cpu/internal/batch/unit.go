@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"context"
 	"encoding/gob"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
-
-	"github.com/ianlancetaylor/demangle"
 
 	"gpu2cpu/driver"
 	"gpu2cpu/emit"
@@ -26,7 +26,7 @@ const (
 
 type summary struct {
 	Header       []byte
-	Kernels      []Kernel
+	Described    Contents
 	Dependencies []string
 }
 
@@ -49,13 +49,13 @@ func (b *Batch) translate(ctx context.Context, unit Unit) *translation {
 	if err != nil {
 		messages.WriteString(driver.Describe(err) + "\n")
 	}
-	t.Messages = messages.String()
+	t.Messages = messages.String() + t.notes(unit.Source)
 	return t
 }
 
 // fetch gives t the unit's entry in the cache.
 func (b *Batch) fetch(ctx context.Context, build *driver.Build, unit Unit, t *translation) error {
-	key := build.Key("module", build.Options, driver.Verifying(), unit.Source, unit.Stem, b.Format, b.Qualify)
+	key := build.Key("module", build.Options, driver.Verifying(), unit.Source, unit.Stem, unit.Name, b.Format, b.Qualify, b.onlyInstances)
 	entry, err := build.Cached(ctx, key, func(build *driver.Build, dir string) ([]string, error) {
 		return nil, b.fill(ctx, build, unit, dir)
 	})
@@ -70,7 +70,10 @@ func (b *Batch) fetch(ctx context.Context, build *driver.Build, unit Unit, t *tr
 		entry.Release()
 		return err
 	}
-	t.entry, t.Status, t.Result.Kernels = entry, Translated, t.summary.Kernels
+	for i, kernel := range t.Described.Kernels { // gob has made an empty list nil, which JSON would show as null
+		t.Described.Kernels[i].Parameters = append([]signature.Argument{}, kernel.Parameters...)
+	}
+	t.entry, t.Status, t.Contents = entry, Translated, t.Described
 	if entry.Hit {
 		t.Status = Unchanged
 	}
@@ -84,6 +87,16 @@ func (b *Batch) fill(ctx context.Context, build *driver.Build, unit Unit, dir st
 		return err
 	}
 	m := imported.Module
+	var templates []driver.Template
+	if b.onlyInstances {
+		symbols := slices.Collect(maps.Values(imported.Instances))
+		m.Funcs = slices.DeleteFunc(m.Funcs, func(f *parallel.Func) bool { return f.Kernel != nil && !slices.Contains(symbols, f.Kernel.Symbol) })
+		for _, g := range m.Globals { // the runtime can point a managed variable at another library's
+			g.Managed = g.Space != parallel.SharedSpace && !g.Internal
+		}
+	} else if templates, err = build.Templates(ctx, unit.Source, imported); err != nil {
+		return err
+	}
 	id := driver.ModuleID([]byte(unit.Stem), []byte(m.String()))
 	if err := build.Cpuify(m, nil); err != nil {
 		return err
@@ -101,9 +114,9 @@ func (b *Batch) fill(ctx context.Context, build *driver.Build, unit Unit, dir st
 	if err := b.writeModule(ctx, build, text, filepath.Join(dir, moduleFile)); err != nil {
 		return err
 	}
-	guard := unit.Stem + "_" + driver.ModuleID([]byte(unit.Stem))[:8] // a/b and a_b need different ones
+	header := emit.GuardedHeader(m, entries, unit.Name, unit.uniqueName())
 	var encoded bytes.Buffer
-	err = gob.NewEncoder(&encoded).Encode(summary{emit.Header(m, entries, guard), describeKernels(m, entries), imported.Dependencies})
+	err = gob.NewEncoder(&encoded).Encode(summary{header, describe(m, entries, templates), imported.Dependencies})
 	if err != nil {
 		return err
 	}
@@ -124,27 +137,6 @@ func (b *Batch) writeModule(ctx context.Context, build *driver.Build, text []byt
 	default:
 		return os.WriteFile(path, text, 0o666)
 	}
-}
-
-func describeKernels(m *parallel.Module, entries []emit.Entry) []Kernel {
-	bySymbol := map[string]*parallel.Func{}
-	for _, f := range m.Funcs {
-		if f.Kernel != nil {
-			bySymbol[f.Kernel.Symbol] = f
-		}
-	}
-	var kernels []Kernel
-	for _, entry := range entries {
-		kernels = append(kernels, Kernel{
-			Name:   demangle.Filter(entry.Kernel),
-			Symbol: entry.Kernel,
-			Entry:  entry.Name + "_launch",
-			Method: string(bySymbol[entry.Kernel].Kernel.Method),
-
-			Parameters: signature.Parameters(bySymbol[entry.Kernel]),
-		})
-	}
-	return kernels
 }
 
 var notInIdentifier = regexp.MustCompile(`[^A-Za-z0-9]+`)
