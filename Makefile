@@ -17,7 +17,7 @@ demo:
 	bin/gpu2cpu run kernels/demo.cu
 
 test:
-	@scripts/setup.sh run test
+	@scripts/setup.sh run test python
 	GPU2CPU_VERIFY=1 go test -count=1 -timeout 30m ./...
 
 # Every conformance program in every configuration. `make test` gives each program two.
@@ -50,13 +50,16 @@ growth: build
 	scripts/growth.py bin/gpu2cpu
 
 lint:
-	@scripts/setup.sh run lint
+	@scripts/setup.sh run lint python
 	@command -v golangci-lint >/dev/null || { echo 'Installing golangci-lint into bin/'; GOBIN='$(CURDIR)/bin' go install $(GOLANGCI_LINT); }
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }
 	go vet ./...
 	golangci-lint run
 	@echo clang-format; clang-format-19 --dry-run -Werror $(CXX_SOURCES)
 	clang++-19 -std=c++17 -fsyntax-only -Wall -Werror -Icudart -Icudart/include cudart/*/*.cpp
+	bin/python/bin/ruff check --no-cache
+	bin/python/bin/ruff format --no-cache --check
+	bin/python/bin/mypy --strict --cache-dir bin/mypy python/gpu2cpu python/benchmark.py
 
 install: build
 	install -D bin/gpu2cpu '$(DESTDIR)$(PREFIX)/bin/gpu2cpu'

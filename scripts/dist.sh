@@ -1,5 +1,5 @@
 #!/bin/sh
-# Builds an archive and a Debian package for each architecture: dist.sh VERSION DIR [ARCH...]
+# Builds an archive, a Debian package and a Python wheel for each architecture: dist.sh VERSION DIR [ARCH...]
 # MAINTAINER, as "Name <address>", says who answers for the packages.
 set -eu
 version=${1#v}
@@ -34,6 +34,7 @@ for arch; do
   put "$tree/share/doc/gpu2cpu/copyright" <LICENSE
   cp -R README.md docs examples "$tree/share/doc/gpu2cpu"
   tar -C "$work" --sort=name --owner=0 --group=0 --numeric-owner --mtime="@$SOURCE_DATE_EPOCH" -czf "$work/$name.tar.gz" "$name"
+  "$(dirname "$0")/wheel.sh" "$version" "$arch" "$tree/bin/gpu2cpu" "$work"
 
   root=$work/deb-$arch
   put "$root/DEBIAN/control" <<END
@@ -55,5 +56,7 @@ END
   dpkg-deb --root-owner-group --build "$root" "$work/gpu2cpu_${version}_$arch.deb" >/dev/null
   mv "$work/$name.tar.gz" "$work/gpu2cpu_${version}_$arch.deb" "$out"
 done
+wheels=$(cd "$work" && echo *.whl)
+mv "$work"/*.whl "$out"
 cd "$out"
-sha256sum gpu2cpu?"$version"?*.tar.gz gpu2cpu?"$version"?*.deb | tee SHA256SUMS
+sha256sum gpu2cpu?"$version"?*.tar.gz gpu2cpu?"$version"?*.deb $wheels | tee SHA256SUMS

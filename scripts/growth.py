@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
 """Prints the table of docs/limits.md: growth.py GPU2CPU"""
+
 import os
 import sys
 import tempfile
@@ -8,25 +9,34 @@ MOST_GROWTH = 15
 
 
 def barriers(count):
-    return [f"v = v * 3 + s[(t + {i}) & 255]; __syncthreads();" if i % 2 else "s[t] = v; __syncthreads();" for i in range(count)]
+    return [
+        f"v = v * 3 + s[(t + {i}) & 255]; __syncthreads();" if i % 2 else "s[t] = v; __syncthreads();"
+        for i in range(count)
+    ]
 
 
 def statements(count):
     return [
-        (f"v = v * {2 * i + 3} + t;", f"v ^= v >> {i % 13 + 1};", f"v += p[t + {i}];", f"if (v & {1 << i % 8}) p[t + {i}] = v;")[i % 4]
+        (
+            f"v = v * {2 * i + 3} + t;",
+            f"v ^= v >> {i % 13 + 1};",
+            f"v += p[t + {i}];",
+            f"if (v & {1 << i % 8}) p[t + {i}] = v;",
+        )[i % 4]
         for i in range(count)
     ]
 
 
 def nest(depth):
     loops = [f"for (int i{i} = 0; i{i} < n; i{i}++) {{ v += i{i};" for i in range(depth)]
-    return loops + ["s[t] = v; __syncthreads(); v += s[t ^ 1]; __syncthreads();", "}" * depth]
+    return [*loops, "s[t] = v; __syncthreads(); v += s[t ^ 1]; __syncthreads();", "}" * depth]
 
 
 def cost(body):
     """Returns the CPU seconds and the peak megabytes of compiling a kernel, clang's included."""
     with tempfile.NamedTemporaryFile("w", suffix=".cu") as source:
-        start = "__global__ void k(unsigned* p, int n) { __shared__ unsigned s[256]; int t = threadIdx.x; unsigned v = p[t];"
+        start = "__global__ void k(unsigned* p, int n) { __shared__ unsigned s[256]; "
+        start += "int t = threadIdx.x; unsigned v = p[t];"
         print(start, *body, "p[t] = v; }", sep="\n", file=source, flush=True)
         command = [sys.argv[1], "cc", "-c", source.name, "-o", os.devnull]
         _, status, usage = os.wait4(os.spawnvp(os.P_NOWAIT, command[0], command), 0)
@@ -44,9 +54,13 @@ for title, generate, size in (
     ("loops nested {} and {} deep", nest, 3),
 ):
     small, large = cost(generate(size)), cost(generate(10 * size))
-    growth = [after / before for before, after in zip(small, large)]
+    growth = [after / before for before, after in zip(small, large, strict=True)]
     worst = max(worst, *growth)
-    cells = [title.format(size, 10 * size)] + ["%.1f s, %.0f MB" % each for each in (small, large)] + [f"{g:.1f}×" for g in growth]
+    cells = (
+        [title.format(size, 10 * size)]
+        + [f"{seconds:.1f} s, {mb:.0f} MB" for seconds, mb in (small, large)]
+        + [f"{g:.1f}×" for g in growth]
+    )
     print("|", " | ".join(cells), "|", flush=True)
 if worst > MOST_GROWTH:
     sys.exit(f"that is more than {MOST_GROWTH} times")

@@ -1,8 +1,10 @@
 #!/bin/sh
 # Installs the Debian or Ubuntu packages that are missing for the named purposes: run, test, lint.
+# The purpose python puts the tools of python/tools.txt into bin/python.
 set -eu
 
 missing=
+wants_python=
 
 # want PACKAGE CHECK...: notes PACKAGE unless the command CHECK succeeds.
 want() {
@@ -21,6 +23,44 @@ has_clang() {
 has_header() {
   echo "#include <$2>" | "$1" -E -x c++ -
 }
+
+install_packages() {
+  missing=$(printf '%s\n' $missing | sort -u | xargs)
+
+  if ! command -v apt-get >/dev/null; then
+    echo "Install your system's equivalents of these Debian packages, then try again: $missing" >&2
+    exit 1
+  fi
+  sudo=
+  [ "$(id -u)" = 0 ] || sudo=sudo
+  echo "Installing with ${sudo:+sudo }apt-get: $missing"
+  $sudo apt-get update -qq
+  for package in $missing; do
+    if ! apt-cache show "$package" >/dev/null 2>&1; then
+      echo "This release has no package $package. Add https://apt.llvm.org to apt's sources, then try again." >&2
+      exit 1
+    fi
+  done
+  $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
+}
+
+# Debian has no ruff, so these come from conda-forge, or from PyPI where there is no micromamba.
+install_python_tools() (
+  cd "$(dirname "$0")/.."
+  mkdir -p bin
+  exec 9>bin/python.lock
+  flock 9 # tests ask for them side by side
+  ! cmp -s python/tools.txt bin/python/tools.txt || exit 0
+  echo "Installing into bin/python:" $(grep -v '^#' python/tools.txt)
+  rm -rf bin/python
+  if command -v micromamba >/dev/null; then
+    micromamba create --yes --prefix "$PWD/bin/python" --channel conda-forge $(grep -v '^#' python/tools.txt) >/dev/null
+  else
+    python3 -m venv bin/python
+    bin/python/bin/pip install --quiet --requirement python/tools.txt
+  fi
+  cp python/tools.txt bin/python
+)
 
 for purpose; do
   case $purpose in
@@ -53,27 +93,15 @@ for purpose; do
       want clang-19 clang-19 --version
       want clang-format-19 clang-format-19 --version
       ;;
+    python)
+      wants_python=yes
+      command -v micromamba >/dev/null || want python3-venv python3 -c 'import ensurepip'
+      ;;
     *)
-      echo "usage: $0 [run] [test] [lint]" >&2
+      echo "usage: $0 [run] [test] [lint] [python]" >&2
       exit 2
       ;;
   esac
 done
-[ -n "$missing" ] || exit 0
-missing=$(printf '%s\n' $missing | sort -u | xargs)
-
-if ! command -v apt-get >/dev/null; then
-  echo "Install your system's equivalents of these Debian packages, then try again: $missing" >&2
-  exit 1
-fi
-sudo=
-[ "$(id -u)" = 0 ] || sudo=sudo
-echo "Installing with ${sudo:+sudo }apt-get: $missing"
-$sudo apt-get update -qq
-for package in $missing; do
-  if ! apt-cache show "$package" >/dev/null 2>&1; then
-    echo "This release has no package $package. Add https://apt.llvm.org to apt's sources, then try again." >&2
-    exit 1
-  fi
-done
-$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
+[ -z "$missing" ] || install_packages
+[ -z "$wants_python" ] || install_python_tools

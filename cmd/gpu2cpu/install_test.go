@@ -20,6 +20,7 @@ const installScript = `
 	cp -R cmd/gpu2cpu/testdata/common "$1/src"
 	cd "$1"
 	sha256sum --check --quiet SHA256SUMS
+	ls gpu2cpu-1.2.3-py3-none-manylinux_2_17_x86_64.whl gpu2cpu-1.2.3-py3-none-manylinux_2_17_aarch64.whl >/dev/null
 	mkdir archive home
 	tar xf gpu2cpu-1.2.3-linux-$2.tar.gz --strip-components=1 -C archive
 	dpkg-deb -x gpu2cpu_1.2.3_$2.deb package

@@ -1,4 +1,5 @@
 """Calls a translated kernel from Python. The argument is the path of its shared library."""
+
 import ctypes
 import sys
 

@@ -1,4 +1,5 @@
 """Writes the .npy files here with NumPy. Each beside it holds 0 to 23 in the shape (2, 3, 4)."""
+
 import pathlib
 
 import ml_dtypes

@@ -1,4 +1,5 @@
 """Writes the archives beside it with NumPy, which gives their members zip64 headers."""
+
 import pathlib
 
 import numpy

@@ -1,0 +1,18 @@
+"""The gpu2cpu command."""
+
+import os
+import signal
+import sys
+
+from ._compiler import PROGRAM
+
+
+def main() -> None:
+    """Replace this process with the compiler."""
+    for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(ignored_by_python, signal.SIG_DFL)
+    os.execv(PROGRAM, [PROGRAM, *sys.argv[1:]])
+
+
+if __name__ == "__main__":
+    main()
