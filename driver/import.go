@@ -84,9 +84,10 @@ const instancePrefix = "__gpu2cpu_instance_"
 // instantiations returns C++ that keeps the address of each kernel in a variable, which needs no knowledge of its
 // parameters.
 func instantiations(kernels []string) []byte {
+	const place = "#line 1 \"--instantiate\"\n"
 	var text []byte
 	for i, kernel := range kernels {
-		text = fmt.Appendf(text, "__attribute__((device)) auto %s%d =\n#line 1 \"--instantiate\"\n&%s;\n", instancePrefix, i, kernel)
+		text = fmt.Appendf(text, "%[1]s__attribute__((device)) auto %[2]s%[3]d =\n%[1]s&%[4]s;\n", place, instancePrefix, i, kernel)
 	}
 	return text
 }

@@ -47,12 +47,13 @@ class Source:
     def build(self, instance: str | None = None) -> Iterator[Json]:
         """Compile the source, or only one instance of a template. The report's libraries last for the block."""
         with tempfile.TemporaryDirectory(prefix="gpu2cpu-python-") as output:
-            command = [PROGRAM, "python-module", "-odir", output, *self.flags]
+            command = [PROGRAM, "python-module", "-odir", output]
             if instance is not None:
                 command.append(f"--instance={instance}")
             if self.text is not None:
                 command.append("--stdin")
-            report, messages = self._run([*command, "--", self.path])
+            operand = os.path.join(".", self.path) if self.path.startswith(("-", "@")) else self.path
+            report, messages = self._run([*command, operand, *self.flags])
             if instance is None:
                 files = [path for path in report["dependencies"] if self.text is None or path != report["source"]]
                 self._stamps = {path: self._stamp(path) for path in files}

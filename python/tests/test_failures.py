@@ -30,10 +30,14 @@ def test_compile_error():
 
 def test_a_file_of_templates(tmp_path):
     path = tmp_path / "my kernels.cu"
-    path.write_text("#warning old\ntemplate <class T> __global__ void k(T* p) {\n  *p %= 2;\n}\n")
+    path.write_text("#warning old\ntemplate <class T> __global__ void k(T* p) {\n  *p %= 2;\n}\n#pragma once\n")
     with pytest.warns(gpu2cpu.CompileWarning, match=r"kernels\.cu:1:2: warning: old") as warned:
         m = gpu2cpu.load(path)
     assert warned[0].filename == __file__
+    assert "pragma" not in str(warned[0].message)
+    with pytest.raises(gpu2cpu.CompileError, match="undeclared identifier 'q'") as caught:
+        m["q<int>"]
+    assert caught.value.file is None
     with pytest.raises(gpu2cpu.CompileError) as caught:
         m["k<float>"]
     assert (caught.value.file, caught.value.line) == (str(path), 3)

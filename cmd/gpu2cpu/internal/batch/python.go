@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"gpu2cpu/driver"
 	"gpu2cpu/internal/files/outfile"
@@ -33,6 +34,7 @@ func (r Request) Build(ctx context.Context, shared *driver.Build) (*Loadable, er
 	build := *shared
 	// The instances of a template are separate libraries, which have to agree on every variable.
 	build.ExposeVariables, build.Relocatable = true, false
+	build.Language = append(slices.Clip(build.Language), "-Wno-pragma-once-outside-header") // kernels are often in headers
 	if r.Instance != "" {
 		build.Instantiate = []string{r.Instance}
 	}
