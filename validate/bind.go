@@ -164,7 +164,7 @@ func (b *binding) storePointer(into *launch.Arg, at int64, v *casefile.Value, po
 	case v.Number == int64(0):
 		return nil
 	case v.Buffer != nil:
-		index = slices.Index(b.Case.Buffers, v.Buffer)
+		index = slices.Index(b.Buffers, v.Buffer)
 		if err = b.attach(index, pointee, nil); err != nil {
 			return err
 		}

@@ -79,7 +79,7 @@ func (b *builder) keep(c *binding, v variant, results *launch.Memory) (string, e
 			}
 			return contents.WriteNpy(member, shape)
 		}
-		for i, buffer := range c.buffers[:len(c.Case.Buffers)] {
+		for i, buffer := range c.buffers[:len(c.Buffers)] {
 			got, shape := array.Array{Element: buffer.initial.Element, Data: results.Buffers[i]}, buffer.initial.Shape
 			compared := buffer.wantOrigin != "" && (buffer.writable || buffer.HasReference())
 			if compared && buffer.want.Count() == buffer.initial.Count() {

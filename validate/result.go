@@ -181,8 +181,9 @@ func (r *Result) judge(seen observation, xfail string, flags []string) {
 		r.Status, lines = ExpectedFailure, append([]string{"expected to fail: " + xfail}, lines...)
 	}
 	r.Message = strings.Join(lines, "\n")
+	name := strings.NewReplacer(`\[`, ".", `\]`, ".").Replace(regexp.QuoteMeta(r.Case)) // backslashes are hard to read once quoted
 	r.Repeat = shell.Join(slices.Concat([]string{
-		"gpu2cpu", "validate", shell.Operand(r.File), "--filter=:" + regexp.QuoteMeta(r.Case) + "$",
+		"gpu2cpu", "validate", shell.Operand(r.File), "--filter=:" + name + "$",
 		"--target=" + r.Target, "--cpu=" + r.CPU, "--method=" + r.Method,
 	}, flags)...)
 }

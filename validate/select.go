@@ -18,7 +18,8 @@ func (o *Options) selectSuites(ctx context.Context, found []*suite, paths []stri
 	filtered := false
 	for _, s := range found {
 		s.cases = slices.DeleteFunc(slices.Clone(s.all), func(c *casefile.Case) bool {
-			return o.Filter != nil && !o.Filter.MatchString(s.path+":"+c.Name)
+			name := s.path + ":" + c.Name // people paste those of sweeps, brackets and all
+			return o.Filter != nil && !o.Filter.MatchString(name) && !strings.Contains(name, o.Filter.String())
 		})
 		if len(s.cases) == 0 && s.err == nil { // one with a mistake may hold a case that matches
 			s.notRun, filtered = "no case matches --filter", true

@@ -51,7 +51,7 @@ func (b *binding) bufferOfVariable(v *casefile.Value, g *parallel.Global) (int, 
 			shape = append(shape, int(size))
 		}
 	}
-	index := slices.Index(b.Case.Buffers, v.Buffer)
+	index := slices.Index(b.Buffers, v.Buffer)
 	if err := b.attach(index, t, shape); err != nil {
 		return 0, err
 	}
