@@ -147,7 +147,7 @@ func locate(err error, v *casefile.Value, taker string, declared parallel.Pos) e
 
 func (b *binding) argument(v *casefile.Value, p parallel.Param, t parallel.Type) (launch.Arg, error) {
 	switch declared := typeOf(p, t); {
-	case t == parallel.Ptr && !launch.IsStruct(p):
+	case t == parallel.Ptr && !signature.IsStruct(p):
 		arg := launch.Arg{Bytes: make([]byte, 8)}
 		return arg, b.storePointer(&arg, 0, v, declared)
 	case t.IsVector() || t.Bits > 64:

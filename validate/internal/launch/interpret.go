@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"gpu2cpu/internal/signature"
 	"gpu2cpu/parallel"
 	"gpu2cpu/validate/internal/interp"
 )
@@ -46,7 +47,7 @@ func Interpret(m *parallel.Module, job *Job, options interp.Options, watches ...
 		l := job.Launches[running]
 		call, params := interp.Launch{Grid: l.Grid, Block: l.Block, SharedBytes: l.SharedBytes}, Find(m, l.Kernel).Params
 		for i, arg := range l.Args {
-			if data := relocate(slices.Clone(arg.Bytes), arg.Pointers); IsStruct(params[i]) {
+			if data := relocate(slices.Clone(arg.Bytes), arg.Pointers); signature.IsStruct(params[i]) {
 				call.Args = append(call.Args, machine.Alloc(params[i].Name, data))
 			} else {
 				call.Args = append(call.Args, binary.LittleEndian.Uint64(append(data, make([]byte, 8)...)))

@@ -60,6 +60,3 @@ func Find(m *parallel.Module, symbol string) *parallel.Func {
 	}
 	return nil
 }
-
-// IsStruct reports whether a kernel takes a parameter as a struct by value.
-func IsStruct(p parallel.Param) bool { return p.Align != 0 }

@@ -70,6 +70,20 @@ static int launch_on_gpu(const void* kernel, const unsigned* grid, const unsigne
 #define harness_copy memcpy
 #define harness_upload(data, size) (data)
 void __gpu2cpu_declare_buffer(void* start, size_t size);
+const void* HARNESS_MODULE(void);
+int gpu2cpu_launch(const void*, const char*, const unsigned*, const unsigned*, size_t, void* const*);
+int gpu2cpu_find_variable(const void*, const char*, void**, size_t*);
+
+static int harness_launch(const char* kernel, const unsigned* grid, const unsigned* block,
+                          size_t shared_bytes, void** args) {
+  return gpu2cpu_launch(HARNESS_MODULE(), kernel, grid, block, shared_bytes, args);
+}
+
+static char* harness_variable(const char* symbol) {
+  void* address = NULL;
+  gpu2cpu_find_variable(HARNESS_MODULE(), symbol, &address, NULL);
+  return address;
+}
 #endif
 
 static uint64_t harness_word(void) {
