@@ -86,9 +86,7 @@ func (b *builder) build(v variant) *driver.Build {
 	options := b.Build
 	options.Machine, options.Kernels.Method, options.Kernels.Sanitize = v.machine, v.method, v.sanitize
 	options.Kernels.InStep = v.inStep
-	if v.debug {
-		options.Kernels.Debug, options.Kernels.LineInfo, options.Host.Debug = true, true, true
-	}
+	options.Kernels.Debug = options.Kernels.Debug || v.debug
 	var own []string
 	for _, define := range b.Defines {
 		own = append(own, "-D"+define)
@@ -160,7 +158,9 @@ func (b *builder) namedKernels(imported *driver.Imported) *parallel.Module {
 // program returns the source built with its own main.
 func (b *builder) program(ctx context.Context, v variant) (launch.Program, error) {
 	return b.programs.get(v, func() (launch.Program, error) {
-		built, err := b.build(v).Program(ctx, shell.Operand(b.Source))
+		build := b.build(v)
+		build.Host.Debug = build.Host.Debug || v.debug
+		built, err := build.Program(ctx, shell.Operand(b.Source))
 		if err != nil {
 			return launch.Program{}, err
 		}
