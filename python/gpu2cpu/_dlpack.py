@@ -3,12 +3,35 @@
 from __future__ import annotations
 
 import ctypes
-import struct
+from ctypes import POINTER, c_int32, c_int64, c_uint8, c_uint16, c_uint32, c_uint64
 from typing import Any, NamedTuple
 
-# DLTensor, and what comes before it in a DLManagedTensorVersioned.
-_TENSOR = struct.Struct("=QiiiBBHQQQ")
-_VERSIONED = struct.Struct("=IIQQQ")
+
+class _DLTensor(ctypes.Structure):
+    _fields_ = (
+        ("data", c_uint64),
+        ("device_type", c_int32),
+        ("device_id", c_int32),
+        ("ndim", c_int32),
+        ("code", c_uint8),
+        ("bits", c_uint8),
+        ("lanes", c_uint16),
+        ("shape", POINTER(c_int64)),
+        ("strides", POINTER(c_int64)),
+        ("byte_offset", c_uint64),
+    )
+
+
+class _DLManagedTensorVersioned(ctypes.Structure):
+    _fields_ = (
+        ("major", c_uint32),
+        ("minor", c_uint32),
+        ("manager_ctx", c_uint64),
+        ("deleter", c_uint64),
+        ("flags", c_uint64),
+        ("dl_tensor", _DLTensor),
+    )
+
 
 _HOST_DEVICES = (1, 3)  # plain and pinned memory
 _READ_ONLY = 1
@@ -40,28 +63,23 @@ def view(exporter: Any) -> Tensor:
         capsule = exporter.__dlpack__()
     # The capsule keeps its name, so its own destructor releases the tensor.
     name = _capsule_name(capsule)
-    at, flags = _capsule_pointer(capsule, name), 0
+    at = _capsule_pointer(capsule, name)
     if name == b"dltensor_versioned":
-        major, _, _, _, flags = _VERSIONED.unpack(ctypes.string_at(at, _VERSIONED.size))
-        if major != 1:
-            raise BufferError(f"it has version {major} of DLPack")
-        at += _VERSIONED.size
-    elif name != b"dltensor":
+        managed = _DLManagedTensorVersioned.from_address(at)
+        if managed.major != 1:
+            raise BufferError(f"it has version {managed.major} of DLPack")
+        tensor, writable = managed.dl_tensor, not managed.flags & _READ_ONLY
+    elif name == b"dltensor":
+        tensor, writable = _DLTensor.from_address(at), True
+    else:
         raise BufferError("its __dlpack__ gave no tensor")
-    data, device, _, rank, code, bits, lanes, shape, strides, offset = _TENSOR.unpack(
-        ctypes.string_at(at, _TENSOR.size)
-    )
-    if device not in _HOST_DEVICES:
+    if tensor.device_type not in _HOST_DEVICES:
         raise BufferError("its memory is not the CPU's")
-    extents, count, contiguous = _integers(shape, rank), 1, True
-    steps = _integers(strides, rank) if strides else None
-    for axis in reversed(range(rank)):
-        contiguous &= steps is None or extents[axis] == 1 or steps[axis] == count
-        count *= extents[axis]
-    element = "bool" if code == _BOOL else f"{_KINDS.get(code, f'DLPack type {code} of ')}{bits}"
-    size = count * lanes * bits // 8
-    return Tensor(capsule, data + offset, size, element, contiguous or count == 0, not flags & _READ_ONLY)
-
-
-def _integers(address: int, count: int) -> tuple[int, ...]:
-    return struct.unpack(f"={count}q", ctypes.string_at(address, 8 * count))
+    shape, strides, count, contiguous = tensor.shape, tensor.strides, 1, True
+    for axis in range(tensor.ndim - 1, -1, -1):
+        contiguous &= not strides or shape[axis] == 1 or strides[axis] == count
+        count *= shape[axis]
+    code, bits = tensor.code, tensor.bits
+    element = "bool" if code == _BOOL else f"{_KINDS.get(code) or f'DLPack type {code}/'}{bits}"
+    address, size = tensor.data + tensor.byte_offset, count * tensor.lanes * bits // 8
+    return Tensor(capsule, address, size, element, contiguous or count == 0, writable)
