@@ -31,15 +31,15 @@ func UsersFiles(dependencies []string) []string {
 
 // countMark is what a count is while LLVM optimises. It stays where it is and touches none of the program's memory,
 // and it costs nothing, so that the same loops are unrolled. Unlike an annotation in the source, it has no text.
-const countMark = "call i32 @llvm.annotation.i32.p0(i32 %d, ptr null, ptr null, i32 0) nomerge"
+const countMark = "call i64 @llvm.annotation.i64.p0(i64 %s, ptr null, ptr null, i32 %d) nomerge"
 
 // importCount imports a countMark, and reports whether a call is one.
 func (f *funcImporter) importCount(in *llvm.Instr) bool {
 	if !strings.HasPrefix(in.CalleeName(), "llvm.annotation.") || in.Args[1].Kind != llvm.Zero {
 		return false
 	}
-	counter, _ := in.Args[0].Int()
-	f.Count(counter, parallel.ConstInt(parallel.I32, 1))
+	counter, _ := in.Args[3].Int()
+	f.Count(counter, f.Convert(parallel.OpTrunc, frozen(f.operand(in.Args[0]))[0], parallel.I32))
 	return true
 }
 
@@ -53,7 +53,7 @@ func markCounts(text []byte, mapping *coverage.Mapping) []byte {
 	e, firstCounters := m.Edit(), map[profileKey]int{}
 	for _, f := range m.Funcs {
 		for in := range f.Instrs() {
-			if in.CalleeName() != "llvm.instrprof.increment" {
+			if !strings.HasPrefix(in.CalleeName(), "llvm.instrprof.increment") {
 				continue
 			}
 			name, _, _ := in.Args[0].Address()
@@ -64,12 +64,15 @@ func markCounts(text []byte, mapping *coverage.Mapping) []byte {
 			if firstCounters[key] == 0 {
 				firstCounters[key] = mapping.Allocate(int(integer(in.Args[2])))
 			}
-			counter := firstCounters[key] + int(integer(in.Args[3]))
-			e.InsertBefore(in, "%%count.%d = "+countMark+"%s", in.Span.Start, counter, in.DebugSuffix())
+			counter, step := firstCounters[key]+int(integer(in.Args[3])), "1"
+			if len(in.Args) > 4 { // 0 or 1, for a ?: that needs no branch
+				step = m.Text(in.Args[4].Span)
+			}
+			e.InsertBefore(in, "%%count.%d = "+countMark+"%s", in.Span.Start, step, counter, in.DebugSuffix())
 		}
 	}
-	if m.Func("llvm.annotation.i32.p0") == nil {
-		e.Append("declare i32 @llvm.annotation.i32.p0(i32, ptr, ptr, i32)")
+	if m.Func("llvm.annotation.i64.p0") == nil {
+		e.Append("declare i64 @llvm.annotation.i64.p0(i64, ptr, ptr, i32)")
 	}
 	for _, r := range tables.records {
 		if used := tables.used[r.name]; used != nil && used != r { // another file of the link calls it

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"gpu2cpu/driver"
+	"gpu2cpu/internal/coverage"
 	"gpu2cpu/internal/shell"
 	"gpu2cpu/internal/target"
 	"gpu2cpu/parallel"
@@ -24,6 +25,7 @@ type variant struct {
 	sanitize bool
 	inStep   bool
 	debug    bool
+	counted  bool // for coverage
 }
 
 // variants returns those in which each case runs.
@@ -34,6 +36,7 @@ func (o *Options) variants() []variant {
 			all = append(all, variant{machine: machine, method: method, sanitize: o.Build.Kernels.Sanitize})
 		}
 	}
+	all[0].counted = o.tally != nil
 	return all
 }
 
@@ -55,6 +58,7 @@ type builder struct {
 	harnesses memo[variant, launch.Harness]
 	programs  memo[variant, launch.Program]
 	tokens    memo[variant, string]
+	tracefile string
 	releases  []func()
 	left      int // the cases that have yet to run
 }
@@ -87,6 +91,9 @@ func (b *builder) build(v variant) *driver.Build {
 	options.Machine, options.Kernels.Method, options.Kernels.Sanitize = v.machine, v.method, v.sanitize
 	options.Kernels.InStep = v.inStep
 	options.Kernels.Debug = options.Kernels.Debug || v.debug
+	if options.Kernels.Coverage = ""; v.counted {
+		options.Kernels.Coverage = coverage.DefaultName
+	}
 	var own []string
 	for _, define := range b.Defines {
 		own = append(own, "-D"+define)
@@ -138,7 +145,7 @@ func (b *builder) harness(ctx context.Context, v variant) (launch.Harness, error
 			return launch.Harness{}, err
 		}
 		b.releases = append(b.releases, entry.Release)
-		return launch.Harness{Program: launch.Program{Path: entry.Path(name), Machine: v.machine}}, nil
+		return launch.Harness{Program: launch.Program{Path: entry.Path(name), Machine: v.machine, Tracefile: b.tracefileOf(v)}}, nil
 	})
 }
 
@@ -166,6 +173,6 @@ func (b *builder) program(ctx context.Context, v variant) (launch.Program, error
 		}
 		b.releases = append(b.releases, built.Release)
 		path, err := filepath.Abs(built.Path) // it runs in another folder
-		return launch.Program{Path: path, Machine: v.machine}, err
+		return launch.Program{Path: path, Machine: v.machine, Tracefile: b.tracefileOf(v)}, err
 	})
 }

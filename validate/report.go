@@ -18,9 +18,10 @@ func (n NotRun) String() string { return "skip  " + n.File + ": " + n.Reason }
 
 // Report holds the results of a run, in the order of the files.
 type Report struct {
-	Results []Result
-	NotRun  []NotRun
-	Updates []Update
+	Results  []Result
+	NotRun   []NotRun
+	Updates  []Update
+	Coverage *Coverage // nil unless it was asked for
 }
 
 func (r *Report) count(statuses ...Status) int {
@@ -33,8 +34,10 @@ func (r *Report) count(statuses ...Status) int {
 	return n
 }
 
-// OK reports whether every outcome is good.
-func (r *Report) OK() bool { return r.count(Passed, Unchanged, ExpectedFailure) == len(r.Results) }
+// OK reports whether every outcome is good, and coverage is enough.
+func (r *Report) OK() bool {
+	return r.count(Passed, Unchanged, ExpectedFailure) == len(r.Results) && (r.Coverage == nil || r.Coverage.Shortfall == "")
+}
 
 // Unreferenced counts the passes in which an output has met no stored reference.
 func (r *Report) Unreferenced() int {
@@ -65,11 +68,12 @@ var JSONReport = outfile.Matching("a JSON report of gpu2cpu validate", `^\s*\{\s
 // JSON returns the report as one JSON object.
 func (r *Report) JSON() ([]byte, error) {
 	text, err := json.MarshalIndent(struct {
-		Version int      `json:"version"`
-		OK      bool     `json:"ok"`
-		Results []Result `json:"results"`
-		NotRun  []NotRun `json:"not_run"`
-		Updates []Update `json:"updates,omitempty"`
-	}{1, r.OK(), append([]Result{}, r.Results...), append([]NotRun{}, r.NotRun...), r.Updates}, "", "  ")
+		Version  int       `json:"version"`
+		OK       bool      `json:"ok"`
+		Results  []Result  `json:"results"`
+		NotRun   []NotRun  `json:"not_run"`
+		Updates  []Update  `json:"updates,omitempty"`
+		Coverage *Coverage `json:"coverage,omitempty"`
+	}{1, r.OK(), append([]Result{}, r.Results...), append([]NotRun{}, r.NotRun...), r.Updates, r.Coverage}, "", "  ")
 	return append(text, '\n'), err
 }

@@ -57,6 +57,7 @@ func (r *suiteRun) run(ctx context.Context) []Result {
 			results = append(results, b.runCase(ctx, c)...)
 		}
 		if b.left--; b.left == 0 {
+			b.addCoverage(ctx)
 			b.close()
 			delete(r.builders, macrosOf(c))
 		}

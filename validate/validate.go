@@ -52,6 +52,10 @@ type Options struct {
 	Keep string
 	// SkipUnchanged leaves out the cases that passed in an earlier such run, if none of their inputs has changed.
 	SkipUnchanged bool
+	// Coverage counts the device code that the cases run. The report is not OK if that is less than MinCoverage percent
+	// of the lines.
+	Coverage    bool
+	MinCoverage float64
 	// Outputs, if set, knows the files that the caller will write.
 	Outputs *outfile.Plan
 
@@ -59,6 +63,8 @@ type Options struct {
 	Flags []string
 	// Progress, if set, hears each result, in the order of the report.
 	Progress func(Result)
+
+	tally *tally // nil without Coverage
 }
 
 // Run validates the case files and the programs in or under the paths. It is an error if there is none. The report
@@ -89,10 +95,19 @@ func Run(ctx context.Context, paths []string, o Options) (*Report, error) {
 			return report, err
 		}
 	}
+	if o.Coverage || o.MinCoverage > 0 {
+		if o.tally, err = newTally(); err != nil {
+			return report, err
+		}
+		defer os.RemoveAll(o.tally.dir)
+		o.SkipUnchanged = false // a case that is skipped counts nothing
+	}
 	if report.Results = o.runSuites(ctx, running, records, kept); ctx.Err() != nil {
 		return report, ctx.Err()
 	}
-	report.Updates, err = records.commit(report.Results)
+	if report.Updates, err = records.commit(report.Results); err == nil && o.tally != nil {
+		report.Coverage, err = o.finishCoverage(ctx, found.suites)
+	}
 	return report, err
 }
 

@@ -58,14 +58,18 @@ func TestLibraryPassesOnBothTargets(t *testing.T) {
 	}
 }
 
-// Without its stored references, the library is checked against the interpreter.
-func TestLibraryAgreesWithInterpreter(t *testing.T) {
+// Without its stored references, the library is checked against the interpreter. The same run measures its coverage.
+func TestLibraryAgreesWithInterpreterAndIsCovered(t *testing.T) {
 	dir := copyOfLibrary(t, "library")
 	for _, path := range must(filepath.Glob(dir + "/*.toml")) {
 		text := regexp.MustCompile(`, expect = "[^"]*"`).ReplaceAll(must(os.ReadFile(path)), nil)
 		must(0, os.WriteFile(path, text, 0o666))
 	}
-	requirePasses(t, run(t, dir, validate.Options{}))
+	report := run(t, dir, validate.Options{MinCoverage: 95})
+	requirePasses(t, report)
+	if report.Coverage.Print(t.Output()); report.Coverage.Shortfall != "" || len(report.Coverage.UnrunKernels) > 0 {
+		t.Error("the library needs more cases.", report.Coverage.Shortfall)
+	}
 }
 
 func TestOneChangedValueFails(t *testing.T) {

@@ -19,6 +19,7 @@ import (
 
 	"gpu2cpu/cmd/gpu2cpu/internal/batch"
 	"gpu2cpu/driver"
+	"gpu2cpu/internal/coverage"
 	"gpu2cpu/internal/files/outfile"
 	"gpu2cpu/internal/target"
 	"gpu2cpu/validate"
@@ -55,6 +56,8 @@ func validateCommand() *cobra.Command {
 	defineOutput(flags, &f.html, "html", "", "write a page that draws where the wrong values lie to `file`")
 	flags.StringVar(&f.Keep, "keep", "", "save the buffers that each case leaves, and their references, in a `folder`")
 	flags.BoolVar(&f.SkipUnchanged, "skip-unchanged", false, "leave out the cases that have passed with the same inputs")
+	defineCoverage(flags, &f.tracefile)
+	definePercent(flags, &f.MinCoverage, "min-coverage", "fail if less than this `percent` of the lines of device code ran")
 	flags.BoolVar(&f.gdb, "gdb", false, "run one case under gdb; arguments after -- are gdb's")
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print only failures")
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "show what passing cases print, and list the files that are not run")
@@ -90,6 +93,7 @@ type validateFlags struct {
 	shard                  batch.Shard
 	methods, triples, cpus []string
 	junit, json, html      string
+	tracefile              string
 	quiet, verbose, gdb    bool
 	gdbArgs                []string
 }
@@ -107,6 +111,7 @@ func (v recordedValue) Set(text string) error {
 }
 
 func (f *validateFlags) resolve(paths []string) (err error) {
+	f.Coverage = f.tracefile != "" || f.MinCoverage > 0
 	switch {
 	case len(paths) == 0:
 		return usagef("no file or folder to validate")
@@ -114,9 +119,11 @@ func (f *validateFlags) resolve(paths []string) (err error) {
 		return usagef("-j needs a positive number")
 	case f.Timeout < 0:
 		return usagef("--timeout needs a positive time")
-	case f.SkipUnchanged && (f.Update || f.NVCC != "" || f.Keep != ""):
-		return usagef("--skip-unchanged cannot go with --update or --keep, which need every case to run")
-	case f.gdb && (f.Update || f.NVCC != "" || f.Keep+f.junit+f.json+f.html != ""):
+	case f.SkipUnchanged && (f.Update || f.NVCC != "" || f.Keep != "" || f.Coverage):
+		return usagef("--skip-unchanged cannot go with --update, --keep or coverage, which need every case to run")
+	case f.MinCoverage > 0 && f.shard.Count > 1:
+		return usagef("a shard has only part of the counts; give each --coverage, and their files to `gpu2cpu coverage --min`")
+	case f.gdb && (f.Update || f.Coverage || f.NVCC != "" || f.Keep+f.junit+f.json+f.html != ""):
 		return usagef("--gdb writes no reference, buffer or report")
 	case f.Jobs == 0:
 		f.Jobs = runtime.GOMAXPROCS(0)
@@ -196,6 +203,7 @@ func (f *validateFlags) claimReports(paths []string) error {
 		}
 	}
 	return errors.Join(
+		claimReport(f.Outputs, f.tracefile, coverageUse, coverage.Kind),
 		claimReport(f.Outputs, f.junit, "the JUnit report", validate.JUnitReport),
 		claimReport(f.Outputs, f.json, "the JSON report", validate.JSONReport),
 		claimReport(f.Outputs, f.html, "the HTML report", validate.HTMLReport))
@@ -236,6 +244,13 @@ func (f *validateFlags) run(ctx context.Context, paths []string) (err error) {
 	}
 	if err := errors.Join(writeReport(f.junit, report.JUnit), writeReport(f.json, report.JSON), writeReport(f.html, report.HTML)); err != nil {
 		return err
+	}
+	if c := report.Coverage; c != nil {
+		if err := writeReport(f.tracefile, c.Tracefile); err != nil {
+			return err
+		} else if c.Shortfall != "" {
+			return errors.New(c.Shortfall)
+		}
 	}
 	if !report.OK() {
 		return errReported
@@ -285,6 +300,9 @@ func (f *validateFlags) printNotes(report *validate.Report, quiet bool) {
 		if f.verbose {
 			fmt.Fprintln(out, file)
 		}
+	}
+	if c := report.Coverage; c != nil && (!quiet || c.Shortfall != "") {
+		c.Print(out)
 	}
 	if n := len(report.NotRun); n > 0 && !quiet && !f.verbose {
 		fmt.Printf("files not run: %d; -v says why\n", n)

@@ -34,6 +34,7 @@ func TestCountsAreExact(t *testing.T) {
 		{name: "fiber", kernels: driver.KernelOptions{Method: parallel.Fiber}},
 		{name: "omp", kernels: driver.KernelOptions{Method: parallel.OMP}},
 		{name: "sanitize", kernels: driver.KernelOptions{Sanitize: true}},
+		{name: "debug", kernels: driver.KernelOptions{Debug: true}},
 		{name: "clang-19", clang: "clang-19"},
 		{name: "clang-22", clang: "clang-22"},
 		{name: "emulated", triple: target.Machine{Arch: other}.Triple()},

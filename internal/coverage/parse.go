@@ -20,8 +20,12 @@ func Read(path string) (*Tracefile, error) {
 	if err != nil {
 		return nil, diag.Errorf(parallel.Pos{File: path}, "%v", err)
 	}
+	return parse(path, string(text))
+}
+
+func parse(path, text string) (*Tracefile, error) {
 	p, pos := parser{Tracefile: New()}, parallel.Pos{File: path}
-	for line := range strings.Lines(string(text)) {
+	for line := range strings.Lines(text) {
 		pos.Line++
 		if err := p.parse(strings.TrimSuffix(line, "\n")); err != nil {
 			return nil, diag.Errorf(pos, "%v", err)

@@ -15,7 +15,7 @@ import (
 func (m *Mapping) Recipe(output string, versions Versions) ([]byte, error) {
 	c := compiler{
 		formulas: formulas{first: value(1 + m.counters), known: map[formula]value{}}, unit: New(),
-		sources: map[string][]sourceLine{}, functions: map[string][]span{}, lines: map[bodyLine]value{},
+		sources: map[string]source{}, functions: map[string][]span{}, lines: map[bodyLine]value{},
 	}
 	c.unit.Versions = versions
 	for _, f := range m.functions {
@@ -35,17 +35,19 @@ func (m *Mapping) Recipe(output string, versions Versions) ([]byte, error) {
 		c.addFunction(&instance{mappedFunction: f, formulas: &c.formulas, values: map[term]value{}})
 	}
 	c.combineBodies()
-	const slot = "\x01"
-	steps, unit := c.formulas.format(), c.unit.format(slot)
+	steps, unit := c.formulas.format(), c.unit.format(slotMark)
 	return fmt.Appendf(nil, "%s\n%d %d\n%s%s%s\n%s",
 		output, m.counters, len(c.list), steps, unitMark, digest(slices.Concat(steps, unit)), unit), nil
 }
+
+// slotMark stands in a recipe where the runtime puts a number.
+const slotMark = "\x01"
 
 // compiler fills in a tracefile that has values in the place of counts.
 type compiler struct {
 	formulas
 	unit      *Tracefile
-	sources   map[string][]sourceLine
+	sources   map[string]source
 	functions map[string][]span // the extents of each file's, in order
 	lines     map[bodyLine]value
 }
@@ -57,25 +59,35 @@ type bodyLine struct {
 	extent span
 }
 
-func (c *compiler) load(path string) error {
-	version, covered := c.unit.Versions[path]
-	if !covered || c.sources[path] != nil {
-		return nil
+func (c *compiler) load(path string) (err error) {
+	if c.sources[path] == nil {
+		c.sources[path], err = c.unit.Versions.scan(path)
 	}
-	text, err := readSource(path)
-	if err == nil && digest(text) != version {
-		err = fmt.Errorf("%s has changed since it was compiled for coverage; compile it again", path)
-	}
-	c.sources[path] = scanSource(string(text))
 	return err
+}
+
+var lambdaSymbol = lazy.Regexp(`(Ul.*E\d*_|\$_\d+)cl`)
+
+// isDeviceCode reports whether device code is meant to call a function. Clang takes any lambda or constexpr function for
+// that, though it may be the host's or have run in the compiler.
+func (c *compiler) isDeviceCode(f *instance) bool {
+	path, extent := f.bodies[0].path, f.bodies[0].extent()
+	if f.firstCounter != 0 {
+		return true
+	}
+	head := c.sources[path].headOf(extent.start)
+	if lambdaSymbol().MatchString(f.symbol) {
+		return strings.Contains(head, "__device__") || slices.ContainsFunc(c.functions[path], func(outer span) bool {
+			return outer.start.compare(extent.start) < 0 && outer.end.compare(extent.end) > 0
+		})
+	}
+	return !strings.Contains(head, "constexpr") && !strings.Contains(head, "consteval")
 }
 
 func (c *compiler) addFunction(f *instance) {
 	own := f.bodies[0]
-	line := own.extent().start.line
-	if source := c.sources[own.path]; line < len(source) {
-		// Clang takes every constexpr function for device code, and one that nothing calls may have run in the compiler.
-		if f.firstCounter == 0 && source[line].constexpr {
+	if line := own.extent().start.line; line < len(c.sources[own.path]) {
+		if !c.isDeviceCode(f) {
 			return
 		}
 		accumulate(c, c.unit.file(own.path).Functions, Function{line, f.symbol}, f.entered(0))
@@ -136,7 +148,7 @@ func (c *compiler) addLines(f *instance, index int) {
 	for number := extent.start.line; number <= extent.end.line; number++ {
 		line := source[number]
 		// Clang does not say what the preprocessor skips in a function that nothing calls.
-		if line.first == 0 || line.inDefine != opening.inDefine || f.firstCounter == 0 && line.group != opening.group {
+		if line.first == 0 || line.inDefine != opening.inDefine || f.firstCounter == 0 && !line.isSurelyPartOf(opening) {
 			continue
 		}
 		first, last := place{number, line.first}, place{number, line.last}
@@ -169,6 +181,10 @@ func (c *compiler) addLines(f *instance, index int) {
 func (c *compiler) regionsOf(b body) []region {
 	regions := slices.DeleteFunc(slices.Clone(b.regions), func(r region) bool { return r.kind == branchRegion })
 	extent, functions := b.extent(), c.functions[b.path]
+	// Clang says nothing of a lambda that is never called. Any other is also among the functions.
+	for _, lambda := range c.sources[b.path].lambdasIn(extent) {
+		regions = append(regions, region{span: lambda, kind: gapRegion})
+	}
 	i, _ := slices.BinarySearchFunc(functions, extent, span.outerFirst)
 	for ; i < len(functions) && functions[i].end.compare(extent.end) <= 0; i++ {
 		if functions[i] != extent {

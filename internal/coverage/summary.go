@@ -67,12 +67,13 @@ func (t *Tracefile) Summary() Summary {
 		f := t.Files[path]
 		own := Totals{ratioOf(f.Lines), ratioOf(f.Branches), ratioOf(f.Functions)}
 		s.Totals = Totals{s.Lines.plus(own.Lines), s.Branches.plus(own.Branches), s.Functions.plus(own.Functions)}
-		s.Files = append(s.Files, FileSummary{shorten(path), own, f.uncovered()})
+		s.Files = append(s.Files, FileSummary{Shorten(path), own, f.uncovered()})
 	}
 	return s
 }
 
-func shorten(path string) string {
+// Shorten returns a Canonical path from the working directory, if it is below that.
+func Shorten(path string) string {
 	directory, _ := os.Getwd()
 	if relative, err := filepath.Rel(Canonical(directory), path); err == nil && filepath.IsLocal(relative) {
 		return relative

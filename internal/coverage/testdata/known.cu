@@ -48,8 +48,12 @@ __global__ void paths(int* out, int n) {          // 120
   auto twice = [](int x) {     // 100
     return 2 * x;              // 30
   };
+  auto unused = [](int x) {    // 100
+    return x + 1'000 + '"';    // 0
+  };
   int a = i < 30 ? twice(i) : 0, b = depth(n / 50);  // 100: 30 70
   SWAP(a, b);                                        // 100
+  out[i] += i < 45 ? 2 : 7;                          // 100: 45 55
   out[i] += a - b;                                   // 100
 }
 
@@ -111,5 +115,6 @@ int main() {
   leave<<<2, dim3(8, 6)>>>(out);
   busy<<<64, 32>>>(out, 500);
   cudaDeviceSynchronize();
-  for (int i = 0; i < 105; i++) printf("%d\n", out[i]);
+  auto on_the_host = [](auto x) { return -x; };
+  for (int i = 0; i < 105; i++) printf("%d\n", on_the_host(out[i]));
 }

@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"gpu2cpu/internal/coverage"
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/internal/target"
 )
@@ -21,6 +22,8 @@ import (
 type Program struct {
 	Path    string
 	Machine target.Machine
+	// Tracefile is where it puts its counts, if it was built for coverage.
+	Tracefile string
 }
 
 // Outcome is how a process went.
@@ -65,6 +68,9 @@ func (p Program) executeWithLog(ctx context.Context, limit time.Duration, args [
 	outcome := p.execute(ctx, limit, args, func(cmd *exec.Cmd) {
 		setUp(cmd)
 		cmd.Env = append(cmd.Environ(), "GPU2CPU_FAILURE_LOG="+path)
+		if p.Tracefile != "" {
+			cmd.Env = append(cmd.Env, coverage.Variable+"="+p.Tracefile)
+		}
 	})
 	text, err := io.ReadAll(log)
 	if err == nil {
