@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"gpu2cpu/frontend/internal/llvm"
-	"gpu2cpu/frontend/internal/prepare"
 	"gpu2cpu/parallel"
 )
 
@@ -100,23 +99,18 @@ func (f *funcImporter) debugMark(in *llvm.Instr, kind parallel.Kind) {
 	f.Op(parallel.OpDebug, parallel.Attrs{Kind: kind, Nodes: nodes}, nil, f.operands(in.Args)...)
 }
 
-// discountShownValues forgets the uses that only a debugger needs, so that the same products are contracted as without it.
+// discountShownValues forgets the uses of floats that are only stores to the stack, where they are kept for a debugger.
+// So the same products are contracted as without one.
 func (f *funcImporter) discountShownValues() {
-	shown := map[string]bool{}
 	for in := range f.source.Instrs() {
-		if in.CalleeName() == prepare.DebugMark+string(parallel.Declare) {
-			shown[in.Args[0].Name] = true
-		}
-	}
-	for in := range f.source.Instrs() {
-		if in.Op != "store" || in.Args[0].Kind != llvm.Local {
+		if in.Op != "store" || in.Args[0].Kind != llvm.Local || in.Args[0].Type.Scalar().Kind != llvm.Float {
 			continue
 		}
-		to := in.Args[1]
-		for f.def(to).Op == "getelementptr" {
-			to = f.def(to).Args[0]
+		to := f.def(in.Args[1])
+		for to.Op == "getelementptr" {
+			to = f.def(to.Args[0])
 		}
-		if to.Kind == llvm.Local && shown[to.Name] && in.Args[0].Type.Kind != llvm.Pointer {
+		if to.Op == "alloca" {
 			f.useCounts[in.Args[0].Name]--
 		}
 	}

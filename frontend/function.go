@@ -48,7 +48,9 @@ func importFunc(m *moduleImporter, source *llvm.Func) {
 		f.Unsupported("a device function with a variable number of arguments")
 	}
 	f.index()
-	f.discountShownValues()
+	if m.cfg.Debug == DebugLocals {
+		f.discountShownValues()
+	}
 	result.Results = f.scalarTypes(source.Result)
 	for _, param := range source.Params {
 		f.addParam(result, param)

@@ -29,9 +29,9 @@ func MarkForDebugger(text []byte, opts Options) []byte {
 		k.markLines()
 	}
 	const attributes = "nounwind convergent nomerge nofree nosync memory(read, inaccessiblemem: readwrite)"
-	e.Append("declare void @%s%s() %s", DebugMark, parallel.Line, attributes)
-	e.Append("declare void @%s%s() %s", DebugMark, parallel.Enter, attributes)
-	e.Append("declare void @%s%s(ptr) %s", DebugMark, parallel.Declare, attributes)
+	e.Append("declare void @%s%s() %s", markPrefix, parallel.Line, attributes)
+	e.Append("declare void @%s%s() %s", markPrefix, parallel.Enter, attributes)
+	e.Append("declare void @%s%s(ptr) %s", markPrefix, parallel.Declare, attributes)
 	for hint := range m.MetadataStrings() {
 		if strings.HasPrefix(hint.Name, "llvm.loop.unroll.") {
 			e.Replace(hint.Span, llvm.Quote("ignored."+hint.Name))
@@ -40,11 +40,11 @@ func MarkForDebugger(text []byte, opts Options) []byte {
 	return e.Bytes()
 }
 
-// DebugMark, followed by a kind of debug op, names the function whose calls stand for that op.
-const DebugMark = "__gpu2cpu_debug_"
+// markPrefix, followed by a kind of debug op, names the function whose calls stand for that op.
+const markPrefix = "__gpu2cpu_debug_"
 
 func mark(kind parallel.Kind, operand, location string, nodes ...string) string {
-	return fmt.Sprintf("call void @%s%s(%s), !dbg %s, !%s !{%s}", DebugMark, kind, operand, location, llvm.AnnotationKind, strings.Join(nodes, ", "))
+	return fmt.Sprintf("call void @%s%s(%s), !dbg %s, !%s !{%s}", markPrefix, kind, operand, location, llvm.AnnotationKind, strings.Join(nodes, ", "))
 }
 
 type marker struct {

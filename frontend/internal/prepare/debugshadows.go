@@ -40,7 +40,7 @@ func (k marker) shadow(declarations []llvm.Declaration) map[string]string {
 		case v.addressed:
 			homes[v.name] = local(v.name)
 		default:
-			home := fmt.Sprint("%shadow.", d.Span.Start)
+			home := fmt.Sprintf("%%shadow.%d", d.Span.Start)
 			homes[v.name] = home
 			k.atEntry(fmt.Sprintf("%s = alloca [%d x i8], align %d", home, v.size, v.align))
 			if v.isParam {

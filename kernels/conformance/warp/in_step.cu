@@ -1,6 +1,6 @@
 // Published code counts on a warp running in step, with no volatile and no __syncwarp. On paper these are races.
 // never: sanitize
-// always: x86-64-v2 fiber
+// always: x86-64-v2 fiber debug
 #include "../check.h"
 
 // A reduction drops its barriers once one warp is left.
