@@ -3,6 +3,8 @@
 import multiprocessing
 import os
 import signal
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -60,3 +62,10 @@ def test_fork(m, checked):
     child.join()
     assert child.exitcode == 0
     assert results.get() == [{20}, {30}]
+
+
+def test_coverage_is_written_at_exit(tmp_path):
+    (tmp_path / "k.cu").write_text("__global__ void k(int n) {\n  if (n)\n    __trap();\n}\n")
+    program = "import gpu2cpu; gpu2cpu.load('k.cu', ['--coverage']).k[2, 3](0)"
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
+    assert "DA:2,6\nDA:3,0\n" in (tmp_path / "device-coverage.info").read_text()

@@ -55,7 +55,7 @@ func (r Request) Build(ctx context.Context, shared *driver.Build) (*Loadable, er
 		return nil, err
 	}
 	defer t.entry.Release()
-	made.Contents, made.Dependencies = t.Result.Contents, t.Dependencies
+	made.Contents, made.Dependencies = t.Contents, t.Dependencies
 	if err := outfile.Copy(made.Library, t.entry.Path(moduleFile)); err != nil {
 		return nil, err
 	}
