@@ -26,6 +26,8 @@ k.cu:1:1: note: thread (5,0,0) waits for the lanes of mask 0xffffffff
 
 const faultReport = "gpu2cpu: kernel k, block (2,0,0), thread (37,0,0): illegal memory access at 0x10\n"
 
+const trapReport = "gpu2cpu: kernel k, block (0,0,0): device-side assert triggered;"
+
 // runtimeOutputs has how the output of a case in testdata/runtime starts. The other cases print nothing.
 var runtimeOutputs = map[string]string{
 	"fiber_deadlock":       deadlockReport,
@@ -39,6 +41,9 @@ var runtimeOutputs = map[string]string{
 	"newer_cpu_needed":     "gpu2cpu: these kernels need a CPU of the level unknown;",
 	"device_printf":        "-0003 2.50 [   x] tex   |ff 1099511627776 % %n\n",
 	"device_assert":        "k.cu:9: void k(): block: [1,0,0], thread: [2,0,0] Assertion `x > 0` failed.\n",
+
+	"devices_own_their_variables_and_errors": trapReport,
+	"no_call_uses_a_device_after_a_trap":     trapReport,
 }
 
 // A runtimeBuild is one way to compile and run the cases.

@@ -36,8 +36,10 @@ func (f *function) field(t parallel.Type, offset int64, factName string, fact me
 }
 
 func (f *function) pointerField(offset, align int64) ll.Value {
-	return f.field(parallel.Ptr, offset, "align", f.e.fact([2]int64{align}, ll.I64(align)))
+	return f.field(parallel.Ptr, offset, "align", f.e.number(align))
 }
+
+func (e *emitter) number(n int64) *metadata.Tuple { return e.fact([2]int64{n}, ll.I64(n)) }
 
 // fact returns the one metadata tuple for a key.
 func (e *emitter) fact(key [2]int64, fields ...metadata.Field) *metadata.Tuple {
@@ -113,8 +115,8 @@ func (f *function) address(op *parallel.Op) ll.Value {
 	if g := f.e.globals[op.Symbol]; g != nil && g.Space == parallel.SharedSpace {
 		return f.sharedAddress(g)
 	}
-	if cell := f.e.cells[op.Symbol]; cell != nil {
-		return f.AtEntry(func() ll.Value { return f.Load(parallel.Ptr, cell, 8) })
+	if f.e.cells[op.Symbol] != nil {
+		return f.variableAddress(f.e.globals[op.Symbol])
 	}
 	if address := f.e.addresses[op.Symbol]; address != nil {
 		return address

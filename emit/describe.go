@@ -21,7 +21,7 @@ func (e *emitter) describe() error {
 		kernels = append(kernels, e.describeKernel(k))
 	}
 	for _, g := range e.in.Globals {
-		if g.Space != parallel.SharedSpace && !g.Internal {
+		if e.cells[g.Name] != nil {
 			variables = append(variables, e.describeVariable(g))
 		}
 	}
@@ -63,7 +63,7 @@ func (e *emitter) describeKernel(k *kernel) ll.Constant {
 		VersionCount: uint32(len(versions)), Versions: e.out.Table(k.symbol+".versions", versions),
 		StaticSharedBytes: uint32(k.shared.counted), DynamicSharedOffset: uint32(k.shared.dynamic),
 		MaxThreads: uint32(first.Kernel.MaxThreads), Flags: uint32(flags), StackBytes: uint64(k.reach.stackBytes),
-		File: e.out.CString(first.Pos.File), Line: uint64(first.Pos.Line),
+		File: e.out.CString(first.Pos.File), Line: uint32(first.Pos.Line), ConstantBytes: uint32(e.constantBytes(k)),
 	})
 }
 
@@ -78,14 +78,6 @@ func (e *emitter) describeVersion(f *parallel.Func) ll.Constant {
 		version.MaxThreadsX = 1 << 31
 	}
 	return constantOf(version)
-}
-
-func (e *emitter) describeVariable(g *parallel.Global) ll.Constant {
-	cell := ll.Null
-	if g.Managed {
-		cell = e.cells[g.Name]
-	}
-	return constantOf(abi.Variable[ll.Constant]{Symbol: e.out.CString(g.Name), Address: e.addresses[g.Name], Size: uint64(g.Size), ManagedCell: cell})
 }
 
 // constantOf converts one of package abi's structs, or a field of one.

@@ -71,7 +71,7 @@ type emitter struct {
 	deviceShared sharedLayout // of the variables that device functions mention
 	functions    map[string]*ir.Func
 	addresses    map[string]ll.Constant // of device functions and of variables outside shared memory
-	cells        map[string]ll.Constant // of managed variables
+	cells        map[string]ll.Constant // of the variables that each device has a copy of
 	descriptor   ll.Constant
 	sites        int
 

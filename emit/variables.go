@@ -1,10 +1,14 @@
 package emit
 
 import (
+	"slices"
+
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/constant"
+	"github.com/llir/llvm/ir/types"
 
 	"gpu2cpu/emit/internal/ll"
+	"gpu2cpu/internal/abi"
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/internal/signature"
 	"gpu2cpu/parallel"
@@ -17,17 +21,17 @@ func (e *emitter) defineVariables() error {
 		if g.Space == parallel.SharedSpace {
 			continue
 		}
-		out := e.out.Variable(g.Name+".var", ll.Zero(ll.Bytes(g.Size)))
+		out := e.out.Variable(g.Name+".var", ll.Zero(ll.Bytes(storedBytes(g))))
 		out.Align = ir.Align(preferredAlign(g))
 		defined[g], e.addresses[g.Name] = out, ll.Address(out)
-		if g.Managed {
-			out = e.out.Variable(g.Name+".cell", ll.Address(out))
-			e.cells[g.Name] = ll.Address(out)
-		}
-		e.declareGlobal(g, out, g.Managed)
 	}
+	e.defineCells()
 	for _, g := range e.in.Globals {
-		if out := defined[g]; out != nil && len(g.Init)+len(g.Relocs) > 0 {
+		out := defined[g]
+		if out != nil && e.cells[g.Name] == nil {
+			e.declareGlobal(g, out, false)
+		}
+		if out != nil && initialBytes(g) > 0 {
 			init, err := e.initialValue(g)
 			if err != nil {
 				return err
@@ -38,7 +42,57 @@ func (e *emitter) defineVariables() error {
 	return nil
 }
 
-// initialValue returns a packed struct of runs of bytes and addresses.
+// defineCells gives cells to the variables of which each device has its own copy: those that may change, and those
+// that point to such a one.
+func (e *emitter) defineCells() {
+	var define func(g *parallel.Global)
+	pointersTo := map[string][]*parallel.Global{}
+	define = func(g *parallel.Global) {
+		if e.cells[g.Name] != nil {
+			return
+		}
+		cells := e.out.Variable(g.Name+".cells", ll.Zero(types.NewArray(abi.MaxDevices, ll.Ptr)))
+		e.cells[g.Name] = ll.Address(cells)
+		e.declareGlobal(g, cells, true)
+		for _, pointer := range pointersTo[g.Name] {
+			define(pointer)
+		}
+	}
+	for _, g := range e.in.Globals {
+		for _, r := range g.Relocs {
+			pointersTo[r.Symbol] = append(pointersTo[r.Symbol], g)
+		}
+	}
+	for _, g := range e.in.Globals {
+		if g.Space == parallel.GlobalSpace || g.Space == parallel.ConstantSpace && !g.Internal {
+			define(g)
+		}
+	}
+}
+
+// isAllocated reports whether a variable is left to the runtime, since code can reach only so much static data.
+func isAllocated(g *parallel.Global) bool {
+	return g.Space == parallel.GlobalSpace && g.Size >= abi.LargeVariable
+}
+
+// initialBytes returns where the zeros that end the initial value begin.
+func initialBytes(g *parallel.Global) int64 {
+	end := int64(len(g.Init))
+	if n := len(g.Relocs); n > 0 {
+		end = max(end, g.Relocs[n-1].Offset+parallel.Ptr.ElemSize())
+	}
+	return end
+}
+
+// storedBytes returns how much of a variable is in the module.
+func storedBytes(g *parallel.Global) int64 {
+	if isAllocated(g) {
+		return initialBytes(g)
+	}
+	return g.Size
+}
+
+// initialValue returns a packed struct of runs of bytes and of the addresses that are the same on every device.
 func (e *emitter) initialValue(g *parallel.Global) (ll.Constant, error) {
 	var fields []ll.Constant
 	at := int64(0)
@@ -51,17 +105,70 @@ func (e *emitter) initialValue(g *parallel.Global) (ll.Constant, error) {
 		}
 	}
 	for _, r := range g.Relocs {
-		if e.addresses[r.Symbol] == nil || e.cells[r.Symbol] != nil {
+		if target := e.globals[r.Symbol]; e.addresses[r.Symbol] == nil || target != nil && target.Managed {
 			return nil, diag.Errorf(g.Pos, "initialising %s with the address of %s is not supported: "+
 				"that of a kernel, or of a shared or managed variable, is not a constant",
 				signature.Name(g.Name), signature.Name(r.Symbol))
 		}
-		bytesUpTo(r.Offset)
-		fields = append(fields, ll.Displaced(e.addresses[r.Symbol], r.Addend))
-		at += parallel.Ptr.ElemSize()
+		if e.cells[r.Symbol] == nil {
+			bytesUpTo(r.Offset)
+			fields = append(fields, ll.Displaced(e.addresses[r.Symbol], r.Addend))
+			at += parallel.Ptr.ElemSize()
+		}
 	}
-	bytesUpTo(g.Size)
+	bytesUpTo(storedBytes(g))
 	init := ll.Struct(fields...)
 	init.Typ.Packed = true
 	return init, nil
+}
+
+func (e *emitter) describeVariable(g *parallel.Global) ll.Constant {
+	var relocations []ll.Constant
+	for _, r := range g.Relocs {
+		if cells := e.cells[r.Symbol]; cells != nil {
+			relocations = append(relocations, constantOf(abi.Relocation[ll.Constant]{Offset: uint64(r.Offset), Cells: cells, Addend: uint64(r.Addend)}))
+		}
+	}
+	v := abi.Variable[ll.Constant]{
+		Symbol: ll.Null, Cells: e.cells[g.Name], Size: uint64(g.Size), Align: uint32(max(preferredAlign(g), 1)),
+		Storage: e.addresses[g.Name], InitialBytes: uint64(initialBytes(g)),
+		Relocations: e.out.Table(g.Name+".relocations", relocations), RelocationCount: uint64(len(relocations)),
+	}
+	if !g.Internal {
+		v.Symbol = e.out.CString(g.Name)
+	}
+	if g.Managed {
+		v.Flags |= abi.VariableManaged
+	}
+	if isAllocated(g) {
+		v.Flags |= abi.VariableAllocated
+	}
+	return constantOf(v)
+}
+
+// variableAddress reads the running device's cell, and tells LLVM all that it would know of a symbol.
+func (f *function) variableAddress(g *parallel.Global) ll.Value {
+	device := f.field(parallel.I32, abi.ContextDevice, "range", f.e.fact([2]int64{0, abi.MaxDevices}, ll.I32(0), ll.I32(abi.MaxDevices)))
+	align := preferredAlign(g)
+	if g.Managed { // the host lays it out
+		align = g.Align
+	}
+	return f.AtEntry(func() ll.Value {
+		load := f.Load(parallel.Ptr, f.Offset(f.e.cells[g.Name], f.Unsigned(device, 64), 8), 8)
+		ll.Attach(load, "invariant.load", f.e.fact([2]int64{}))
+		ll.Attach(load, "align", f.e.number(max(align, 1)))
+		ll.Attach(load, "dereferenceable", f.e.number(max(g.Size, 1)))
+		return load
+	})
+}
+
+// constantBytes returns how much __constant__ memory a kernel uses.
+func (e *emitter) constantBytes(k *kernel) int64 {
+	var bytes int64
+	for _, symbol := range slices.Compact(slices.Sorted(slices.Values(k.reach.mentions))) {
+		if g := e.globals[symbol]; g != nil && g.Space == parallel.ConstantSpace && !g.Internal {
+			bytes += g.Size
+		}
+	}
+	return bytes
 }

@@ -6,6 +6,7 @@ import (
 
 	"gpu2cpu/frontend/internal/llvm"
 	"gpu2cpu/frontend/internal/prepare"
+	"gpu2cpu/internal/abi"
 )
 
 // HostCode is the LLVM text of a file's host pass. That may be large and may hold anything that C++ can express, so
@@ -57,6 +58,7 @@ type HostLinkage struct {
 func (h *HostCode) Finish(linkage HostLinkage) []byte {
 	e := h.file.Edit()
 	h.setID(e, linkage.Placeholder, linkage.ID)
+	h.placeLargeVariables(e)
 	h.cfg.mode().finishHost(e, h)
 	if linkage.Assembly != "" {
 		appendAssembly(e, linkage.Assembly)
@@ -85,6 +87,32 @@ func (h *HostCode) setID(e *llvm.Editor, placeholder, id string) {
 		}
 	}
 	e.Rename(names)
+}
+
+// placeLargeVariables puts the host's stand-ins for large device variables behind all other data, which must lie
+// within 2 GiB of the code on x86-64.
+func (h *HostCode) placeLargeVariables(e *llvm.Editor) {
+	if h.file.Lookup(registerVariable) == nil {
+		return
+	}
+	for _, d := range h.file.Symbols {
+		if !d.Func || d.External {
+			continue
+		}
+		for use := range h.file.Uses(d) {
+			if use.Name != registerVariable {
+				continue
+			}
+			const variableArg, sizeArg = 1, 5
+			if call := h.file.Call(use); call != nil && len(call.Args) > sizeArg {
+				name, _, _ := call.Args[variableArg].Address()
+				size, _ := call.Args[sizeArg].Int()
+				if variable := h.file.Lookup(name); variable != nil && size >= abi.LargeVariable {
+					e.Insert(variable.Span.End, `, code_model "large"`)
+				}
+			}
+		}
+	}
 }
 
 // bindToLibOMP ties calls of the OpenMP API to the symbol version that only LLVM's runtime has. That runtime starts

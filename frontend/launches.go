@@ -19,11 +19,17 @@ type Host struct {
 
 const (
 	registerFunction  = "__cudaRegisterFunction"
+	registerVariable  = "__cudaRegisterVar"
 	pushConfiguration = "__cudaPushCallConfiguration"
 )
 
 // HasLaunches reports whether the code has a <<<...>>>, whose block is a constant only once the code is optimised.
-func (h *HostCode) HasLaunches() bool { return h.file.Lookup(pushConfiguration) != nil }
+func (h *HostCode) HasLaunches() bool {
+	return slices.ContainsFunc(h.file.Symbols, func(d *llvm.Definition) bool { return pushesConfiguration(d.Name) })
+}
+
+// pushesConfiguration also knows the twin that a default stream for each thread calls.
+func pushesConfiguration(name string) bool { return strings.HasPrefix(name, pushConfiguration) }
 
 // Scan finds the kernels and their launches.
 func (h *HostCode) Scan() (Host, error) {
@@ -36,7 +42,7 @@ func (h *HostCode) Scan() (Host, error) {
 		}
 		launches := false
 		for use := range h.file.Uses(d) {
-			launches = launches || use.Name == pushConfiguration || strings.HasPrefix(use.Name, "cudaLaunch")
+			launches = launches || pushesConfiguration(use.Name) || strings.HasPrefix(use.Name, "cudaLaunch")
 			if use.Name != registerFunction {
 				continue
 			}
@@ -77,7 +83,7 @@ func (h *HostCode) registered(callee llvm.Token) (stub, kernel string) {
 func (h *HostCode) findLaunches(host *Host, launcher *llvm.Definition, kernels map[string]string) {
 	var shape [3]int
 	for use := range h.file.Uses(launcher) {
-		if use.Name == pushConfiguration {
+		if pushesConfiguration(use.Name) {
 			shape = blockShape(h.file.Call(use))
 		} else if kernel := kernels[use.Name]; kernel != "" {
 			host.addLaunch(kernel, shape)

@@ -1,6 +1,7 @@
 // What the fronts share: each host thread's last error, and ways to leave a call with one.
 #pragma once
-#include "core/errors.h"
+#include "core/streams.h"
+#include "core/visible.h"
 
 namespace gpu2cpu {
 
@@ -15,6 +16,19 @@ void clear_last_error();
 inline cudaError_t record_error(cudaError_t error) {
   if (error) set_last_error(error);
   return error;
+}
+
+// Why a call cannot use a device: there is none, or an error sticks to it.
+inline cudaError_t device_status(int device) {
+  return device_count() ? sticky_error(device) : cudaErrorNoDevice;
+}
+
+inline cudaError_t check_ordinal(int device) {
+  return is_device(device) ? cudaSuccess : device_count() ? cudaErrorInvalidDevice : cudaErrorNoDevice;
+}
+
+inline bool is_device(cudaMemLocation where) {
+  return where.type == cudaMemLocationTypeDevice && is_device(where.id);
 }
 
 // Logs that a launch was rejected, which the line "heard" takes back once the thread asks for its last error.
@@ -34,10 +48,19 @@ void log_rejection(cudaError_t);
     if (cudaError_t failure = (step)) return gpu2cpu::record_error(failure); \
   } while (0)
 
+// Starts each API function that does more than describe the devices, unless it starts with a FIND.
+#define USE_DEVICE() TRY(gpu2cpu::device_status(gpu2cpu::current_device()))
+
+// Leaves an API function unless an object exists and its device, which need not be the current one, can be
+// used.
+#define USE_DEVICE_OF(exists, device)                                           \
+  TRY(gpu2cpu::device_status((exists) ? (device) : gpu2cpu::current_device())); \
+  REQUIRE(exists, cudaErrorInvalidResourceHandle)
+
 // Declares `stream`, or leaves the API function.
 #define FIND_STREAM(handle)                  \
   CUstream_st* stream = find_stream(handle); \
-  REQUIRE(stream, cudaErrorInvalidResourceHandle)
+  USE_DEVICE_OF(stream, stream->order.device)
 
 namespace gpu2cpu {
 

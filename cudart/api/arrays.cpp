@@ -2,30 +2,38 @@
 #include "core/arrays.h"
 
 #include "api/copies.h"
-#include "core/allocations.h"
+#include "core/capture.h"
+#include "core/device.h"
 
 namespace gpu2cpu {
 namespace {
 
-constexpr size_t kMaxSide = 128 * 1024;
-
 bool is_valid_shape(cudaExtent extent, unsigned flags) {
-  if (!extent.width || std::max(extent.width, std::max(extent.height, extent.depth)) > kMaxSide) return false;
+  const cudaDeviceProp p = device_properties(current_device());
+  auto within = [&](size_t width, size_t height, size_t depth) {
+    return extent.width - 1 < width && (height ? extent.height - 1 < height : !extent.height) &&
+           (depth ? extent.depth - 1 < depth : !extent.depth);
+  };
+  auto within_all = [&](const int(&limits)[3]) { return within(limits[0], limits[1], limits[2]); };
+  if (flags & cudaArrayTextureGather)
+    return !(flags & (cudaArrayLayered | cudaArrayCubemap)) &&
+           within(p.maxTexture2DGather[0], p.maxTexture2DGather[1], 0);
   if (flags & cudaArrayCubemap)
-    return extent.width == extent.height && extent.depth &&
-           (flags & cudaArrayLayered ? extent.depth % 6 == 0 : extent.depth == 6);
-  return flags & cudaArrayLayered ? extent.depth != 0 : extent.height || !extent.depth;
-}
-
-void destroy(cudaArray* array) {
-  arrays.remove(array);
-  release(array->data, Origin::kArray);
-  delete array;
+    return extent.width == extent.height && extent.depth % 6 == 0 &&
+           within(p.maxTextureCubemap, p.maxTextureCubemap,
+                  flags & cudaArrayLayered ? p.maxTextureCubemapLayered[1] : 6);
+  if (flags & cudaArrayLayered)
+    return within(p.maxTexture1DLayered[0], 0, p.maxTexture1DLayered[1]) || within_all(p.maxTexture2DLayered);
+  bool is_surface = flags & cudaArraySurfaceLoadStore;
+  return within(is_surface ? p.maxSurface1D : p.maxTexture1D, 0, 0) ||
+         within(p.maxTexture2D[0], p.maxTexture2D[1], 0) || within_all(p.maxTexture3D) ||
+         (!is_surface && within_all(p.maxTexture3DAlt));
 }
 
 // Finds a rectangle of an array's first slice. Its x and width count bytes.
 cudaError_t find_rectangle(const cudaArray* array, size_t x, size_t y, size_t width, size_t height,
                            char*& start) {
+  USE_DEVICE();
   if (!arrays.has(array)) return cudaErrorInvalidResourceHandle;
   if (x > array->pitch() || width > array->pitch() - x || y > array->rows() || height > array->rows() - y)
     return cudaErrorInvalidValue;
@@ -50,10 +58,12 @@ cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, cudaChan
 
 cudaError_t cudaMalloc3DArray(cudaArray_t* result, const cudaChannelFormatDesc* format, cudaExtent extent,
                               unsigned flags) {
+  USE_DEVICE();
   REQUIRE(result && format && flags < 2 * cudaArrayTextureGather && is_valid_shape(extent, flags),
           cudaErrorInvalidValue);
-  cudaArray array{*format, extent, flags, nullptr, element_bytes(*format), false};
+  cudaArray array{*format, extent, flags, nullptr, element_bytes(*format), false, current_device()};
   REQUIRE(array.element_bytes, cudaErrorInvalidChannelDescriptor);
+  TRY(check_unsafe_call());
   array.data = static_cast<char*>(
       allocate(array.pitch() * array.rows() * array.slices(), cudaMemoryTypeDevice, Origin::kArray));
   REQUIRE(array.data, cudaErrorMemoryAllocation);
@@ -67,17 +77,23 @@ cudaError_t cudaMallocArray(cudaArray_t* array, const cudaChannelFormatDesc* for
 }
 
 cudaError_t cudaFreeArray(cudaArray_t array) {
+  USE_DEVICE();
   if (!array) return cudaSuccess;
   REQUIRE(arrays.has(array) && !array->is_level, cudaErrorInvalidValue);
+  TRY(check_unsafe_call());
   wait_until_unused();
-  destroy(array);
+  destroy_array(array);
   return cudaSuccess;
 }
 
 cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t* result, const cudaChannelFormatDesc* format,
                                      cudaExtent extent, unsigned levels, unsigned flags) {
-  REQUIRE(result, cudaErrorInvalidValue);
-  cudaMipmappedArray* mipmap = mipmaps.add(new cudaMipmappedArray{});
+  USE_DEVICE();
+  const cudaDeviceProp p = device_properties(current_device());
+  REQUIRE(result && extent.width <= size_t(extent.height ? p.maxTexture2DMipmap[0] : p.maxTexture1DMipmap) &&
+              extent.height <= size_t(p.maxTexture2DMipmap[1]),
+          cudaErrorInvalidValue);
+  cudaMipmappedArray* mipmap = new cudaMipmappedArray{};
   auto halve = [](size_t& side) {
     if (side <= 1) return false;
     side /= 2;
@@ -86,7 +102,7 @@ cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t* result, const cudaCha
   for (bool shrank = true; shrank && mipmap->level_count < std::max(levels, 1u);) {
     cudaArray*& level = mipmap->levels[mipmap->level_count];
     if (cudaError_t error = cudaMalloc3DArray(&level, format, extent, flags)) {
-      cudaFreeMipmappedArray(mipmap);
+      destroy_mipmap(mipmap);
       return error;
     }
     level->is_level = true;
@@ -95,12 +111,13 @@ cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t* result, const cudaCha
     shrank |= halve(extent.height);
     if (!(flags & (cudaArrayLayered | cudaArrayCubemap))) shrank |= halve(extent.depth);
   }
-  *result = mipmap;
+  *result = mipmaps.add(mipmap);
   return cudaSuccess;
 }
 
 cudaError_t cudaGetMipmappedArrayLevel(cudaArray_t* array, cudaMipmappedArray_const_t mipmap,
                                        unsigned level) {
+  USE_DEVICE();
   REQUIRE(mipmaps.has(mipmap), cudaErrorInvalidResourceHandle);
   REQUIRE(array && level < mipmap->level_count, cudaErrorInvalidValue);
   *array = mipmap->levels[level];
@@ -108,16 +125,18 @@ cudaError_t cudaGetMipmappedArrayLevel(cudaArray_t* array, cudaMipmappedArray_co
 }
 
 cudaError_t cudaFreeMipmappedArray(cudaMipmappedArray_t mipmap) {
+  USE_DEVICE();
   if (!mipmap) return cudaSuccess;
-  REQUIRE(mipmaps.remove(mipmap), cudaErrorInvalidValue);
+  REQUIRE(mipmaps.has(mipmap), cudaErrorInvalidValue);
+  TRY(check_unsafe_call());
   wait_until_unused();
-  for (unsigned i = 0; i < mipmap->level_count; i++) destroy(mipmap->levels[i]);
-  delete mipmap;
+  destroy_mipmap(mipmap);
   return cudaSuccess;
 }
 
 cudaError_t cudaArrayGetInfo(cudaChannelFormatDesc* format, cudaExtent* extent, unsigned* flags,
                              cudaArray_t array) {
+  USE_DEVICE();
   REQUIRE(arrays.has(array), cudaErrorInvalidResourceHandle);
   if (format) *format = array->format;
   if (extent) *extent = array->extent;
@@ -126,6 +145,7 @@ cudaError_t cudaArrayGetInfo(cudaChannelFormatDesc* format, cudaExtent* extent, 
 }
 
 cudaError_t cudaGetChannelDesc(cudaChannelFormatDesc* format, cudaArray_const_t array) {
+  USE_DEVICE();
   REQUIRE(format, cudaErrorInvalidValue);
   return cudaArrayGetInfo(format, nullptr, nullptr, const_cast<cudaArray_t>(array));
 }
@@ -134,6 +154,7 @@ cudaError_t cudaMemcpyToArrayAsync(cudaArray_t dst, size_t x, size_t y, const vo
                                    cudaMemcpyKind kind, cudaStream_t stream) {
   char* start;
   TRY(find_run(dst, x, y, count, start));
+  REQUIRE(may_write_device(kind), cudaErrorInvalidMemcpyDirection);
   return cudaMemcpyAsync(start, src, count, kind, stream);
 }
 
@@ -146,6 +167,7 @@ cudaError_t cudaMemcpyFromArrayAsync(void* dst, cudaArray_const_t src, size_t x,
                                      cudaMemcpyKind kind, cudaStream_t stream) {
   char* start;
   TRY(find_run(src, x, y, count, start));
+  REQUIRE(may_read_device(kind), cudaErrorInvalidMemcpyDirection);
   return cudaMemcpyAsync(dst, start, count, kind, stream);
 }
 
@@ -158,6 +180,7 @@ cudaError_t cudaMemcpyArrayToArray(cudaArray_t dst, size_t dst_x, size_t dst_y, 
                                    size_t src_x, size_t src_y, size_t count, cudaMemcpyKind kind) {
   char* start;
   TRY(find_run(src, src_x, src_y, count, start));
+  REQUIRE(may_read_device(kind), cudaErrorInvalidMemcpyDirection);
   return cudaMemcpyToArray(dst, dst_x, dst_y, start, count, kind);
 }
 
@@ -165,6 +188,7 @@ cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t dst, size_t x, size_t y, const 
                                      size_t width, size_t height, cudaMemcpyKind kind, cudaStream_t stream) {
   char* start;
   TRY(find_rectangle(dst, x, y, width, height, start));
+  REQUIRE(may_write_device(kind), cudaErrorInvalidMemcpyDirection);
   return cudaMemcpy2DAsync(start, dst->pitch(), src, src_pitch, width, height, kind, stream);
 }
 
@@ -178,6 +202,7 @@ cudaError_t cudaMemcpy2DFromArrayAsync(void* dst, size_t dst_pitch, cudaArray_co
                                        cudaStream_t stream) {
   char* start;
   TRY(find_rectangle(src, x, y, width, height, start));
+  REQUIRE(may_read_device(kind), cudaErrorInvalidMemcpyDirection);
   return cudaMemcpy2DAsync(dst, dst_pitch, start, src->pitch(), width, height, kind, stream);
 }
 
@@ -191,5 +216,6 @@ cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t dst, size_t dst_x, size_t dst_y
                                      cudaMemcpyKind kind) {
   char* start;
   TRY(find_rectangle(src, src_x, src_y, width, height, start));
+  REQUIRE(may_read_device(kind), cudaErrorInvalidMemcpyDirection);
   return cudaMemcpy2DToArray(dst, dst_x, dst_y, start, src->pitch(), width, height, kind);
 }

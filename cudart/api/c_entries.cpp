@@ -101,7 +101,7 @@ int __gpu2cpu_find_variable(const gpu2cpu_module* module, const char* name, void
   for (uint32_t i = 0; !found && i < module->variable_count; i++)
     if (is_named(module->variables[i], name)) found = &module->variables[i];
   if (!found) return refuse_name(cudaErrorInvalidSymbol, "the module has no variable", name);
-  if (address) *address = found->managed_cell ? *found->managed_cell : found->address;
+  if (address) *address = found->cells[0];
   if (size) *size = found->size;
   return cudaSuccess;
 }

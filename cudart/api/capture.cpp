@@ -1,7 +1,7 @@
 // Stream capture.
 #include "core/capture.h"
 
-#include "api/api.h"
+#include "api/graph_nodes.h"
 
 using namespace gpu2cpu;
 
@@ -12,8 +12,6 @@ using namespace gpu2cpu;
   GraphPoint* point = capture_point(*stream)
 
 namespace {
-
-thread_local cudaStreamCaptureMode thread_mode;
 
 cudaError_t try_begin(cudaStream_t handle, cudaGraph_t graph, const Nodes& dependencies,
                       cudaStreamCaptureMode mode) {
@@ -35,8 +33,9 @@ cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t stream, cudaGraph_t graph
                                           const cudaGraphNode_t* dependencies,
                                           const cudaGraphEdgeData* edge_data, size_t count,
                                           cudaStreamCaptureMode mode) {
-  REQUIRE(!edge_data, cudaErrorNotSupported);
-  REQUIRE(graphs.has(graph) && graph->owns(dependencies, count), cudaErrorInvalidValue);
+  USE(graphs, graph);
+  TRY(check_edge_data(edge_data, count));
+  REQUIRE(graph->owns(dependencies, count), cudaErrorInvalidValue);
   return try_begin(stream, graph, Nodes(dependencies, dependencies + count), mode);
 }
 
@@ -52,23 +51,47 @@ cudaError_t cudaStreamEndCapture(cudaStream_t handle, cudaGraph_t* graph) {
   return record_error(end_capture(*stream, graph));
 }
 
-cudaError_t cudaStreamGetCaptureInfo(cudaStream_t handle, cudaStreamCaptureStatus* status,
-                                     unsigned long long* id, cudaGraph_t* graph,
-                                     const cudaGraphNode_t** dependencies, size_t* count) {
+cudaError_t cudaStreamGetCaptureInfo_v3(cudaStream_t handle, cudaStreamCaptureStatus* status,
+                                        unsigned long long* id, cudaGraph_t* graph,
+                                        const cudaGraphNode_t** dependencies, const cudaGraphEdgeData** edges,
+                                        size_t* count) {
   FIND_POINT(handle);
-  REQUIRE(status, cudaErrorInvalidValue);
+  REQUIRE(status && (dependencies || !edges), cudaErrorInvalidValue);
+  REQUIRE(stream->order.id != StreamOrder::kLegacy || !has_blocking_capture(stream->order.device),
+          cudaErrorStreamCaptureImplicit);
   *status = cudaStreamCaptureStatusNone;
   if (!point) return cudaSuccess;
   *status = point->capture.invalidated ? cudaStreamCaptureStatusInvalidated : cudaStreamCaptureStatusActive;
+  point->edges.resize(point->last.size());
   if (id) *id = point->capture.id;
   if (graph) *graph = point->capture.graph;
   if (dependencies) *dependencies = point->last.data();
+  if (edges) *edges = point->edges.data();
   if (count) *count = point->last.size();
   return cudaSuccess;
 }
 
+cudaError_t cudaStreamGetCaptureInfo_v2(cudaStream_t stream, cudaStreamCaptureStatus* status,
+                                        unsigned long long* id, cudaGraph_t* graph,
+                                        const cudaGraphNode_t** dependencies, size_t* count) {
+  return cudaStreamGetCaptureInfo_v3(stream, status, id, graph, dependencies, nullptr, count);
+}
+
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus* status,
+                                     unsigned long long* id, cudaGraph_t* graph,
+                                     const cudaGraphNode_t** dependencies, size_t* count) {
+  return cudaStreamGetCaptureInfo_v2(stream, status, id, graph, dependencies, count);
+}
+
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
   return cudaStreamGetCaptureInfo(stream, status);
+}
+
+cudaError_t cudaStreamUpdateCaptureDependencies_v2(cudaStream_t stream, cudaGraphNode_t* dependencies,
+                                                   const cudaGraphEdgeData* edges, size_t count,
+                                                   unsigned flags) {
+  TRY(check_edge_data(edges, count));
+  return cudaStreamUpdateCaptureDependencies(stream, dependencies, count, flags);
 }
 
 cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t handle, cudaGraphNode_t* dependencies,
@@ -78,17 +101,13 @@ cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t handle, cudaGraphNo
   REQUIRE(flags <= cudaStreamSetCaptureDependencies && point->capture.graph->owns(dependencies, count),
           cudaErrorInvalidValue);
   Nodes given(dependencies, dependencies + count);  // they may be the point's own
-  if (flags == cudaStreamSetCaptureDependencies) {
-    point->last.clear();
-    point->has_set_dependencies = true;
-  }
+  if (flags == cudaStreamSetCaptureDependencies) point->forget_dependencies();
   point->depend_on(given.data(), count);
   return cudaSuccess;
 }
 
-// The mode says which calls are unsafe during a capture. None is here, so it is only kept.
 cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
   REQUIRE(mode && unsigned(*mode) <= cudaStreamCaptureModeRelaxed, cudaErrorInvalidValue);
-  std::swap(*mode, thread_mode);
+  std::swap(*mode, thread_capture_mode);
   return cudaSuccess;
 }

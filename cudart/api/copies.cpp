@@ -1,10 +1,9 @@
 // Copies and fills.
 #include "api/copies.h"
 
-#include "core/allocations.h"
-#include "core/modules.h"
+#include "core/device.h"
 #include "core/observer.h"
-#include "core/streams.h"
+#include "core/variables.h"
 
 namespace gpu2cpu {
 
@@ -13,28 +12,42 @@ const cudaStream_t kSynchronous = reinterpret_cast<cudaStream_t>(&synchronous_ma
 
 namespace {
 
-cudaError_t fill(cudaPitchedPtr memory, int value, cudaExtent bytes, cudaStream_t stream) {
+cudaError_t fill(cudaPitchedPtr memory, int value, cudaExtent bytes, cudaStream_t handle) {
+  FIND_STREAM(handle == kSynchronous ? nullptr : handle);
   cudaMemsetParams params{memory.ptr, memory.pitch, static_cast<unsigned char>(value),
                           1,          bytes.width,  bytes.height};
   FillTask task;
   TRY(task.set(&params, bytes.depth, memory.pitch * memory.ysize));
   // Only device memory is filled behind the caller's back.
   Allocation allocation;
-  bool wait = stream == kSynchronous &&
-              !(find_allocation(memory.ptr, allocation) && allocation.type == cudaMemoryTypeDevice);
-  TRY(submit(stream == kSynchronous ? nullptr : stream, task));
+  bool wait = handle == kSynchronous &&
+              (!find_allocation(memory.ptr, allocation) || allocation.type != cudaMemoryTypeDevice ||
+               device_settings[stream->order.device].flags & cudaDeviceSyncMemops);
+  TRY(submit(*stream, task));
   return wait ? cudaStreamSynchronize(nullptr) : cudaSuccess;
 }
 
 cudaError_t symbol_range(const void* symbol, size_t offset, size_t count, char*& start) {
+  USE_DEVICE();
   Variable variable;
-  if (!find_variable(symbol, variable)) return cudaErrorInvalidSymbol;
+  if (!find_variable(symbol, current_device(), variable)) return cudaErrorInvalidSymbol;
   if (!fits(offset, count, variable.size)) {
     if (observer()) observer()->will_transfer(variable.address, offset + count);
     return cudaErrorInvalidValue;
   }
   start = variable.address + offset;
   return cudaSuccess;
+}
+
+// A synchronous copy between devices follows the legacy streams of both.
+cudaError_t wait_for_peers(int to, int from) {
+  TRY(wait_for(StreamOrder{StreamOrder::kLegacy, true, to}));
+  return wait_for(StreamOrder{StreamOrder::kLegacy, true, from});
+}
+
+cudaError_t prepare_peer_copy(int to, int from, cudaStream_t stream) {
+  REQUIRE(is_device(to) && is_device(from), cudaErrorInvalidDevice);
+  return stream == kSynchronous ? wait_for_peers(to, from) : cudaSuccess;
 }
 
 }  // namespace
@@ -49,13 +62,37 @@ cudaMemcpy3DParms rows_copy(void* dst, size_t dst_pitch, const void* src, size_t
   return params;
 }
 
-cudaError_t copy(const cudaMemcpy3DParms& params, cudaStream_t stream) {
+cudaError_t copy_to_symbol(cudaMemcpy3DParms& params, const void* symbol, const void* src, size_t count,
+                           size_t offset, cudaMemcpyKind kind) {
+  char* dst;
+  TRY(symbol_range(symbol, offset, count, dst));
+  REQUIRE(may_write_device(kind), cudaErrorInvalidMemcpyDirection);
+  params = linear_copy(dst, src, count, kind);
+  return cudaSuccess;
+}
+
+cudaError_t copy_from_symbol(cudaMemcpy3DParms& params, void* dst, const void* symbol, size_t count,
+                             size_t offset, cudaMemcpyKind kind) {
+  char* src;
+  TRY(symbol_range(symbol, offset, count, src));
+  REQUIRE(may_read_device(kind), cudaErrorInvalidMemcpyDirection);
+  params = linear_copy(dst, src, count, kind);
+  return cudaSuccess;
+}
+
+cudaError_t copy(const cudaMemcpy3DParms& params, cudaStream_t handle) {
+  FIND_STREAM(handle == kSynchronous ? nullptr : handle);
   CopyTask task;
   TRY(task.set(&params));
-  if (stream != kSynchronous) return record_error(submit(stream, task));
-  task.make_synchronous();
-  TRY(submit(nullptr, task));
-  return record_error(sticky_error);
+  if (handle != kSynchronous) return record_error(submit(*stream, task));
+  REQUIRE(!stream->capture.invalidate(), cudaErrorStreamCaptureUnsupported);
+  if (device_count() > 1) {
+    auto [to, from] = task.devices();
+    if (to != from && to >= 0 && from >= 0) TRY(wait_for_peers(to, from));
+  }
+  task.hold_caller(true);
+  TRY(submit(*stream, task));
+  return record_error(sticky_error(stream->order.device));
 }
 
 }  // namespace gpu2cpu
@@ -73,7 +110,8 @@ cudaError_t cudaMemcpy(void* dst, const void* src, size_t count, cudaMemcpyKind 
 
 cudaError_t cudaMemcpyPeerAsync(void* dst, int dst_device, const void* src, int src_device, size_t count,
                                 cudaStream_t stream) {
-  REQUIRE(dst_device == 0 && src_device == 0, cudaErrorInvalidDevice);
+  USE_DEVICE();
+  TRY(prepare_peer_copy(dst_device, src_device, stream));
   return cudaMemcpyAsync(dst, src, count, cudaMemcpyDeviceToDevice, stream);
 }
 
@@ -92,11 +130,25 @@ cudaError_t cudaMemcpy2D(void* dst, size_t dst_pitch, const void* src, size_t sr
 }
 
 cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* params, cudaStream_t stream) {
+  USE_DEVICE();
   REQUIRE(params, cudaErrorInvalidValue);
   return copy(*params, stream);
 }
 
 cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* params) { return cudaMemcpy3DAsync(params, kSynchronous); }
+
+cudaError_t cudaMemcpy3DPeerAsync(const cudaMemcpy3DPeerParms* p, cudaStream_t stream) {
+  USE_DEVICE();
+  REQUIRE(p, cudaErrorInvalidValue);
+  TRY(prepare_peer_copy(p->dstDevice, p->srcDevice, stream));
+  return copy({p->srcArray, p->srcPos, p->srcPtr, p->dstArray, p->dstPos, p->dstPtr, p->extent,
+               cudaMemcpyDeviceToDevice},
+              stream);
+}
+
+cudaError_t cudaMemcpy3DPeer(const cudaMemcpy3DPeerParms* params) {
+  return cudaMemcpy3DPeerAsync(params, kSynchronous);
+}
 
 cudaError_t cudaMemset3DAsync(cudaPitchedPtr dst, int value, cudaExtent extent, cudaStream_t stream) {
   return fill(dst, value, extent, stream);
@@ -124,27 +176,28 @@ cudaError_t cudaMemset(void* dst, int value, size_t count) {
 }
 
 cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
+  USE_DEVICE();
   Variable variable;
   REQUIRE(pointer, cudaErrorInvalidValue);
-  REQUIRE(find_variable(symbol, variable), cudaErrorInvalidSymbol);
+  REQUIRE(find_variable(symbol, current_device(), variable), cudaErrorInvalidSymbol);
   *pointer = variable.address;
   return cudaSuccess;
 }
 
 cudaError_t cudaGetSymbolSize(size_t* size, const void* symbol) {
+  USE_DEVICE();
   Variable variable;
   REQUIRE(size, cudaErrorInvalidValue);
-  REQUIRE(find_variable(symbol, variable), cudaErrorInvalidSymbol);
+  REQUIRE(find_variable(symbol, current_device(), variable), cudaErrorInvalidSymbol);
   *size = variable.size;
   return cudaSuccess;
 }
 
 cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* src, size_t count, size_t offset,
                                     cudaMemcpyKind kind, cudaStream_t stream) {
-  char* dst;
-  TRY(symbol_range(symbol, offset, count, dst));
-  REQUIRE(kind != cudaMemcpyHostToHost && kind != cudaMemcpyDeviceToHost, cudaErrorInvalidMemcpyDirection);
-  return cudaMemcpyAsync(dst, src, count, kind, stream);
+  cudaMemcpy3DParms params;
+  TRY(copy_to_symbol(params, symbol, src, count, offset, kind));
+  return copy(params, stream);
 }
 
 cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* src, size_t count, size_t offset,
@@ -154,10 +207,9 @@ cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* src, size_t count
 
 cudaError_t cudaMemcpyFromSymbolAsync(void* dst, const void* symbol, size_t count, size_t offset,
                                       cudaMemcpyKind kind, cudaStream_t stream) {
-  char* src;
-  TRY(symbol_range(symbol, offset, count, src));
-  REQUIRE(kind != cudaMemcpyHostToHost && kind != cudaMemcpyHostToDevice, cudaErrorInvalidMemcpyDirection);
-  return cudaMemcpyAsync(dst, src, count, kind, stream);
+  cudaMemcpy3DParms params;
+  TRY(copy_from_symbol(params, dst, symbol, count, offset, kind));
+  return copy(params, stream);
 }
 
 cudaError_t cudaMemcpyFromSymbol(void* dst, const void* symbol, size_t count, size_t offset,

@@ -11,7 +11,20 @@ inline cudaMemcpy3DParms linear_copy(void* dst, const void* src, size_t size, cu
   return rows_copy(dst, size, src, size, size, 1, kind);
 }
 
-// Stands for the legacy stream in a call that returns only when its copy is done.
+inline bool may_write_device(cudaMemcpyKind kind) {
+  return kind != cudaMemcpyHostToHost && kind != cudaMemcpyDeviceToHost;
+}
+inline bool may_read_device(cudaMemcpyKind kind) {
+  return kind != cudaMemcpyHostToHost && kind != cudaMemcpyHostToDevice;
+}
+
+// These check a copy to or from a symbol of the current device, and describe it.
+cudaError_t copy_to_symbol(cudaMemcpy3DParms&, const void* symbol, const void* src, size_t count,
+                           size_t offset, cudaMemcpyKind);
+cudaError_t copy_from_symbol(cudaMemcpy3DParms&, void* dst, const void* symbol, size_t count, size_t offset,
+                             cudaMemcpyKind);
+
+// Stands for the default stream in a call that returns only when its copy is done.
 extern const cudaStream_t kSynchronous;
 
 cudaError_t copy(const cudaMemcpy3DParms&, cudaStream_t);

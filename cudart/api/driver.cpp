@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "core/device.h"
-#include "core/machine.h"
 
 using namespace gpu2cpu;
 
@@ -15,8 +14,8 @@ template <class Query>
 CUresult query_device(CUdevice device, bool has_outputs, Query query) {
   if (!initialized) return CUDA_ERROR_NOT_INITIALIZED;
   if (!has_outputs) return CUDA_ERROR_INVALID_VALUE;
-  if (device != 0) return CUDA_ERROR_INVALID_DEVICE;
-  const cudaDeviceProp properties = device_properties();
+  if (!is_device(device)) return CUDA_ERROR_INVALID_DEVICE;
+  const cudaDeviceProp properties = device_properties(device);
   query(properties);
   return CUDA_SUCCESS;
 }
@@ -44,6 +43,7 @@ const char* name_of(CUresult error) {
 
 CUresult cuInit(unsigned flags) {
   if (flags) return CUDA_ERROR_INVALID_VALUE;
+  if (!device_count()) return CUDA_ERROR_NO_DEVICE;
   initialized = true;
   return CUDA_SUCCESS;
 }
@@ -65,7 +65,7 @@ CUresult cuGetErrorString(CUresult error, const char** text) {
 }
 
 CUresult cuDeviceGetCount(int* count) {
-  return query_device(0, count, [&](auto&) { *count = 1; });
+  return query_device(0, count, [&](auto&) { *count = device_count(); });
 }
 
 CUresult cuDeviceGet(CUdevice* device, int ordinal) {
@@ -82,7 +82,7 @@ CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice device) {
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
   if (CUresult error = query_device(device, value, [](auto&) {})) return error;
-  return static_cast<CUresult>(device_attribute(static_cast<cudaDeviceAttr>(attribute), *value));
+  return static_cast<CUresult>(device_attribute(device, static_cast<cudaDeviceAttr>(attribute), *value));
 }
 
 CUresult cuDeviceComputeCapability(int* major, int* minor, CUdevice device) {
@@ -97,11 +97,12 @@ CUresult cuDeviceTotalMem(size_t* bytes, CUdevice device) {
 }
 
 CUresult cuDeviceCanAccessPeer(int* can, CUdevice device, CUdevice peer) {
-  return query_device(device | peer, can, [&](auto&) { *can = 0; });
+  return query_device(is_device(peer) ? device : peer, can, [&](auto&) { *can = device != peer; });
 }
 
 CUresult cuMemGetInfo(size_t* free_bytes, size_t* total_bytes) {
-  if (free_bytes) *free_bytes = free_device_memory();
-  if (total_bytes) *total_bytes = total_memory();
+  if (!device_count()) return CUDA_ERROR_NOT_INITIALIZED;
+  if (free_bytes) *free_bytes = free_device_memory(current_device());
+  if (total_bytes) *total_bytes = device_memory();
   return CUDA_SUCCESS;
 }

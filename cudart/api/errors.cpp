@@ -16,7 +16,8 @@ gpu2cpu_error& last_failure() { return last_record; }
 
 void set_last_error(cudaError_t error) {
   last_error = error;
-  last_record = error == sticky_error ? sticky_failure() : describe_error(error);
+  int device = current_device();
+  last_record = error == sticky_error(device) ? sticky_failure(device) : describe_error(error);
 }
 
 void clear_last_error() {
@@ -44,7 +45,7 @@ cudaError_t cudaPeekAtLastError() {
 
 cudaError_t cudaGetLastError() {
   cudaError_t error = cudaPeekAtLastError();
-  if (error != sticky_error) last_error = cudaSuccess;
+  if (error != sticky_error(current_device())) last_error = cudaSuccess;
   return error;
 }
 

@@ -1,27 +1,33 @@
 // Events.
 #include "api/api.h"
-#include "core/streams.h"
 
 using namespace gpu2cpu;
 
+#define FIND_EVENT(event)            \
+  bool is_event = events.has(event); \
+  USE_DEVICE_OF(is_event, event->device)
+
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
+  USE_DEVICE();
   REQUIRE(event && flags < 2 * cudaEventInterprocess, cudaErrorInvalidValue);
-  *event = events.add(new CUevent_st{flags});
+  REQUIRE(!(flags & cudaEventInterprocess) || flags & cudaEventDisableTiming, cudaErrorInvalidValue);
+  *event = events.add(new CUevent_st{flags, current_device()});
   return cudaSuccess;
 }
 
 cudaError_t cudaEventCreate(cudaEvent_t* event) { return cudaEventCreateWithFlags(event, cudaEventDefault); }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
-  REQUIRE(events.remove(event), cudaErrorInvalidResourceHandle);
-  if (--event->references == 0) delete event;
+  FIND_EVENT(event);
+  destroy_event(event);
   return cudaSuccess;
 }
 
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t handle, unsigned flags) {
   FIND_STREAM(handle);
-  REQUIRE(events.has(event), cudaErrorInvalidResourceHandle);
+  REQUIRE(events.has(event) && event->device == stream->order.device, cudaErrorInvalidResourceHandle);
   REQUIRE(flags <= cudaEventRecordExternal, cudaErrorInvalidValue);
+  REQUIRE(!flags || stream->capture.active(), cudaErrorIllegalState);
   {
     std::lock_guard lock(table_mutex);
     CapturePoint* point = flags == cudaEventRecordExternal ? nullptr : stream->capture.active();
@@ -29,7 +35,7 @@ cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t handle, uns
     if (point) return cudaSuccess;
   }
   RecordTask task(event);
-  return record_error(submit(handle, task));
+  return record_error(submit(*stream, task));
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
@@ -40,6 +46,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned
   FIND_STREAM(handle);
   REQUIRE(events.has(event), cudaErrorInvalidResourceHandle);
   REQUIRE(flags <= cudaEventWaitExternal, cudaErrorInvalidValue);
+  REQUIRE(!flags || stream->capture.active(), cudaErrorIllegalState);
   if (flags != cudaEventWaitExternal) {
     std::lock_guard lock(table_mutex);
     if (CapturePoint* point = event->capture.active()) return record_error(point->pass_to(*stream));
@@ -47,29 +54,35 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned
     if (stream->capture.active()) return cudaSuccess;
   }
   WaitTask task(event);
-  return record_error(submit(handle, task));
+  return record_error(submit(*stream, task));
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
-  REQUIRE(events.has(event), cudaErrorInvalidResourceHandle);
+  FIND_EVENT(event);
   REQUIRE(!event->capture.invalidate(), cudaErrorCapturedEvent);
-  return is_done(event->last_record) ? record_error(sticky_error) : cudaErrorNotReady;
+  return is_done(event->last_record) ? record_error(sticky_error(event->device)) : cudaErrorNotReady;
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-  REQUIRE(events.has(event), cudaErrorInvalidResourceHandle);
+  FIND_EVENT(event);
   REQUIRE(!event->capture.invalidate(), cudaErrorCapturedEvent);
-  return record_error(wait_for(event->last_record));
+  TRY(wait_for(event->last_record));
+  return record_error(sticky_error(event->device));
 }
 
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
+  FIND_EVENT(start);
   REQUIRE(milliseconds, cudaErrorInvalidValue);
-  TRY(sticky_error);
-  auto is_timed = [](cudaEvent_t event) {
-    return events.has(event) && event->last_record && !(event->flags & cudaEventDisableTiming);
-  };
-  REQUIRE(is_timed(start) && is_timed(end), cudaErrorInvalidResourceHandle);
+  REQUIRE(events.has(end) && end->device == start->device, cudaErrorInvalidResourceHandle);
+  for (cudaEvent_t event : {start, end}) {
+    REQUIRE(!event->capture.invalidate(), cudaErrorCapturedEvent);
+    REQUIRE(event->last_record && !(event->flags & cudaEventDisableTiming), cudaErrorInvalidResourceHandle);
+  }
   if (!is_done(start->last_record) || !is_done(end->last_record)) return cudaErrorNotReady;
   *milliseconds = int64_t(end->time - start->time) * 1e-6;
   return cudaSuccess;
+}
+
+cudaError_t cudaEventElapsedTime_v2(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
+  return cudaEventElapsedTime(milliseconds, start, end);
 }

@@ -11,10 +11,13 @@ int max_threads(const gpu2cpu_kernel& kernel) {
   return kernel.max_threads ? std::min(kernel.max_threads, kMaxBlockThreads) : kMaxBlockThreads;
 }
 
+FunctionSettings& settings_of(Function* function) { return function->on[current_device()]; }
+
 }  // namespace
 
 // Declares `function` for the rest of the scope, or leaves the API function.
 #define FIND_FUNCTION(stub)                 \
+  USE_DEVICE();                             \
   std::lock_guard lock(table_mutex);        \
   Function* function = find_function(stub); \
   REQUIRE(function, cudaErrorInvalidDeviceFunction)
@@ -24,14 +27,30 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* st
   const gpu2cpu_kernel& kernel = *function->kernel;
   cudaFuncAttributes result{};
   result.sharedSizeBytes = kernel.static_shared_bytes;
+  result.constSizeBytes = kernel.constant_bytes;
   result.localSizeBytes = kernel.stack_bytes;
   result.maxThreadsPerBlock = max_threads(kernel);
   result.numRegs = 32;  // the most that never limits occupancy
   result.ptxVersion = arch_of(*function->module);
   result.binaryVersion = device_arch();
-  result.maxDynamicSharedSizeBytes = function->max_dynamic_shared_bytes;
-  result.preferredShmemCarveout = function->carveout;
+  result.maxDynamicSharedSizeBytes = settings_of(function).max_dynamic_shared_bytes;
+  result.preferredShmemCarveout = settings_of(function).carveout;
   return store_result(attributes, result);
+}
+
+cudaError_t cudaFuncGetName(const char** name, const void* stub) {
+  FIND_FUNCTION(stub);
+  return store_result(name, function->kernel->symbol);
+}
+
+cudaError_t cudaFuncGetParamInfo(const void* stub, size_t index, size_t* offset, size_t* size) {
+  FIND_FUNCTION(stub);
+  REQUIRE(index < function->kernel->parameter_count, cudaErrorInvalidValue);
+  const gpu2cpu_parameter* parameters = function->kernel->parameters;
+  size_t start = 0;
+  for (size_t i = 0; i < index; i++) start = round_up(start + parameters[i].size, parameters[i + 1].align);
+  if (size) *size = parameters[index].size;
+  return store_result(offset, start);
 }
 
 cudaError_t cudaFuncSetAttribute(const void* stub, cudaFuncAttribute attribute, int value) {
@@ -39,22 +58,24 @@ cudaError_t cudaFuncSetAttribute(const void* stub, cudaFuncAttribute attribute, 
   if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) {
     REQUIRE(value >= 0 && size_t(value) + function->kernel->static_shared_bytes <= kMaxSharedBytes,
             cudaErrorInvalidValue);
-    function->max_dynamic_shared_bytes = value;
+    settings_of(function).max_dynamic_shared_bytes = value;
   } else {
     REQUIRE(attribute == cudaFuncAttributePreferredSharedMemoryCarveout && value >= -1 && value <= 100,
             cudaErrorInvalidValue);
-    function->carveout = value;
+    settings_of(function).carveout = value;
   }
   return cudaSuccess;
 }
 
-cudaError_t cudaFuncSetCacheConfig(const void* stub, cudaFuncCache) {
+cudaError_t cudaFuncSetCacheConfig(const void* stub, cudaFuncCache config) {
   FIND_FUNCTION(stub);
+  REQUIRE(unsigned(config) <= cudaFuncCachePreferEqual, cudaErrorInvalidValue);
   return cudaSuccess;
 }
 
-cudaError_t cudaFuncSetSharedMemConfig(const void* stub, cudaSharedMemConfig) {
+cudaError_t cudaFuncSetSharedMemConfig(const void* stub, cudaSharedMemConfig config) {
   FIND_FUNCTION(stub);
+  REQUIRE(unsigned(config) <= cudaSharedMemBankSizeEightByte, cudaErrorInvalidValue);
   return cudaSuccess;
 }
 
@@ -64,7 +85,7 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, 
   FIND_FUNCTION(stub);
   REQUIRE(block_size > 0 && flags <= cudaOccupancyDisableCachingOverride, cudaErrorInvalidValue);
   const gpu2cpu_kernel& kernel = *function->kernel;
-  if (block_size > max_threads(kernel) || dynamic_bytes > function->max_dynamic_shared_bytes)
+  if (block_size > max_threads(kernel) || dynamic_bytes > settings_of(function).max_dynamic_shared_bytes)
     return store_result(blocks, 0);
   // Blocks that wait for each other rely on this number being resident, and a worker runs one best.
   if (kernel.flags & (GPU2CPU_KERNEL_POLLS | GPU2CPU_KERNEL_GRID_SYNC)) return store_result(blocks, 1);
@@ -85,5 +106,6 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, const void*
   REQUIRE(blocks > 0 && block_size > 0, cudaErrorInvalidValue);
   size_t share = kSharedPerProcessor / blocks,
          taken = function->kernel->static_shared_bytes + kReservedSharedPerBlock;
-  return store_result(bytes, std::min(share - std::min(share, taken), function->max_dynamic_shared_bytes));
+  return store_result(
+      bytes, std::min(share - std::min(share, taken), settings_of(function).max_dynamic_shared_bytes));
 }

@@ -1,7 +1,7 @@
 // Instantiating, updating and launching graphs.
-#include "api/copies.h"
+#include "api/graph_nodes.h"
 #include "core/graph_exec.h"
-#include "exec/launch.h"
+#include "exec/copies.h"
 
 using namespace gpu2cpu;
 
@@ -9,109 +9,119 @@ namespace {
 
 Handles<CUgraphExec_st> execs;
 
-#define FIND_STEP(exec, node)                                                \
-  std::lock_guard lock(table_mutex);                                         \
-  CUgraphExec_st::Step* step = execs.has(exec) ? exec->find(node) : nullptr; \
-  REQUIRE(step, cudaErrorInvalidValue)
+bool may_instantiate(const CUgraph_st& graph, const CUgraphExec_st* except = nullptr) {
+  if (!graph.is_unique()) return !graph.was_moved;
+  for (cudaGraphExec_t exec : execs.all())
+    if (exec != except && exec->source == graph.id) return false;
+  return !graph.has_parent;
+}
 
-template <class T, class Params>
-cudaError_t set_params(cudaGraphExec_t exec, cudaGraphNode_t node, const Params* params) {
-  FIND_STEP(exec, node);
-  REQUIRE(step->task->type() == T::kType, cudaErrorInvalidValue);
-  T task;
-  TRY(task.set(params));
-  delete step->task;
-  step->task = task.clone();
+cudaError_t instantiate(cudaGraphExec_t* result, cudaGraph_t graph, unsigned long long flags) {
+  USE(graphs, graph);
+  REQUIRE(result && flags < 2 * cudaGraphInstantiateFlagUseNodePriority, cudaErrorInvalidValue);
+  REQUIRE(!(flags & cudaGraphInstantiateFlagDeviceLaunch) && may_instantiate(*graph), cudaErrorNotSupported);
+  auto exec = std::make_unique<CUgraphExec_st>(flags & ~cudaGraphInstantiateFlagUpload);
+  REQUIRE(exec->load(*graph), cudaErrorInvalidValue);
+  *result = execs.add(exec.release());
   return cudaSuccess;
 }
 
 }  // namespace
 
-// The flags need no action: a graph's allocation is simply live again when its node runs.
-cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* result, cudaGraph_t graph,
+// Declares `own`, the executable graph's copy of a node, or leaves the API function.
+#define FIND_OWN_NODE(exec, node)         \
+  USE(execs, exec);                       \
+  cudaGraphNode_t own = exec->find(node); \
+  REQUIRE(own, cudaErrorInvalidValue)
+
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* exec, cudaGraph_t graph,
                                           unsigned long long flags) {
-  std::lock_guard lock(table_mutex);
-  constexpr unsigned long long kKnown = cudaGraphInstantiateFlagAutoFreeOnLaunch |
-                                        cudaGraphInstantiateFlagUpload |
-                                        cudaGraphInstantiateFlagUseNodePriority;
-  REQUIRE(result && graphs.has(graph) && !(flags & ~kKnown), cudaErrorInvalidValue);
-  auto* exec = new CUgraphExec_st;
-  Nodes sources;
-  if (!exec->load(*graph, sources)) {
-    delete exec;
-    return record_error(cudaErrorInvalidValue);
-  }
-  *result = execs.add(exec);
-  return cudaSuccess;
+  REQUIRE(!(flags & cudaGraphInstantiateFlagUpload), cudaErrorInvalidValue);  // it needs a stream
+  return instantiate(exec, graph, flags);
 }
 
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t* exec, cudaGraph_t graph, unsigned long long flags) {
   return cudaGraphInstantiateWithFlags(exec, graph, flags);
 }
 
-cudaError_t cudaGraphUpload(cudaGraphExec_t exec, cudaStream_t stream) {
-  REQUIRE(execs.has(exec), cudaErrorInvalidValue);
-  REQUIRE(find_stream(stream), cudaErrorInvalidResourceHandle);
+cudaError_t cudaGraphInstantiateWithParams(cudaGraphExec_t* exec, cudaGraph_t graph,
+                                           cudaGraphInstantiateParams* params) {
+  USE_DEVICE();
+  REQUIRE(params, cudaErrorInvalidValue);
+  params->errNode_out = nullptr;
+  params->result_out = cudaGraphInstantiateError;
+  if (params->flags & cudaGraphInstantiateFlagUpload)
+    REQUIRE(find_stream(params->uploadStream), cudaErrorInvalidResourceHandle);
+  std::lock_guard lock(table_mutex);
+  if (Schedule unused; graphs.has(graph) && !graph->flatten(unused))
+    params->result_out = cudaGraphInstantiateInvalidStructure;
+  TRY(instantiate(exec, graph, params->flags));
+  params->result_out = cudaGraphInstantiateSuccess;
   return cudaSuccess;
 }
 
-cudaError_t cudaGraphLaunch(cudaGraphExec_t exec, cudaStream_t stream) {
-  TRY(cudaGraphUpload(exec, stream));
-  return record_error(exec->launch(stream));
+cudaError_t cudaGraphExecGetFlags(cudaGraphExec_t exec, unsigned long long* flags) {
+  USE(execs, exec);
+  return store_result(flags, exec->flags);
+}
+
+cudaError_t cudaGraphUpload(cudaGraphExec_t exec, cudaStream_t handle) {
+  FIND_STREAM(handle);
+  REQUIRE(execs.has(exec), cudaErrorInvalidValue);
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphLaunch(cudaGraphExec_t exec, cudaStream_t handle) {
+  FIND_STREAM(handle);
+  REQUIRE(execs.has(exec), cudaErrorInvalidValue);
+  return record_error(exec->launch(*stream));
 }
 
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t exec) {
-  REQUIRE(execs.remove(exec), cudaErrorInvalidValue);
+  USE(execs, exec);
+  execs.remove(exec);
   delete exec;
   return cudaSuccess;
 }
 
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t exec, cudaGraph_t graph,
                                 cudaGraphExecUpdateResultInfo* info) {
-  std::lock_guard lock(table_mutex);
-  CUgraphExec_st update;
-  Nodes sources;
-  REQUIRE(info && execs.has(exec) && graphs.has(graph) && update.load(*graph, sources),
-          cudaErrorInvalidValue);
-  *info = exec->compare(update, sources);
+  USE(execs, exec);
+  REQUIRE(info && graphs.has(graph), cudaErrorInvalidValue);
+  *info = {cudaGraphExecUpdateErrorNotSupported, nullptr, nullptr};
+  if (may_instantiate(*graph, exec)) *info = exec->update(*graph);
   REQUIRE(info->result == cudaGraphExecUpdateSuccess, cudaErrorGraphExecUpdateFailure);
-  for (size_t i = 0; i < update.steps.size(); i++) std::swap(exec->steps[i].task, update.steps[i].task);
   return cudaSuccess;
 }
 
-cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node,
-                                             const cudaKernelNodeParams* params) {
-  return set_params<KernelTask>(exec, node, params);
-}
-cudaError_t cudaGraphExecMemcpyNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node,
-                                             const cudaMemcpy3DParms* params) {
-  return set_params<CopyTask>(exec, node, params);
-}
-cudaError_t cudaGraphExecMemsetNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node,
-                                             const cudaMemsetParams* params) {
-  return set_params<FillTask>(exec, node, params);
-}
-cudaError_t cudaGraphExecHostNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node,
-                                           const cudaHostNodeParams* params) {
-  return set_params<HostTask>(exec, node, params);
-}
-
-cudaError_t cudaGraphExecMemcpyNodeSetParams1D(cudaGraphExec_t exec, cudaGraphNode_t node, void* dst,
-                                               const void* src, size_t bytes, cudaMemcpyKind kind) {
-  cudaMemcpy3DParms params = linear_copy(dst, src, bytes, kind);
-  return set_params<CopyTask>(exec, node, &params);
+cudaError_t cudaGraphExecNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node,
+                                       cudaGraphNodeParams* params) {
+  FIND_OWN_NODE(exec, node);
+  REQUIRE(params && params->type == own->task->type(), cudaErrorInvalidValue);
+  if (params->type == cudaGraphNodeTypeGraph) {
+    cudaGraph_t child = params->graph.graph;
+    REQUIRE(graphs.has(child) && !child->is_unique() && exec->update_child(own, *child),
+            cudaErrorInvalidValue);
+    return cudaSuccess;
+  }
+  std::unique_ptr<Task> task;
+  TRY(make_task(*params, own->task, task));
+  REQUIRE(task->can_replace(*own->task), cudaErrorInvalidValue);
+  if (auto* copy = task_as<CopyTask>(own))
+    REQUIRE(copy->is_linear() && static_cast<CopyTask&>(*task).is_linear(), cudaErrorInvalidValue);
+  own->replace_task(task.release());
+  return cudaSuccess;
 }
 
 cudaError_t cudaGraphNodeGetEnabled(cudaGraphExec_t exec, cudaGraphNode_t node, unsigned* enabled) {
-  FIND_STEP(exec, node);
-  REQUIRE(enabled, cudaErrorInvalidValue);
-  *enabled = step->enabled;
-  return cudaSuccess;
+  FIND_OWN_NODE(exec, node);
+  REQUIRE(own->task->type() <= cudaGraphNodeTypeMemset, cudaErrorInvalidValue);
+  return store_result(enabled, own->enabled);
 }
 
 cudaError_t cudaGraphNodeSetEnabled(cudaGraphExec_t exec, cudaGraphNode_t node, unsigned enabled) {
-  FIND_STEP(exec, node);
-  REQUIRE(step->task->type() <= cudaGraphNodeTypeMemset, cudaErrorInvalidValue);
-  step->enabled = enabled;
+  FIND_OWN_NODE(exec, node);
+  REQUIRE(own->task->type() <= cudaGraphNodeTypeMemset, cudaErrorInvalidValue);
+  own->enabled = enabled;
   return cudaSuccess;
 }

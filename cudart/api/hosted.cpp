@@ -7,6 +7,7 @@
 
 #include "api/api.h"
 #include "api/c_entries.h"
+#include "core/variables.h"
 #include "exec/interrupt.h"
 
 namespace gpu2cpu {
@@ -26,9 +27,15 @@ const gpu2cpu_variable* earlier_variable(const Library* library, const char* sym
 }
 
 void share_variables(const gpu2cpu_module& module, const Library* previous) {
-  for (const gpu2cpu_variable* v = module.variables; v < module.variables + module.variable_count; v++)
-    if (const gpu2cpu_variable* earlier = earlier_variable(previous, v->symbol); earlier && v->managed_cell)
-      *v->managed_cell = earlier->managed_cell ? *earlier->managed_cell : earlier->address;
+  std::vector<const gpu2cpu_variable*> own;
+  for (uint32_t i = 0; i < module.variable_count; i++) {
+    const gpu2cpu_variable& variable = module.variables[i];
+    if (const gpu2cpu_variable* earlier = earlier_variable(previous, variable.symbol))
+      variable.cells[0] = earlier->cells[0];
+    else
+      own.push_back(&variable);
+  }
+  for (const gpu2cpu_variable* variable : own) relocate(*variable, 0);
 }
 
 int launch_packed(const Call& call, const char* values, Caller& caller) {

@@ -2,26 +2,34 @@
 #include "exec/launch.h"
 
 #include "api/api.h"
-#include "core/streams.h"
 #include "core/textures.h"
 
 using namespace gpu2cpu;
 
 namespace {
 
-cudaError_t try_launch(const void* stub, dim3 grid, dim3 block, void** args, size_t shared_bytes,
-                       cudaStream_t stream, bool cooperative) {
+cudaError_t try_launch(const cudaLaunchConfig_t& config, const void* stub, void** args) {
+  FIND_STREAM(config.stream);
+  REQUIRE(stream->order.device == current_device(), cudaErrorInvalidResourceHandle);
   KernelTask task;
-  TRY(task.set(stub, grid, block, args, shared_bytes, cooperative));
+  task.hints = stream->hints;
+  TRY(task.set(stub, config.gridDim, config.blockDim, args, config.dynamicSmemBytes));
+  for (const cudaLaunchAttribute* given = config.attrs; given != config.attrs + config.numAttrs; given++) {
+    // Kernels never overlap in a stream, which programmatic serialisation only permits.
+    if (given->id == cudaLaunchAttributeIgnore ||
+        given->id == cudaLaunchAttributeProgrammaticStreamSerialization)
+      continue;
+    TRY(task.set_attribute(given->id, given->val));
+  }
   TRY(refresh_texture_references());
-  return record_error(submit(stream, task));
+  return record_error(submit(*stream, task));
 }
 
-cudaError_t launch(const void* stub, dim3 grid, dim3 block, void** args, size_t shared_bytes,
-                   cudaStream_t stream, bool cooperative) {
-  cudaError_t error = try_launch(stub, grid, block, args, shared_bytes, stream, cooperative);
+cudaError_t launch(const cudaLaunchConfig_t& config, const void* stub, void** args) {
+  cudaError_t error = try_launch(config, stub, args);
   // A fault is in the log already, and an empty grid has no work that could be lost.
-  if (error && error != sticky_error && grid.x && grid.y && grid.z) log_rejection(error);
+  dim3 grid = config.gridDim;
+  if (error && error != sticky_error(current_device()) && grid.x && grid.y && grid.z) log_rejection(error);
   return error;
 }
 
@@ -38,6 +46,7 @@ thread_local unsigned configuration_count;
 }  // namespace
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream) {
+  if (!stream && null_is_per_thread) stream = cudaStreamPerThread;
   // An exception in an argument skips the pop, so the stack is a ring that forgets its oldest entries.
   configurations[configuration_count++ % kMaxNestedLaunches] = {
       {grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes, stream};
@@ -56,19 +65,18 @@ cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_b
 
 cudaError_t cudaLaunchKernel(const void* stub, dim3 grid, dim3 block, void** args, size_t shared_bytes,
                              cudaStream_t stream) {
-  return launch(stub, grid, block, args, shared_bytes, stream, false);
+  return launch({grid, block, shared_bytes, stream, nullptr, 0}, stub, args);
 }
 
 cudaError_t cudaLaunchCooperativeKernel(const void* stub, dim3 grid, dim3 block, void** args,
                                         size_t shared_bytes, cudaStream_t stream) {
-  return launch(stub, grid, block, args, shared_bytes, stream, true);
+  cudaLaunchAttribute cooperative = {cudaLaunchAttributeCooperative, {}};
+  cooperative.val.cooperative = true;
+  return launch({grid, block, shared_bytes, stream, &cooperative, 1}, stub, args);
 }
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* stub, void** args) {
+  if (!config) USE_DEVICE();
   REQUIRE(config && (config->attrs || !config->numAttrs), cudaErrorInvalidValue);
-  bool cooperative = false;  // the other attributes are hints
-  for (unsigned i = 0; i < config->numAttrs; i++)
-    if (config->attrs[i].id == cudaLaunchAttributeCooperative) cooperative = config->attrs[i].val.cooperative;
-  return launch(stub, config->gridDim, config->blockDim, args, config->dynamicSmemBytes, config->stream,
-                cooperative);
+  return launch(*config, stub, args);
 }

@@ -1,10 +1,7 @@
-// The API that allocates and describes memory. Host and device share it, so no kind needs mapping or
-// migration.
+// Allocating and describing memory. Host and devices share it, so no kind needs mapping or migration.
 #include "api/api.h"
-#include "core/allocations.h"
+#include "core/capture.h"
 #include "core/device.h"
-#include "core/machine.h"
-#include "core/streams.h"
 
 using namespace gpu2cpu;
 
@@ -13,27 +10,24 @@ namespace {
 constexpr size_t kPitchAlignment = 512;
 
 cudaError_t allocate_into(void** pointer, size_t size, cudaMemoryType type, Origin origin, unsigned flags) {
+  USE_DEVICE();
   REQUIRE(pointer, cudaErrorInvalidValue);
-  TRY(sticky_error);
+  TRY(check_unsafe_call());
   *pointer = size ? allocate(size, type, origin, flags) : nullptr;
   REQUIRE(*pointer || !size, cudaErrorMemoryAllocation);
   return cudaSuccess;
 }
 
 cudaError_t release_when_idle(void* pointer, Origin origin, cudaError_t if_unknown) {
-  if (pointer) {
-    wait_until_unused();
-    REQUIRE(release(pointer, origin), if_unknown);
-  }
-  return record_error(sticky_error);
-}
-
-cudaError_t check_managed_range(const void* pointer, size_t size, int device) {
-  REQUIRE(device == 0 || device == cudaCpuDeviceId, cudaErrorInvalidDevice);
-  REQUIRE(size && is_valid_range(pointer, size), cudaErrorInvalidValue);
-  Allocation allocation;
-  REQUIRE(!find_allocation(pointer, allocation) || allocation.type != cudaMemoryTypeDevice,
-          cudaErrorInvalidValue);
+  USE_DEVICE();
+  if (!pointer) return cudaSuccess;
+  TRY(check_unsafe_call());
+  // Memory from a pool is for the program to wait for.
+  if (Allocation allocation; !find_allocation(pointer, allocation) || !allocation.pool) wait_until_unused();
+  USE_DEVICE();  // what was waited for may have failed
+  std::lock_guard lock(table_mutex);
+  REQUIRE(release(pointer, origin), if_unknown);
+  set_will_be_live(pointer, false);  // a graph may still hold the address
   return cudaSuccess;
 }
 
@@ -44,11 +38,13 @@ cudaError_t cudaMalloc(void** pointer, size_t size) {
 }
 
 cudaError_t cudaMallocManaged(void** pointer, size_t size, unsigned flags) {
+  USE_DEVICE();
   REQUIRE(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost, cudaErrorInvalidValue);
   return allocate_into(pointer, size, cudaMemoryTypeManaged, Origin::kDevice, flags);
 }
 
 cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
+  USE_DEVICE();
   REQUIRE(pitch, cudaErrorInvalidValue);
   size_t size;
   *pitch = round_up(width, kPitchAlignment);
@@ -57,6 +53,7 @@ cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t 
 }
 
 cudaError_t cudaMalloc3D(cudaPitchedPtr* pointer, cudaExtent extent) {
+  USE_DEVICE();
   REQUIRE(pointer, cudaErrorInvalidValue);
   size_t rows;
   REQUIRE(!__builtin_mul_overflow(extent.height, extent.depth, &rows), cudaErrorMemoryAllocation);
@@ -80,18 +77,21 @@ cudaError_t cudaFreeHost(void* pointer) {
 }
 
 cudaError_t cudaHostRegister(void* pointer, size_t size, unsigned flags) {
+  USE_DEVICE();
   REQUIRE(pointer && size && flags < 2 * cudaHostRegisterReadOnly, cudaErrorInvalidValue);
-  REQUIRE(track_foreign(pointer, size, cudaMemoryTypeHost, Origin::kRegistered, flags),
+  REQUIRE(track_foreign(pointer, size, cudaMemoryTypeHost, Origin::kRegistered, flags, current_device()),
           cudaErrorHostMemoryAlreadyRegistered);
   return cudaSuccess;
 }
 
 cudaError_t cudaHostUnregister(void* pointer) {
+  USE_DEVICE();
   REQUIRE(pointer, cudaErrorInvalidValue);
   return release_when_idle(pointer, Origin::kRegistered, cudaErrorHostMemoryNotRegistered);
 }
 
 cudaError_t cudaHostGetFlags(unsigned* flags, void* host) {
+  USE_DEVICE();
   Allocation allocation;
   REQUIRE(flags && find_allocation(host, allocation) && allocation.type == cudaMemoryTypeHost,
           cudaErrorInvalidValue);
@@ -100,6 +100,7 @@ cudaError_t cudaHostGetFlags(unsigned* flags, void* host) {
 }
 
 cudaError_t cudaHostGetDevicePointer(void** device, void* host, unsigned flags) {
+  USE_DEVICE();
   Allocation allocation;
   REQUIRE(device && !flags && find_allocation(host, allocation) && allocation.type != cudaMemoryTypeDevice,
           cudaErrorInvalidValue);
@@ -108,15 +109,18 @@ cudaError_t cudaHostGetDevicePointer(void** device, void* host, unsigned flags) 
 }
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
+  USE_DEVICE();
   REQUIRE(attributes, cudaErrorInvalidValue);
   Allocation allocation;
   bool known = find_allocation(pointer, allocation);
   cudaMemoryType type = known ? allocation.type : cudaMemoryTypeUnregistered;
   void* address = const_cast<void*>(pointer);
+  bool reachable = known && (type != cudaMemoryTypeDevice ||
+                             can_reach(current_device(), allocation.device, allocation.pool));
   bool managed = type == cudaMemoryTypeManaged;
   *attributes = {type,
-                 known ? 0 : cudaInvalidDeviceId,
-                 known ? address : nullptr,
+                 known ? allocation.device : cudaInvalidDeviceId,
+                 reachable ? address : nullptr,
                  type == cudaMemoryTypeDevice ? nullptr : address,
                  managed ? cudaMemoryTypeDevice : type,
                  managed};
@@ -124,26 +128,8 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
 }
 
 cudaError_t cudaMemGetInfo(size_t* free_bytes, size_t* total_bytes) {
-  if (free_bytes) *free_bytes = free_device_memory();
-  if (total_bytes) *total_bytes = total_memory();
+  USE_DEVICE();
+  if (free_bytes) *free_bytes = free_device_memory(current_device());
+  if (total_bytes) *total_bytes = device_memory();
   return cudaSuccess;
-}
-
-cudaError_t cudaMemAdvise(const void* pointer, size_t size, cudaMemoryAdvise advice, int device) {
-  REQUIRE(advice >= cudaMemAdviseSetReadMostly && advice <= cudaMemAdviseUnsetAccessedBy,
-          cudaErrorInvalidValue);
-  bool names_device = advice == cudaMemAdviseSetPreferredLocation || advice >= cudaMemAdviseSetAccessedBy;
-  return check_managed_range(pointer, size, names_device ? device : 0);
-}
-
-cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t size, int device, cudaStream_t stream) {
-  REQUIRE(find_stream(stream), cudaErrorInvalidResourceHandle);
-  return check_managed_range(pointer, size, device);
-}
-
-cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t size, unsigned flags) {
-  REQUIRE(find_stream(stream), cudaErrorInvalidResourceHandle);
-  REQUIRE(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost || flags == cudaMemAttachSingle,
-          cudaErrorInvalidValue);
-  return check_managed_range(pointer, std::max<size_t>(size, 1), 0);
 }

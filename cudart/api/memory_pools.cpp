@@ -1,23 +1,22 @@
 // Stream-ordered allocation. Memory is ready at once, and is freed when its stream gets there.
-#include "api/api.h"
-#include "core/allocations.h"
-#include "core/graphs.h"
+#include "api/graph_nodes.h"
+#include "core/capture.h"
+#include "core/device.h"
+#include "core/graph_memory.h"
 
 using namespace gpu2cpu;
 
 namespace {
 
-CUmemPoolHandle_st default_pool;
-std::atomic<cudaMemPool_t> current_pool{&default_pool};
 Handles<CUmemPoolHandle_st> created_pools;
 
 // Allocations may outlive their pool and still point to it.
 Lazy<std::vector<cudaMemPool_t>> destroyed_pools;
 
-bool is_pool(cudaMemPool_t pool) { return pool == &default_pool || created_pools.has(pool); }
-
-bool is_the_device(const cudaMemLocation& location) {
-  return location.type == cudaMemLocationTypeDevice && location.id == 0;
+bool is_pool(cudaMemPool_t pool) {
+  for (int device = 0; device < device_count(); device++)
+    if (pool == &pools_of(device).standard || pool == &pools_of(device).for_graphs) return true;
+  return created_pools.has(pool);
 }
 
 bool is_reuse_flag(cudaMemPoolAttr attribute) {
@@ -76,70 +75,96 @@ cudaMemPoolAttr to_pool_attribute(cudaGraphMemAttributeType attribute) {
 
 }  // namespace
 
+#define USE_POOL(pool) \
+  USE_DEVICE();        \
+  REQUIRE(is_pool(pool), cudaErrorInvalidValue)
+
+// Declares `pools`, or leaves the API function.
+#define FIND_POOLS(device)    \
+  TRY(check_ordinal(device)); \
+  TRY(device_status(device)); \
+  DevicePools& pools = pools_of(device)
+
 cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t size, cudaMemPool_t pool, cudaStream_t handle) {
   FIND_STREAM(handle);
   REQUIRE(pointer && is_pool(pool), cudaErrorInvalidValue);
-  TRY(sticky_error);
   *pointer = nullptr;
   if (!size) return cudaSuccess;
-  if (stream->capture.active()) {
+  std::lock_guard lock(table_mutex);
+  if (const GraphPoint* point = capture_point(*stream)) {
     cudaMemAllocNodeParams params{};
+    params.poolProps.allocType = cudaMemAllocationTypePinned;
+    params.poolProps.location = {cudaMemLocationTypeDevice, pool->device};
     params.bytesize = size;
-    TRY(reserve_graph_memory(params));
-    *pointer = params.dptr;
-    AllocateTask task(params);
-    return record_error(submit(handle, task));
+    std::unique_ptr<Task> task;
+    TRY(make_allocate_task(*point->capture.graph, params, task));
+    pools_of(pool->device).for_graphs.shared_with |= pool->shared_with;
+    TRY(submit(*stream, *task));
+    return store_result(pointer, params.dptr);
   }
+  TRY(check_implicit_capture(*stream));
   *pointer = allocate(size, cudaMemoryTypeDevice, Origin::kDevice, 0, pool);
   REQUIRE(*pointer, cudaErrorMemoryAllocation);
   return cudaSuccess;
 }
 
-cudaError_t cudaMallocAsync(void** pointer, size_t size, cudaStream_t stream) {
-  return cudaMallocFromPoolAsync(pointer, size, current_pool, stream);
+cudaError_t cudaMallocAsync(void** pointer, size_t size, cudaStream_t handle) {
+  FIND_STREAM(handle);
+  return cudaMallocFromPoolAsync(pointer, size, pools_of(stream->order.device).current, handle);
 }
 
-cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
+cudaError_t cudaFreeAsync(void* pointer, cudaStream_t handle) {
+  FIND_STREAM(handle);
   if (!pointer) return cudaSuccess;
-  REQUIRE(FreeTask::can_free(pointer), cudaErrorInvalidValue);
+  std::unique_lock lock(table_mutex);
+  const GraphPoint* point = capture_point(*stream);
+  Allocation allocation;
+  REQUIRE(point ? may_free(*point->capture.graph, pointer)
+                : will_be_live(pointer) && find_allocation(pointer, allocation) &&
+                      allocation.origin == Origin::kDevice,
+          cudaErrorInvalidValue);
   FreeTask task(pointer);
-  return record_error(submit(stream, task));
+  lock.unlock();
+  TRY(submit(*stream, task));
+  if (!point) set_will_be_live(pointer, false);
+  return cudaSuccess;
 }
 
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int device) {
-  TRY(cudaDeviceGetMemPool(pool, device));
-  *pool = &default_pool;
-  return cudaSuccess;
+  FIND_POOLS(device);
+  return store_result(pool, &pools.standard);
 }
 
 cudaError_t cudaDeviceGetMemPool(cudaMemPool_t* pool, int device) {
-  REQUIRE(device == 0, cudaErrorInvalidDevice);
-  REQUIRE(pool, cudaErrorInvalidValue);
-  *pool = current_pool;
-  return cudaSuccess;
+  FIND_POOLS(device);
+  return store_result(pool, pools.current);
 }
 
 cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool) {
-  REQUIRE(device == 0, cudaErrorInvalidDevice);
-  REQUIRE(is_pool(pool), cudaErrorInvalidValue);
-  current_pool = pool;
+  FIND_POOLS(device);
+  REQUIRE(is_pool(pool) && pool->device == device, cudaErrorInvalidValue);
+  pools.current = pool;
   return cudaSuccess;
 }
 
 cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
-  REQUIRE(pool && properties && properties->allocType == cudaMemAllocationTypePinned &&
-              is_the_device(properties->location),
-          cudaErrorInvalidValue);
-  REQUIRE(properties->handleTypes == cudaMemHandleTypeNone, cudaErrorNotSupported);
+  USE_DEVICE();
+  REQUIRE(pool && properties && properties->allocType == cudaMemAllocationTypePinned, cudaErrorInvalidValue);
+  REQUIRE(properties->handleTypes == cudaMemHandleTypeNone &&
+              properties->location.type != cudaMemLocationTypeHostNuma,
+          cudaErrorNotSupported);
+  REQUIRE(is_device(properties->location), cudaErrorInvalidValue);
   *pool = created_pools.add(new CUmemPoolHandle_st);
+  (*pool)->device = properties->location.id;
   (*pool)->max_size = properties->maxSize;
   return cudaSuccess;
 }
 
 cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
-  std::lock_guard lock(table_mutex);
-  REQUIRE(created_pools.remove(pool), cudaErrorInvalidValue);
-  if (current_pool == pool) current_pool = &default_pool;
+  USE(created_pools, pool);
+  created_pools.remove(pool);
+  DevicePools& pools = pools_of(pool->device);
+  if (pools.current == pool) pools.current = &pools.standard;
   if (pool->used)
     destroyed_pools->push_back(pool);
   else
@@ -148,45 +173,56 @@ cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
 }
 
 cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t) {
-  return record_error(is_pool(pool) ? cudaSuccess : cudaErrorInvalidValue);
+  USE_POOL(pool);
+  return cudaSuccess;
 }
 
 cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
-  REQUIRE(is_pool(pool), cudaErrorInvalidValue);
+  USE_POOL(pool);
   return get_attribute(pool, attribute, value);
 }
 
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
-  REQUIRE(is_pool(pool), cudaErrorInvalidValue);
+  USE_POOL(pool);
   return set_attribute(pool, attribute, value);
 }
 
 cudaError_t cudaMemPoolGetAccess(cudaMemAccessFlags* flags, cudaMemPool_t pool, cudaMemLocation* location) {
-  REQUIRE(flags && location && is_pool(pool), cudaErrorInvalidValue);
-  REQUIRE(is_the_device(*location), cudaErrorInvalidDevice);
-  *flags = cudaMemAccessFlagsProtReadWrite;
-  return cudaSuccess;
+  USE_POOL(pool);
+  REQUIRE(location, cudaErrorInvalidValue);
+  REQUIRE(is_device(*location), cudaErrorInvalidDevice);
+  bool reaches = can_reach(location->id, pool->device, pool);
+  return store_result(flags, reaches ? cudaMemAccessFlagsProtReadWrite : cudaMemAccessFlagsProtNone);
 }
 
-// The only device owns every pool, and cannot lose its access.
 cudaError_t cudaMemPoolSetAccess(cudaMemPool_t pool, const cudaMemAccessDesc* list, size_t count) {
-  REQUIRE(is_pool(pool) && (list || !count), cudaErrorInvalidValue);
-  for (size_t i = 0; i < count; i++)
-    REQUIRE(is_the_device(list[i].location) && list[i].flags == cudaMemAccessFlagsProtReadWrite,
+  USE_POOL(pool);
+  REQUIRE(list || !count, cudaErrorInvalidValue);
+  uint32_t devices = pool->shared_with;
+  for (const cudaMemAccessDesc* access = list; access != list + count; access++) {
+    bool grants = access->flags == cudaMemAccessFlagsProtReadWrite;
+    // A pool's own device cannot lose its access.
+    REQUIRE(is_device(access->location) && (grants || access->location.id != pool->device),
             cudaErrorInvalidDevice);
+    REQUIRE(grants || access->flags == cudaMemAccessFlagsProtNone, cudaErrorNotSupported);
+    uint32_t bit = 1u << access->location.id;
+    devices = grants ? devices | bit : devices & ~bit;
+  }
+  pool->shared_with = devices;
   return cudaSuccess;
 }
 
 cudaError_t cudaDeviceGetGraphMemAttribute(int device, cudaGraphMemAttributeType attribute, void* value) {
-  REQUIRE(device == 0, cudaErrorInvalidDevice);
-  return get_attribute(&graph_pool, to_pool_attribute(attribute), value);
+  FIND_POOLS(device);
+  return get_attribute(&pools.for_graphs, to_pool_attribute(attribute), value);
 }
 
 cudaError_t cudaDeviceSetGraphMemAttribute(int device, cudaGraphMemAttributeType attribute, void* value) {
-  REQUIRE(device == 0, cudaErrorInvalidDevice);
-  return set_attribute(&graph_pool, to_pool_attribute(attribute), value);
+  FIND_POOLS(device);
+  return set_attribute(&pools.for_graphs, to_pool_attribute(attribute), value);
 }
 
 cudaError_t cudaDeviceGraphMemTrim(int device) {
-  return record_error(device == 0 ? cudaSuccess : cudaErrorInvalidDevice);
+  FIND_POOLS(device);
+  return cudaMemPoolTrimTo(&pools.for_graphs, 0);
 }

@@ -2,7 +2,7 @@
 #include "core/textures.h"
 
 #include "api/api.h"
-#include "core/allocations.h"
+#include "core/device.h"
 
 using namespace gpu2cpu;
 
@@ -10,6 +10,7 @@ namespace {
 
 cudaError_t bind_texture(size_t* offset, const textureReference* reference,
                          const cudaResourceDesc& resource) {
+  USE_DEVICE();
   REQUIRE(reference, cudaErrorInvalidTexture);
   cudaTextureDesc sampling = sampling_of(*reference);
   unsigned long long handle;
@@ -25,37 +26,65 @@ cudaResourceDesc array_resource(cudaArray_const_t array) {
   return resource;
 }
 
+// Linear memory must have the alignment and the limits that the device reports.
+bool suits_hardware(const cudaResourceDesc& resource) {
+  const cudaDeviceProp p = device_properties(current_device());
+  auto is_aligned = [&](const void* start) {
+    return reinterpret_cast<uintptr_t>(start) % p.textureAlignment == 0;
+  };
+  if (resource.resType == cudaResourceTypeLinear) {
+    const auto& linear = resource.res.linear;
+    size_t element = element_bytes(linear.desc);
+    return is_aligned(linear.devPtr) &&
+           (!element || linear.sizeInBytes / element <= size_t(p.maxTexture1DLinear));
+  }
+  if (resource.resType != cudaResourceTypePitch2D) return true;
+  const auto& rows = resource.res.pitch2D;
+  return is_aligned(rows.devPtr) && rows.pitchInBytes % p.texturePitchAlignment == 0 &&
+         rows.width <= size_t(p.maxTexture2DLinear[0]) && rows.height <= size_t(p.maxTexture2DLinear[1]) &&
+         rows.pitchInBytes <= size_t(p.maxTexture2DLinear[2]);
+}
+
 }  // namespace
 
 cudaError_t cudaCreateTextureObject(cudaTextureObject_t* object, const cudaResourceDesc* resource,
                                     const cudaTextureDesc* sampling, const cudaResourceViewDesc* view) {
+  USE_DEVICE();
   REQUIRE(!view, cudaErrorNotSupported);
+  REQUIRE(resource && sampling && suits_hardware(*resource), cudaErrorInvalidValue);
+  REQUIRE(resource->resType != cudaResourceTypeMipmappedArray || sampling->normalizedCoords,
+          cudaErrorInvalidValue);
   return record_error(create_texture(object, resource, sampling));
 }
 
 cudaError_t cudaDestroyTextureObject(cudaTextureObject_t object) {
+  USE_DEVICE();
   return record_error(destroy_texture(object));
 }
 
 cudaError_t cudaGetTextureObjectResourceDesc(cudaResourceDesc* resource, cudaTextureObject_t object) {
+  USE_DEVICE();
   REQUIRE(resource && textures.has(texture_of(object)), cudaErrorInvalidValue);
   *resource = texture_of(object)->resource;
   return cudaSuccess;
 }
 
 cudaError_t cudaGetTextureObjectTextureDesc(cudaTextureDesc* sampling, cudaTextureObject_t object) {
+  USE_DEVICE();
   REQUIRE(sampling && textures.has(texture_of(object)), cudaErrorInvalidValue);
   *sampling = texture_of(object)->sampling;
   return cudaSuccess;
 }
 
 cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t* object, const cudaResourceDesc* resource) {
+  USE_DEVICE();
   REQUIRE(resource && resource->resType == cudaResourceTypeArray, cudaErrorInvalidValue);
   cudaTextureDesc sampling{};
   return record_error(create_texture(object, resource, &sampling));
 }
 
 cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t object) {
+  USE_DEVICE();
   return record_error(destroy_texture(object));
 }
 
@@ -65,6 +94,7 @@ cudaError_t cudaGetSurfaceObjectResourceDesc(cudaResourceDesc* resource, cudaSur
 
 cudaError_t cudaBindTexture(size_t* offset, const textureReference* reference, const void* pointer,
                             const cudaChannelFormatDesc* format, size_t size) {
+  USE_DEVICE();
   REQUIRE(format, cudaErrorInvalidValue);
   // The default size, UINT_MAX, stands for the rest of the allocation, and programs overstate sizes freely.
   if (Allocation allocation; find_allocation(pointer, allocation))
@@ -77,6 +107,7 @@ cudaError_t cudaBindTexture(size_t* offset, const textureReference* reference, c
 cudaError_t cudaBindTexture2D(size_t* offset, const textureReference* reference, const void* pointer,
                               const cudaChannelFormatDesc* format, size_t width, size_t height,
                               size_t pitch) {
+  USE_DEVICE();
   REQUIRE(format, cudaErrorInvalidValue);
   cudaResourceDesc resource{cudaResourceTypePitch2D, {}};
   resource.res.pitch2D = {const_cast<void*>(pointer), *format, width, height, pitch};
@@ -96,6 +127,7 @@ cudaError_t cudaBindTextureToMipmappedArray(const textureReference* reference,
 }
 
 cudaError_t cudaUnbindTexture(const textureReference* reference) {
+  USE_DEVICE();
   REQUIRE(reference, cudaErrorInvalidTexture);
   bind_reference(reference, true, 0);
   return cudaSuccess;
@@ -103,6 +135,7 @@ cudaError_t cudaUnbindTexture(const textureReference* reference) {
 
 cudaError_t cudaBindSurfaceToArray(const surfaceReference* reference, cudaArray_const_t array,
                                    const cudaChannelFormatDesc*) {
+  USE_DEVICE();
   REQUIRE(reference, cudaErrorInvalidSurface);
   cudaResourceDesc resource = array_resource(array);
   cudaSurfaceObject_t handle;

@@ -6,7 +6,9 @@
 
 extern "C" {
 
-enum { GPU2CPU_ABI_VERSION = 2 };
+enum { GPU2CPU_ABI_VERSION = 3 };
+
+enum { GPU2CPU_MAX_DEVICES = 16 };
 
 // The alignment of a block's shared memory and of the scratchpad.
 enum { GPU2CPU_ARENA_ALIGN = 1024 };
@@ -25,6 +27,7 @@ struct gpu2cpu_context {
   void* const* args;  // the address of each kernel argument
   char* shared;       // the block's static shared memory, then its dynamic part
   char* scratch;      // the worker's scratchpad for distributed code
+  uint32_t device;
 };
 
 enum gpu2cpu_method : uint32_t { GPU2CPU_DISTRIBUTE, GPU2CPU_FIBER, GPU2CPU_OMP };
@@ -71,17 +74,33 @@ struct gpu2cpu_kernel {
   uint32_t flags;
   uint64_t stack_bytes;  // the private memory of one thread of per-thread code
   const char* file;      // where it is defined, or empty
-  uint64_t line;
+  uint32_t line;
+  uint32_t constant_bytes;  // of the __constant__ variables that it uses
 };
 
-// A __device__, __constant__ or __managed__ variable.
+// A word of an initial value that holds cells[device] + addend.
+struct gpu2cpu_relocation {
+  uint64_t offset;
+  void* const* cells;
+  uint64_t addend;
+};
+
+enum gpu2cpu_variable_flags : uint32_t {
+  GPU2CPU_VARIABLE_MANAGED = 1,    // all devices use the host's variable
+  GPU2CPU_VARIABLE_ALLOCATED = 2,  // it is large, and its storage ends after initial_bytes
+};
+
+// A variable of which each device has its own copy.
 struct gpu2cpu_variable {
-  const char* symbol;  // as in __cudaRegisterVar
-  void* address;
+  const char* symbol;  // as in __cudaRegisterVar, or null if the host cannot name it
+  void** cells;        // where device code finds each device's copy; registration fills them in
   uint64_t size;
-  // Null unless the variable is managed. Device code then finds it through this cell, which starts as
-  // `address`. Registration copies the initial value into the host's variable and points the cell there.
-  void** managed_cell;
+  uint32_t align;
+  uint32_t flags;
+  void* storage;           // starts as the initial value, and is the first device's copy unless a flag is set
+  uint64_t initial_bytes;  // the rest of the initial value is zeros
+  const gpu2cpu_relocation* relocations;
+  uint64_t relocation_count;
 };
 
 struct gpu2cpu_module {

@@ -6,6 +6,7 @@
 
 #include "core/machine.h"
 #include "core/observer.h"
+#include "core/visible.h"
 
 namespace gpu2cpu {
 namespace {
@@ -22,12 +23,13 @@ struct Mapping {
 
 struct Record : Allocation {
   Mapping mapping;  // of a large allocation
-  unsigned pins;
-  bool live;
+  unsigned pins = 0;
+  bool live = false, will_be_live = false;
+  AdviceMap advice = {};
 };
 
 Lazy<std::map<const void*, Record>> records;
-size_t device_bytes;
+size_t device_bytes[kMaxDevices];
 
 // Freed mappings are kept, so that a loop that allocates and frees does not fault its pages in again each
 // time.
@@ -89,7 +91,7 @@ void set_live(Record& record, bool live) {
   record.live = live;
   if (observer()) live ? observer()->allocated(record) : observer()->freed(record);
   size_t change = live ? record.size : -record.size;
-  if (record.type != cudaMemoryTypeHost && !is_foreign(record)) device_bytes += change;
+  if (record.type != cudaMemoryTypeHost && !is_foreign(record)) device_bytes[record.device] += change;
   if (cudaMemPool_t pool = record.pool) {
     pool->used += change;
     pool->used_high = std::max(pool->used_high, pool->used);
@@ -106,8 +108,25 @@ void destroy_if_unused(Record* record) {
   records->erase(static_cast<const void*>(record->base));
 }
 
-void add(const Allocation& allocation, Mapping mapping) {
-  set_live((*records)[allocation.base] = {allocation, mapping, 0, false}, true);
+Record& add(const Allocation& allocation, Mapping mapping) {
+  return (*records)[allocation.base] = {allocation, mapping};
+}
+
+Record* add_new(size_t size, cudaMemoryType type, Origin origin, unsigned flags, cudaMemPool_t pool) {
+  int device = pool ? pool->device : current_device();
+  if (!fits(type == cudaMemoryTypeHost ? 0 : device_bytes[device], size,
+            type == cudaMemoryTypeDevice ? device_memory() : total_memory()))
+    return nullptr;
+  if (pool && pool->max_size && !fits(pool->used, size, pool->max_size)) return nullptr;
+  Mapping mapping{};
+  char* base = size >= kLargeBytes ? map_large(size, mapping) : allocate_small(size);
+  return base ? &add({base, size, type, origin, flags, pool, device}, mapping) : nullptr;
+}
+
+void* bring_to_life(Record& record) {
+  record.will_be_live = true;
+  set_live(record, true);
+  return record.base;
 }
 
 Record* starting_at(const void* base) { return lookup(*records, base); }
@@ -119,22 +138,27 @@ Record* containing(const void* address) {
 
 }  // namespace
 
-void* allocate(size_t size, cudaMemoryType type, Origin origin, unsigned flags, cudaMemPool_t pool) {
-  std::lock_guard lock(table_mutex);
-  if (size > total_memory() - std::min(total_memory(), device_bytes)) return nullptr;
-  if (pool && pool->max_size && pool->used + size > pool->max_size) return nullptr;
-  Mapping mapping{};
-  char* base = size >= kLargeBytes ? map_large(size, mapping) : allocate_small(size);
-  if (base) add({base, size, type, origin, flags, pool}, mapping);
-  return base;
+DevicePools& pools_of(int device) {
+  static DevicePools* const all = [] {
+    auto* pools = new DevicePools[kMaxDevices];
+    for (int i = 0; i < kMaxDevices; i++) pools[i].standard.device = pools[i].for_graphs.device = i;
+    return pools;
+  }();
+  return all[device];
 }
 
-bool track_foreign(void* base, size_t size, cudaMemoryType type, Origin origin, unsigned flags) {
+void* allocate(size_t size, cudaMemoryType type, Origin origin, unsigned flags, cudaMemPool_t pool) {
+  std::lock_guard lock(table_mutex);
+  Record* record = add_new(size, type, origin, flags, pool);
+  return record ? bring_to_life(*record) : nullptr;
+}
+
+bool track_foreign(void* base, size_t size, cudaMemoryType type, Origin origin, unsigned flags, int device) {
   std::lock_guard lock(table_mutex);
   char* start = static_cast<char*>(base);
   Record* next = lookup_above(*records, start);
   if (containing(start) || starting_at(start) || (next && next->base < start + size)) return false;
-  add({start, size, type, origin, flags, nullptr}, {});
+  bring_to_life(add({start, size, type, origin, flags, nullptr, device}, {}));
   return true;
 }
 
@@ -147,12 +171,21 @@ bool release(void* base, Origin origin) {
   return true;
 }
 
-void release_everything() {
+void release_memory_of(int device) {
   std::lock_guard lock(table_mutex);
   for (void* at = nullptr; Record* record = lookup_above(*records, at);) {
     at = record->base;
-    if (record->origin != Origin::kVariable && record->origin != Origin::kArray) release(at, record->origin);
+    bool stays = record->pool || record->origin == Origin::kVariable || record->origin == Origin::kArray;
+    if (record->device == device && !stays) release(at, record->origin);
   }
+}
+
+void* reserve(size_t size, cudaMemPool_t pool) {
+  std::lock_guard lock(table_mutex);
+  Record* record = add_new(size, cudaMemoryTypeDevice, Origin::kDevice, 0, pool);
+  if (!record) return nullptr;
+  record->pins++;
+  return record->base;
 }
 
 void pin(void* base) {
@@ -167,11 +200,25 @@ void unpin(void* base) {
   destroy_if_unused(record);
 }
 
-void make_live(void* base, cudaMemPool_t pool) {
+void make_live(void* base) {
   std::lock_guard lock(table_mutex);
-  Record& record = *starting_at(base);
-  record.pool = pool;
-  set_live(record, true);
+  set_live(*starting_at(base), true);
+}
+
+bool will_be_live(const void* base) {
+  std::lock_guard lock(table_mutex);
+  const Record* record = starting_at(base);
+  return record && record->will_be_live;
+}
+
+void set_will_be_live(const void* base, bool value) {
+  std::lock_guard lock(table_mutex);
+  if (Record* record = starting_at(base)) record->will_be_live = value;
+}
+
+AdviceMap* find_advice(const void* address) {
+  Record* record = containing(address);
+  return record && record->type == cudaMemoryTypeManaged ? &record->advice : nullptr;
 }
 
 bool find_allocation(const void* address, Allocation& allocation) {
@@ -179,6 +226,12 @@ bool find_allocation(const void* address, Allocation& allocation) {
   Record* record = containing(address);
   if (record) allocation = *record;
   return record;
+}
+
+bool is_graph_memory(const void* base) {
+  std::lock_guard lock(table_mutex);
+  const Record* record = starting_at(base);
+  return record && record->pool == &pools_of(record->device).for_graphs;
 }
 
 bool is_valid_range(const void* address, size_t size) {
@@ -195,9 +248,9 @@ std::vector<Allocation> all_allocations() {
   return all;
 }
 
-size_t allocated_bytes() {
+size_t allocated_bytes(int device) {
   std::lock_guard lock(table_mutex);
-  return device_bytes;
+  return device_bytes[device];
 }
 
 }  // namespace gpu2cpu

@@ -9,6 +9,7 @@ struct cudaArray {
   char* data;
   size_t element_bytes;
   bool is_level;  // of a mipmapped array, which owns it
+  int device;
 
   size_t pitch() const { return extent.width * element_bytes; }
   size_t rows() const { return std::max<size_t>(extent.height, 1); }
@@ -27,5 +28,9 @@ extern Handles<cudaMipmappedArray> mipmaps;
 
 // The size of an element, or 0 if textures cannot have the format.
 size_t element_bytes(const cudaChannelFormatDesc&);
+
+void destroy_array(cudaArray*);
+void destroy_mipmap(cudaMipmappedArray*);
+void destroy_arrays_of(int device);
 
 }  // namespace gpu2cpu

@@ -12,9 +12,15 @@ struct Capture {
   StreamOrder origin;
   cudaStreamCaptureMode mode;
   pthread_t thread;
-  size_t first_node;  // those before it were in the graph already
-  bool has_blocking_stream = false, invalidated = false;
+  // A bit for each device that has a stream in it, and for each that has a blocking one.
+  uint32_t devices = 0, blocking_devices = 0;
+  bool invalidated = false;
   unsigned points = 0;
+
+  void join(StreamOrder stream) {
+    devices |= 1u << stream.device;
+    blocking_devices |= unsigned{stream.blocking} << stream.device;
+  }
 };
 
 class GraphPoint final : public CapturePoint {
@@ -29,12 +35,14 @@ class GraphPoint final : public CapturePoint {
   cudaError_t pass_to(CUstream_st&) const override;
 
   void depend_on(const cudaGraphNode_t* nodes, size_t count);
+  // Drops the nodes that it follows, which then need not be joined.
+  void forget_dependencies();
   // Whether every captured node comes before this point.
   bool follows_everything() const;
 
   Capture& capture;
   Nodes last;
-  bool has_set_dependencies = false;  // the program has dropped nodes from `last` on purpose
+  std::vector<cudaGraphEdgeData> edges;  // zeros, for a program that asks
 
  private:
   cudaError_t fail(cudaError_t error) const {
@@ -43,7 +51,17 @@ class GraphPoint final : public CapturePoint {
   }
 };
 
-// The callers of these hold `table_mutex`.
+// What cudaThreadExchangeStreamCaptureMode sets.
+inline thread_local cudaStreamCaptureMode thread_capture_mode;
+
+// For a call that no graph can record, such as cudaMalloc. Fails, and invalidates the captures whose modes
+// forbid this thread such calls, if there are any.
+cudaError_t check_unsafe_call();
+// Likewise for a call that waits for a whole device, and the captures on that.
+cudaError_t check_device_wait(int device);
+bool has_blocking_capture(int device);
+
+// The callers of the rest hold `table_mutex`.
 
 // Returns null unless the stream is capturing.
 inline GraphPoint* capture_point(CUstream_st& stream) {

@@ -1,6 +1,7 @@
 // Graph nodes that run their bodies as a kernel decides.
 #pragma once
-#include "core/graph_branches.h"
+#include "core/graph_memory.h"
+#include "core/graphs.h"
 
 namespace gpu2cpu {
 
@@ -11,8 +12,9 @@ inline void* word_of(cudaGraphConditionalHandle handle) { return reinterpret_cas
 class DefaultTask final : public TaskOf<DefaultTask, cudaGraphNodeTypeEmpty> {
  public:
   DefaultTask(void* word, unsigned value, bool assigns) : word_(word), value_(value), assigns_(assigns) {}
+  void* word() const { return word_.base(); }
   void run() override {
-    if (assigns_) *static_cast<unsigned*>(word_.base()) = value_;
+    if (assigns_) *static_cast<unsigned*>(word()) = value_;
   }
 
  private:
@@ -23,63 +25,30 @@ class DefaultTask final : public TaskOf<DefaultTask, cudaGraphNodeTypeEmpty> {
 
 class ConditionalTask final : public TaskOf<ConditionalTask, cudaGraphNodeTypeConditional> {
  public:
-  explicit ConditionalTask(const cudaConditionalNodeParams& params)
-      : word_(word_of(params.handle)), kind_(params.type) {
-    for (unsigned i = 0; i < params.size; i++) adopt(new CUgraph_st);
-  }
-  ConditionalTask(const ConditionalTask& other) : word_(other.word_), kind_(other.kind_) {
-    std::lock_guard lock(table_mutex);
-    for (cudaGraph_t body : other.bodies_) adopt(new CUgraph_st(*body));
-  }
-  ~ConditionalTask() override {
-    for (cudaGraph_t body : bodies_) delete body;
-  }
+  ConditionalTask(const cudaConditionalNodeParams&, int device);
+  ConditionalTask(const ConditionalTask&);
+  ~ConditionalTask() override;
 
+  void* word() const { return word_.base(); }
+  int device() const { return device_; }
   cudaGraph_t* bodies() { return bodies_.data(); }
-  bool is_runnable() const override { return runnable_; }
-  // A loop may go on until the host or another stream stops it.
-  bool may_block() const override { return bodies_block_ || kind_ == cudaGraphCondTypeWhile; }
-
-  void run() override {
-    const unsigned& value = *static_cast<unsigned*>(word_.base());
-    if (kind_ == cudaGraphCondTypeWhile)
-      while (value && !sticky_error) run_body(0);
-    else
-      run_body(kind_ == cudaGraphCondTypeIf ? !value : value);
-  }
+  std::vector<cudaGraph_t> subgraphs() const override { return bodies_; }
+  bool can_replace(const Task& old) const override;
+  bool may_block() const override;
+  void run() override;
 
  private:
-  // Only copies run, and nobody can change a copy's bodies, so their order is fixed here.
-  void adopt(cudaGraph_t body) {
-    body->references++;
-    bodies_.push_back(body);
-    Schedule& schedule = schedules_.emplace_back();
-    runnable_ &= body->flatten(schedule);
-    for (cudaGraphNode_t node : schedule.nodes) {
-      cudaGraphNodeType type = node->task->type();
-      runnable_ &= node->task->is_runnable() && type != cudaGraphNodeTypeEventRecord &&
-                   type != cudaGraphNodeTypeWaitEvent;
-      bodies_block_ |= node->task->may_block();
-    }
-  }
-
-  void run_body(size_t index) {
-    if (index >= schedules_.size()) return;
-    const Schedule& schedule = schedules_[index];
-    if (bodies_block_) {
-      std::vector<Task*> tasks;
-      for (cudaGraphNode_t node : schedule.nodes) tasks.push_back(node->task);
-      return wait_for_node(start_branches(tasks, schedule.follows, 0));
-    }
-    for (cudaGraphNode_t node : schedule.nodes)
-      if (!sticky_error) node->task->run();
-  }
+  void adopt(cudaGraph_t body);
+  bool bodies_may_block() const;
 
   PinnedAddress word_;
   cudaGraphConditionalNodeType kind_;
+  int device_;
   std::vector<cudaGraph_t> bodies_;
-  std::vector<Schedule> schedules_;
-  bool runnable_ = true, bodies_block_ = false;
 };
+
+// Whether each handle in a graph serves one node at most, below the graph that made it, and each body holds
+// only what a body may.
+bool has_valid_conditionals(const CUgraph_st&);
 
 }  // namespace gpu2cpu

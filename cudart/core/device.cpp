@@ -4,10 +4,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/allocations.h"
+#include <new>
+
+#include "core/heap.h"
 #include "core/machine.h"
 #include "core/modules.h"
-#include "core/queue.h"
+#include "core/streams.h"
+#include "core/textures.h"
 
 namespace gpu2cpu {
 namespace {
@@ -43,7 +46,6 @@ cudaDeviceProp describe_device() {
   cudaDeviceProp p{};
   snprintf(p.name, sizeof p.name, "gpu2cpu (%u CPU thread%s)", worker_count(),
            worker_count() == 1 ? "" : "s");
-  memcpy(p.uuid.bytes, "gpu2cpu-device-0", sizeof p.uuid.bytes);
   p.multiProcessorCount = worker_count();
   p.clockRate = p.memoryClockRate = 1'000'000;
   p.memoryBusWidth = 128;
@@ -57,15 +59,15 @@ cudaDeviceProp describe_device() {
   p.maxBlocksPerMultiProcessor = kBlocksPerProcessor;
   p.regsPerBlock = p.regsPerMultiprocessor = 65536;
 
-  p.totalGlobalMem = total_memory();
+  p.totalGlobalMem = device_memory();
   p.totalConstMem = 64 * KiB;
-  p.memPitch = INT32_MAX;
+  p.memPitch = kMaxPitch;
   p.sharedMemPerBlock = kDefaultSharedBytes;
   p.sharedMemPerBlockOptin = kMaxSharedBytes;
   p.sharedMemPerMultiprocessor = kSharedPerProcessor;
   p.reservedSharedMemPerBlock = kReservedSharedPerBlock;
   p.l2CacheSize = p.persistingL2CacheMaxSize = std::max<long>(sysconf(_SC_LEVEL2_CACHE_SIZE), MiB);
-  p.accessPolicyMaxWindowSize = 128 * MiB;
+  p.accessPolicyMaxWindowSize = kMaxAccessWindowBytes;
   describe_textures(p);
 
   p.deviceOverlap = p.concurrentKernels = p.asyncEngineCount = p.streamPrioritiesSupported = 1;
@@ -79,16 +81,22 @@ cudaDeviceProp describe_device() {
 
 }  // namespace
 
-cudaDeviceProp device_properties() {
+bool can_reach(int device, int owner, cudaMemPool_t pool) {
+  return owner == device || (pool ? pool->shared_with >> device : device_settings[device].peers >> owner) & 1;
+}
+
+cudaDeviceProp device_properties(int device) {
   static const cudaDeviceProp fixed = describe_device();
   cudaDeviceProp p = fixed;
+  device_uuid(device, p.uuid.bytes);
+  p.pciBusID = physical_device(device);
   p.major = device_arch() / 10;
   p.minor = device_arch() % 10;
   return p;
 }
 
-cudaError_t device_attribute(cudaDeviceAttr attribute, int& result) {
-  const cudaDeviceProp p = device_properties();
+cudaError_t device_attribute(int device, cudaDeviceAttr attribute, int& result) {
+  const cudaDeviceProp p = device_properties(device);
   switch (attribute) {
 #define GPU2CPU_ATTRIBUTE(name, driver_name, number, value) \
   case number:                                              \
@@ -100,13 +108,21 @@ cudaError_t device_attribute(cudaDeviceAttr attribute, int& result) {
   return cudaErrorInvalidValue;
 }
 
-size_t free_device_memory() { return total_memory() - std::min(total_memory(), allocated_bytes()); }
+size_t free_device_memory(int device) {
+  return device_memory() - std::min(device_memory(), allocated_bytes(device));
+}
 
-void reset_device() {
+void reset_device(int device) {
   wait_until_unused();
-  release_everything();
-  reset_variables();
-  sticky_error = cudaSuccess;
+  destroy_streams_and_events_of(device);
+  destroy_textures_of(device);
+  destroy_arrays_of(device);
+  release_memory_of(device);
+  clear_heap(device);
+  reset_modules(device);
+  new (&device_settings[device]) DeviceSettings;
+  for (DeviceSettings& other : device_settings) other.peers &= ~(1u << device);
+  sticky_errors[device] = cudaSuccess;
 }
 
 }  // namespace gpu2cpu

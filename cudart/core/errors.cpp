@@ -41,19 +41,18 @@ gpu2cpu_error describe_error(cudaError_t error, const gpu2cpu_kernel* kernel) {
   return record;
 }
 
-std::atomic<cudaError_t> sticky_error{cudaSuccess};
-static gpu2cpu_error sticky_record;
+static gpu2cpu_error sticky_records[kMaxDevices];
 
-void make_sticky(const gpu2cpu_error& failure) {
+void make_sticky(int device, const gpu2cpu_error& failure) {
   std::lock_guard lock(table_mutex);
-  if (sticky_error) return;
-  sticky_record = failure;
-  sticky_error = static_cast<cudaError_t>(failure.code);
+  if (sticky_error(device)) return;
+  sticky_records[device] = failure;
+  sticky_errors[device] = static_cast<cudaError_t>(failure.code);
 }
 
-gpu2cpu_error sticky_failure() {
+gpu2cpu_error sticky_failure(int device) {
   std::lock_guard lock(table_mutex);
-  return sticky_record;
+  return sticky_records[device];
 }
 
 static const char* failure_log;

@@ -1,4 +1,4 @@
-// Errors as records, and the one that sticks to the device.
+// Errors as records, and those that stick to devices.
 #pragma once
 #include <cuda_runtime_api.h>
 #include <gpu2cpu/error.h>
@@ -14,11 +14,13 @@ const char* error_text(cudaError_t);
 // The record of an error, with the name and place of the kernel if there is one.
 gpu2cpu_error describe_error(cudaError_t, const gpu2cpu_kernel* = nullptr);
 
-// Set by a kernel that fails in a stream. All later work in streams fails with it until the device is reset.
-extern std::atomic<cudaError_t> sticky_error;
+// Set by a kernel that fails in a stream. All later calls that use its device fail with it until that is
+// reset.
+inline std::atomic<cudaError_t> sticky_errors[kMaxDevices];
+inline cudaError_t sticky_error(int device) { return sticky_errors[device]; }
 // Does nothing if an earlier failure sticks.
-void make_sticky(const gpu2cpu_error&);
-gpu2cpu_error sticky_failure();
+void make_sticky(int device, const gpu2cpu_error&);
+gpu2cpu_error sticky_failure(int device);
 
 // Adds a line to the file that GPU2CPU_FAILURE_LOG names, if any. That is how `gpu2cpu validate` hears of a
 // kernel's error, by its number, and of the sanitizer's findings, as lines of JSON, whatever the program

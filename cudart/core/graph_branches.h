@@ -16,8 +16,8 @@ class LinkTask final : public TaskOf<LinkTask, cudaGraphNodeTypeEmpty> {
   Ticket& own_;  // only during the call that submits it
 };
 
-// Queues each task behind `start` and the tasks that it follows, and returns a ticket that is done when all
-// are. A null task is skipped.
-Ticket start_branches(const std::vector<Task*>& tasks, const std::vector<Positions>& follows, Ticket start);
+// Queues each node on a device, behind `start` and the nodes that it follows, and returns a ticket that is
+// done when all are.
+Ticket start_branches(const Schedule&, int device, Ticket start);
 
 }  // namespace gpu2cpu

@@ -1,31 +1,33 @@
-// Executable graphs: a graph's tasks in an order that respects its edges. A launch submits them to one
-// stream, unless one of them may block.
+// Executable graphs: a copy of a graph, and its nodes in an order that respects its edges. A launch submits
+// them to one stream, unless one of them may block.
 #pragma once
+#include <memory>
+
 #include "core/graphs.h"
 
 struct CUgraphExec_st {
-  struct Step {
-    uint64_t node_id;
-    size_t dependency_count;
-    gpu2cpu::Task* task;
-    bool enabled;
-  };
+  explicit CUgraphExec_st(unsigned long long flags) : flags(flags) {}
 
-  CUgraphExec_st() = default;
-  CUgraphExec_st(const CUgraphExec_st&) = delete;
-  ~CUgraphExec_st();
+  // These return false or a reason, and change nothing, if the graph cannot run or does not match.
+  bool load(const CUgraph_st&);
+  cudaGraphExecUpdateResultInfo update(const CUgraph_st&);
+  bool update_child(cudaGraphNode_t own, const CUgraph_st& child);
 
-  // Copies the graph's tasks, and lists the node that each came from. Returns false if the graph cannot run.
-  bool load(const CUgraph_st&, gpu2cpu::Nodes& sources);
-  // Whether the tasks of `update`, which came from `sources`, can replace these.
-  cudaGraphExecUpdateResultInfo compare(const CUgraphExec_st& update, const gpu2cpu::Nodes& sources) const;
-  Step* find(cudaGraphNode_t);
-  // The stream must exist.
-  cudaError_t launch(cudaStream_t) const;
+  // Returns the copy of a node of the graph that was instantiated, or null.
+  cudaGraphNode_t find(cudaGraphNode_t original) const;
+  cudaError_t launch(CUstream_st&);
 
-  std::vector<Step> steps;
-  std::vector<gpu2cpu::Positions> follows;
+  const unsigned long long flags;
+  uint64_t source = 0;  // the id of the graph that it was last made from
 
  private:
-  cudaError_t launch_branches(cudaStream_t) const;
+  void prepare();
+  bool memory_allows_launch() const;
+
+  std::unique_ptr<CUgraph_st> graph_;
+  gpu2cpu::Schedule schedule_;
+  std::map<uint64_t, cudaGraphNode_t> by_original_;
+  std::set<const void*> allocated_, freed_;
+  std::unique_ptr<gpu2cpu::UserObjects> objects_;  // with those of its child graphs
+  gpu2cpu::Ticket last_launch_ = 0;
 };

@@ -1,16 +1,11 @@
 #include "core/graphs.h"
 
+#include "core/graph_memory.h"
+
 namespace gpu2cpu {
 
 Handles<CUgraph_st> graphs;
 Handles<CUgraphNode_st> graph_nodes;
-CUmemPoolHandle_st graph_pool;
-
-cudaError_t reserve_graph_memory(cudaMemAllocNodeParams& params) {
-  if (!params.bytesize) return cudaErrorInvalidValue;
-  params.dptr = allocate(params.bytesize, cudaMemoryTypeDevice, Origin::kDevice);
-  return params.dptr ? cudaSuccess : cudaErrorMemoryAllocation;
-}
 
 }  // namespace gpu2cpu
 
@@ -18,7 +13,7 @@ using namespace gpu2cpu;
 
 namespace {
 
-uint64_t last_node_id;
+std::atomic<uint64_t> last_graph_id;  // of graphs and nodes
 
 void destroy(cudaGraphNode_t node) {
   graph_nodes.remove(node);
@@ -50,14 +45,17 @@ bool sort_topologically(const Nodes& nodes, Nodes& sorted) {
 
 }  // namespace
 
-CUgraph_st::CUgraph_st() { graphs.add(this); }
+CUgraph_st::CUgraph_st() : id(++last_graph_id) { graphs.add(this); }
 
 CUgraph_st::CUgraph_st(const CUgraph_st& original) : CUgraph_st() {
   std::lock_guard lock(table_mutex);
+  user_objects.add(original.user_objects);
   for (cudaGraphNode_t prelude : original.preludes) add_prelude(*prelude->task);
   for (cudaGraphNode_t node : original.nodes) {
     node->mark = nodes.size();
-    add(*node->task, node->dependencies)->id = node->id;
+    cudaGraphNode_t copy = add(node->task->clone(), node->dependencies);
+    copy->original = node->id;
+    copy->enabled = node->enabled;
   }
   for (cudaGraphNode_t node : nodes)
     for (cudaGraphNode_t& dependency : node->dependencies) dependency = nodes[dependency->mark];
@@ -69,9 +67,12 @@ CUgraph_st::~CUgraph_st() {
   for (cudaGraphNode_t node : preludes) destroy(node);
 }
 
-cudaGraphNode_t CUgraph_st::add(const Task& task, const Nodes& dependencies) {
-  nodes.push_back(graph_nodes.add(new CUgraphNode_st{this, ++last_node_id, task.clone(), dependencies}));
-  return nodes.back();
+cudaGraphNode_t CUgraph_st::add(Task* task, const Nodes& dependencies) {
+  cudaGraphNode_t node = graph_nodes.add(new CUgraphNode_st{this, ++last_graph_id, task, dependencies});
+  if (auto* free = task_as<FreeTask>(node)) freed.insert(free->base());
+  has_memory_nodes |= !freed.empty() || task_as<AllocateTask>(node);
+  for (cudaGraph_t subgraph : task->subgraphs()) has_memory_nodes |= subgraph->has_memory_nodes;
+  return nodes.emplace_back(node);
 }
 
 void CUgraph_st::remove(cudaGraphNode_t node) {
@@ -88,6 +89,16 @@ bool CUgraph_st::owns(const cudaGraphNode_t* some, size_t count) const {
 
 void CUgraph_st::add_prelude(const Task& task) {
   preludes.push_back(new CUgraphNode_st{this, 0, task.clone(), {}});
+}
+
+bool CUgraph_st::may_block() const {
+  return std::any_of(nodes.begin(), nodes.end(),
+                     [](cudaGraphNode_t node) { return node->enabled && node->task->may_block(); });
+}
+
+bool CUgraph_st::has_conditionals() const {
+  return std::any_of(nodes.begin(), nodes.end(),
+                     [](cudaGraphNode_t node) { return node->task->type() == cudaGraphNodeTypeConditional; });
 }
 
 // Appends a graph whose roots follow `last`, and replaces that with its leaves.
@@ -112,7 +123,7 @@ static bool append(const CUgraph_st& graph, Schedule& schedule, Positions& last)
     }
     if (node->task->type() != cudaGraphNodeTypeGraph)
       add(node, ends[i]);
-    else if (!append(static_cast<ChildGraphTask*>(node->task)->graph(), schedule, ends[i]))
+    else if (!append(*node->task->subgraphs()[0], schedule, ends[i]))
       return false;
   }
   if (!sorted.empty()) last.clear();

@@ -1,9 +1,9 @@
 // Graphs of tasks. They are read and changed with `table_mutex` held.
 #pragma once
-#include <vector>
+#include <utility>
 
-#include "core/allocations.h"
 #include "core/streams.h"
+#include "core/user_objects.h"
 
 namespace gpu2cpu {
 
@@ -20,10 +20,15 @@ struct Schedule {
 
 struct CUgraphNode_st {
   cudaGraph_t graph;
-  uint64_t id;  // a clone's nodes have the ids of their originals
+  uint64_t id;
   gpu2cpu::Task* task;
   gpu2cpu::Nodes dependencies;
-  int mark = 0;  // for searches
+  uint64_t original = 0;  // the id of the node that it is a copy of
+  uint64_t capture = 0;   // the id of the capture that must join it before it ends
+  bool enabled = true;    // false only in an executable graph
+  int mark = 0;           // for searches
+
+  void replace_task(gpu2cpu::Task* owned) { delete std::exchange(task, owned); }
 };
 
 struct CUgraph_st {
@@ -31,24 +36,47 @@ struct CUgraph_st {
   CUgraph_st(const CUgraph_st&);
   ~CUgraph_st();
 
-  // Adds a copy of the task.
-  cudaGraphNode_t add(const gpu2cpu::Task&, const gpu2cpu::Nodes& dependencies);
+  // Takes ownership of the task.
+  cudaGraphNode_t add(gpu2cpu::Task*, const gpu2cpu::Nodes& dependencies);
   void remove(cudaGraphNode_t);
   bool owns(const cudaGraphNode_t* some, size_t count) const;
   // Adds a hidden node that runs before all others.
   void add_prelude(const gpu2cpu::Task&);
   // Returns false if there is a cycle.
   bool flatten(gpu2cpu::Schedule&) const;
+  bool may_block() const;
+  bool has_conditionals() const;
+  // Whether it may have no clone, and one executable at most.
+  bool is_unique() const { return has_memory_nodes || has_conditionals(); }
 
+  // Visits the nodes of child graphs and of bodies too.
+  template <class Visit>
+  void for_each_node(const Visit& visit) const {
+    for (cudaGraphNode_t node : nodes) {
+      visit(node);
+      for (cudaGraph_t subgraph : node->task->subgraphs()) subgraph->for_each_node(visit);
+    }
+  }
+
+  uint64_t id;
   gpu2cpu::Nodes nodes, preludes;
-  unsigned references = 0;  // the captures and parents that keep the program from destroying it
+  gpu2cpu::UserObjects user_objects;
+  std::set<const void*> freed;    // what its own nodes free
+  bool has_memory_nodes = false;  // if so, it may lose no node or edge
+  bool has_parent = false, was_moved = false;
+  unsigned captures = 0;
 };
 
 namespace gpu2cpu {
 
 extern Handles<CUgraph_st> graphs;
 extern Handles<CUgraphNode_st> graph_nodes;
-extern CUmemPoolHandle_st graph_pool;
+
+// Returns null for a node of another type.
+template <class T>
+T* task_as(cudaGraphNode_t node) {
+  return node->task->type() == T::kType ? static_cast<T*>(node->task) : nullptr;
+}
 
 inline bool contains(const Nodes& nodes, cudaGraphNode_t node) {
   return std::find(nodes.begin(), nodes.end(), node) != nodes.end();
@@ -65,59 +93,16 @@ class EmptyTask final : public TaskOf<EmptyTask, cudaGraphNodeTypeEmpty> {
 // It never runs: instantiation puts the child's nodes in its place.
 class ChildGraphTask final : public TaskOf<ChildGraphTask, cudaGraphNodeTypeGraph> {
  public:
-  explicit ChildGraphTask(const CUgraph_st& child) : graph_(child) { graph_.references++; }
-  ChildGraphTask(const ChildGraphTask& other) : ChildGraphTask(other.graph_) {}
-  const CUgraph_st& graph() const { return graph_; }
-  void get(cudaGraph_t* graph) { *graph = &graph_; }
+  explicit ChildGraphTask(cudaGraph_t owned) : graph_(owned) { graph_->has_parent = true; }
+  ChildGraphTask(const ChildGraphTask& other) : ChildGraphTask(new CUgraph_st(*other.graph_)) {}
+  ~ChildGraphTask() override { delete graph_; }
+  void get(cudaGraph_t* graph) const { *graph = graph_; }
+  std::vector<cudaGraph_t> subgraphs() const override { return {graph_}; }
+  bool may_block() const override { return graph_->may_block(); }
   void run() override {}
 
  private:
-  CUgraph_st graph_;
-};
-
-// Keeps an allocation's address from being reused.
-class PinnedAddress {
- public:
-  explicit PinnedAddress(void* base) : base_(base) { pin(base_); }
-  PinnedAddress(const PinnedAddress& other) : PinnedAddress(other.base_) {}
-  ~PinnedAddress() { unpin(base_); }
-  void* base() const { return base_; }
-
- private:
-  void* base_;
-};
-
-// Chooses the address of a graph's allocation, for the AllocateTask that is made next.
-cudaError_t reserve_graph_memory(cudaMemAllocNodeParams&);
-
-class AllocateTask final : public TaskOf<AllocateTask, cudaGraphNodeTypeMemAlloc> {
- public:
-  explicit AllocateTask(const cudaMemAllocNodeParams& params) : params_(params), memory_(params.dptr) {
-    params_.accessDescs = nullptr;
-    params_.accessDescCount = 0;
-    release(params.dptr, Origin::kDevice);
-  }
-  void get(cudaMemAllocNodeParams* params) const { *params = params_; }
-  void run() override { make_live(memory_.base(), &graph_pool); }
-
- private:
-  cudaMemAllocNodeParams params_;
-  PinnedAddress memory_;
-};
-
-class FreeTask final : public TaskOf<FreeTask, cudaGraphNodeTypeMemFree> {
- public:
-  static bool can_free(void* base) {
-    Allocation allocation;
-    return find_allocation(base, allocation) && allocation.base == base &&
-           allocation.origin == Origin::kDevice;
-  }
-  explicit FreeTask(void* base) : memory_(base) {}
-  void get(void** base) const { *base = memory_.base(); }
-  void run() override { release(memory_.base(), Origin::kDevice); }
-
- private:
-  PinnedAddress memory_;
+  cudaGraph_t graph_;
 };
 
 }  // namespace gpu2cpu

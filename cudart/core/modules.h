@@ -1,9 +1,10 @@
-// The kernels and variables that are loaded, by the addresses that host code knows them by.
+// The modules that are loaded, and their kernels by the addresses that host code knows them by.
 #pragma once
 #include <vector>
 
 #include "core/abi.h"
 #include "core/errors.h"
+#include "core/variables.h"
 
 namespace gpu2cpu {
 
@@ -14,16 +15,16 @@ inline size_t dynamic_shared_room(const gpu2cpu_kernel& kernel, size_t limit) {
   return limit - std::min<size_t>(limit, kernel.static_shared_bytes);
 }
 
-struct Function {
-  const gpu2cpu_module* module;
-  const gpu2cpu_kernel* kernel;
+// What cudaFuncSetAttribute changes, on one device.
+struct FunctionSettings {
   size_t max_dynamic_shared_bytes;
   int carveout;
 };
 
-struct Variable {
-  char* address;
-  size_t size;
+struct Function {
+  const gpu2cpu_module* module;
+  const gpu2cpu_kernel* kernel;
+  FunctionSettings on[kMaxDevices];
 };
 
 void add_module(const gpu2cpu_module&);
@@ -46,10 +47,8 @@ class HostObject {
 // The caller holds `table_mutex`. Returns null for anything but a kernel's host stub.
 Function* find_function(const void* stub);
 
-bool find_variable(const void* symbol, Variable&);
-
-// Gives each variable its initial value again.
-void reset_variables();
+// Gives the variables and kernels of host objects their initial values and settings on a device again.
+void reset_modules(int device);
 
 constexpr int kDefaultArch = 80;
 inline int arch_of(const gpu2cpu_module& module) {

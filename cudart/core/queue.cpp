@@ -23,7 +23,9 @@ bool ordered(StreamOrder a, StreamOrder b) {
   return a == b || (a.device == b.device && a.blocking && b.blocking && (is_legacy(a) || is_legacy(b)));
 }
 
-bool may_run(const Entry& entry) { return !sticky_error || entry.task->runs_after_failure(); }
+bool may_run(const Entry& entry) {
+  return !sticky_error(entry.order.device) || entry.task->runs_after_failure();
+}
 
 void run(Entry& entry) {
   if (may_run(entry)) entry.task->run();
@@ -300,20 +302,20 @@ cudaError_t drain(Test test) {
   if (is_helper) return cudaErrorNotPermitted;
   std::lock_guard lock(queue_mutex);
   queue->drain([&](Entry& last) { return test(last.order); });
-  return sticky_error;
+  return cudaSuccess;
 }
 
 }  // namespace
 
 cudaError_t enqueue(StreamOrder order, Task& task) {
   if (is_helper) return cudaErrorNotPermitted;
-  if (sticky_error && !task.runs_after_failure()) return sticky_error;
+  if (cudaError_t error = sticky_error(order.device); error && !task.runs_after_failure()) return error;
   watch_for_exit();
   if (should_overlap(order, task) && leave_to_helper(order, task, Reason::kOverlap)) return cudaSuccess;
   if (run_here(order, task, false)) return cudaSuccess;
   if (!task.blocks_caller() && leave_to_helper(order, task, Reason::kMayBlock)) return cudaSuccess;
   run_here(order, task, true);
-  return sticky_error;
+  return sticky_error(order.device);
 }
 
 void enqueue_node(StreamOrder order, Task& task) {
@@ -339,23 +341,22 @@ bool is_idle(StreamOrder order) {
 cudaError_t wait_for(Ticket ticket) {
   if (is_helper) return cudaErrorNotPermitted;
   wait_for_node(ticket);
-  return sticky_error;
+  return cudaSuccess;
 }
 
 cudaError_t wait_for(StreamOrder order) {
-  return drain([&](StreamOrder other) { return ordered(order, other); });
+  cudaError_t error = drain([&](StreamOrder other) { return ordered(order, other); });
+  return error ? error : sticky_error(order.device);
 }
 
 cudaError_t wait_for_device(int device) {
-  return drain([&](StreamOrder order) { return order.device == device; });
+  cudaError_t error = drain([&](StreamOrder order) { return order.device == device; });
+  return error ? error : sticky_error(device);
 }
 
-cudaError_t wait_for_all() {
-  return drain([](StreamOrder) { return true; });
-}
-
+// Any device's work may be using the memory of another.
 void wait_until_unused() {
-  if (!exiting()) wait_for_all();
+  if (!exiting()) drain([](StreamOrder) { return true; });
 }
 
 bool exiting() { return exit_began; }

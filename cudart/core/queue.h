@@ -20,8 +20,13 @@ class Task {
   virtual Task* clone() const = 0;
   virtual void run() = 0;
 
-  // False for a node that holds a graph which cannot run.
-  virtual bool is_runnable() const { return true; }
+  // The graphs that a node holds.
+  virtual std::vector<cudaGraph_t> subgraphs() const { return {}; }
+  // What the rules of graphs ask about a kernel. Other tasks have no device of their own.
+  virtual int kernel_device() const { return -1; }
+  virtual int priority() const { return 0; }
+  // Whether an executable graph may take it in the place of a task of the same type.
+  virtual bool can_replace(const Task& /*old*/) const { return true; }
   // Whether it may wait for the host or for another stream.
   virtual bool may_block() const { return false; }
   // Whether it can start on the calling thread, and go on with another if it takes long. If so, `start` runs
@@ -70,11 +75,11 @@ void wait_for_node(Ticket);
 bool is_done(Ticket);
 bool is_idle(StreamOrder);
 
-// These return the sticky error. A callback would wait for itself, so there they and enqueue fail instead.
+// A callback would wait for itself, so there these and enqueue fail. Those that name a device, or a stream of
+// one, return its sticky error.
 cudaError_t wait_for(Ticket);
 cudaError_t wait_for(StreamOrder);
 cudaError_t wait_for_device(int);
-cudaError_t wait_for_all();
 
 // Waits before something that work may be using is freed.
 void wait_until_unused();

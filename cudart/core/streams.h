@@ -1,5 +1,6 @@
 // Streams and events.
 #pragma once
+#include "core/hints.h"
 #include "core/queue.h"
 
 namespace gpu2cpu {
@@ -40,14 +41,13 @@ class CaptureSlot {
 
 struct CUstream_st {
   gpu2cpu::StreamOrder order;
-  int priority = 0;
-  cudaAccessPolicyWindow window = {};
-  cudaSynchronizationPolicy policy = cudaSyncPolicyAuto;
+  gpu2cpu::Hints hints = {};
   gpu2cpu::CaptureSlot capture = {};
 };
 
 struct CUevent_st {
   unsigned flags;
+  int device;
   std::atomic<unsigned> references{1};
   std::atomic<gpu2cpu::Ticket> last_record{0};
   std::atomic<uint64_t> time{0};
@@ -56,22 +56,29 @@ struct CUevent_st {
 
 namespace gpu2cpu {
 
-constexpr int kLeastPriority = 0, kGreatestPriority = -5;
-
 extern Handles<CUstream_st> streams;
 extern Handles<CUevent_st> events;
 
 CUstream_st* create_stream(bool blocking, int priority);
 
-// Resolves the special handles. Returns null for a handle that is not a stream.
+void destroy_event(CUevent_st*);
+void destroy_streams_and_events_of(int device);
+
+// What a null handle stands for in the call that this thread is making.
+inline thread_local bool null_is_per_thread;
+
+// Resolves the special handles, on the current device. Returns null for a handle that is not a stream.
 CUstream_st* find_stream(cudaStream_t);
 
 // Runs the task in the stream's order, or captures it.
-cudaError_t submit(cudaStream_t, Task&);
+cudaError_t submit(CUstream_st&, Task&);
 
-// Set while a blocking stream captures. Invalidates such captures, which the legacy stream would have to wait
-// for, and returns whether there were any.
-extern std::atomic<bool (*)()> interrupt_blocking_captures;
+// Set while any stream captures. Invalidates the captures of a device's blocking streams, which its legacy
+// stream would have to wait for, and returns whether there were any.
+extern std::atomic<bool (*)(int device)> interrupt_blocking_captures;
+
+// Fails for the legacy stream while a stream that it takes turns with is capturing.
+cudaError_t check_implicit_capture(const CUstream_st&);
 
 class HostTask final : public TaskOf<HostTask, cudaGraphNodeTypeHost> {
  public:
@@ -90,14 +97,15 @@ class HostTask final : public TaskOf<HostTask, cudaGraphNodeTypeHost> {
 
 class CallbackTask final : public TaskOf<CallbackTask, cudaGraphNodeTypeHost> {
  public:
-  CallbackTask(cudaStream_t stream, cudaStreamCallback_t callback, void* data)
-      : stream_(stream), callback_(callback), data_(data) {}
-  void run() override { callback_(stream_, sticky_error, data_); }
+  CallbackTask(cudaStream_t stream, int device, cudaStreamCallback_t callback, void* data)
+      : stream_(stream), device_(device), callback_(callback), data_(data) {}
+  void run() override { callback_(stream_, sticky_error(device_), data_); }
   bool may_block() const override { return true; }
   bool runs_after_failure() const override { return true; }
 
  private:
   cudaStream_t stream_;
+  int device_;
   cudaStreamCallback_t callback_;
   void* data_;
 };
@@ -110,6 +118,7 @@ class EventReference {
   ~EventReference() {
     if (--event_->references == 0) delete event_;
   }
+  cudaEvent_t get() const { return event_; }
   cudaEvent_t operator->() const { return event_; }
 
  private:
@@ -119,6 +128,7 @@ class EventReference {
 class RecordTask final : public TaskOf<RecordTask, cudaGraphNodeTypeEventRecord> {
  public:
   explicit RecordTask(cudaEvent_t event) : event_(event) {}
+  void get(cudaEvent_t* event) const { *event = event_.get(); }
   Ticket submitted(Ticket ticket) override {
     event_->last_record = ticket_ = ticket;
     return 0;
@@ -135,6 +145,7 @@ class RecordTask final : public TaskOf<RecordTask, cudaGraphNodeTypeEventRecord>
 class WaitTask final : public TaskOf<WaitTask, cudaGraphNodeTypeWaitEvent> {
  public:
   explicit WaitTask(cudaEvent_t event) : event_(event) {}
+  void get(cudaEvent_t* event) const { *event = event_.get(); }
   Ticket submitted(Ticket) override { return event_->last_record; }
   void run() override {}
 

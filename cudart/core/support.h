@@ -12,6 +12,7 @@
 #include <map>
 #include <mutex>
 #include <set>
+#include <vector>
 
 #include "core/abi.h"
 
@@ -21,6 +22,7 @@ constexpr size_t divide_up(size_t n, size_t by) { return n / by + (n % by != 0);
 constexpr size_t round_up(size_t n, size_t to) { return divide_up(n, to) * to; }
 constexpr size_t KiB = 1024, MiB = KiB * KiB;
 constexpr size_t kCacheLine = 64;
+constexpr int kMaxDevices = GPU2CPU_MAX_DEVICES;
 
 // Whether `count` items from `start` end within `limit`.
 constexpr bool fits(size_t start, size_t count, size_t limit) {
@@ -76,6 +78,12 @@ class Handles {
   bool remove(const T* object) {
     std::lock_guard lock(table_mutex);
     return live_->erase(object);
+  }
+  std::vector<T*> all() {
+    std::lock_guard lock(table_mutex);
+    std::vector<T*> objects;
+    for (const void* object : *live_) objects.push_back(static_cast<T*>(const_cast<void*>(object)));
+    return objects;
   }
 
  private:

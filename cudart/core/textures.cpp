@@ -3,8 +3,9 @@
 #include <string.h>
 
 #include "core/allocations.h"
-#include "core/modules.h"
 #include "core/queue.h"
+#include "core/variables.h"
+#include "core/visible.h"
 
 namespace gpu2cpu {
 
@@ -69,6 +70,9 @@ cudaError_t describe_images(Texture& texture, cudaChannelFormatDesc& format) {
 
 cudaError_t describe_sampling(Texture& texture, const cudaTextureDesc& sampling) {
   if (sampling.sRGB || sampling.seamlessCubemap) return cudaErrorNotSupported;
+  if (unsigned(sampling.filterMode) > cudaFilterModeLinear ||
+      unsigned(sampling.readMode) > cudaReadModeNormalizedFloat)
+    return cudaErrorInvalidValue;
   bool is_float = texture.kind == cudaChannelFormatKindFloat;
   bool normalizes = sampling.readMode == cudaReadModeNormalizedFloat && !is_float;
   bool linear =
@@ -91,9 +95,8 @@ cudaError_t describe_sampling(Texture& texture, const cudaTextureDesc& sampling)
   texture.min_level = std::clamp(sampling.minMipmapLevelClamp, 0.0f, last_level);
   texture.max_level = std::clamp(sampling.maxMipmapLevelClamp, 0.0f, last_level);
   texture.level_bias = sampling.mipmapLevelBias;
+  // For a texture of integers, a program puts their bits in the floats.
   memcpy(texture.border, sampling.borderColor, sizeof texture.border);
-  if (!is_float && !normalizes)
-    for (int i = 0; i < 4; i++) texture.border[i] = static_cast<long>(sampling.borderColor[i]);
   return cudaSuccess;
 }
 
@@ -102,8 +105,13 @@ struct Binding {
   unsigned long long handle;
 };
 
-Lazy<std::map<const void*, Binding>> bindings;
+Lazy<std::map<const void*, Binding>> bindings[kMaxDevices];
 std::atomic<bool> has_bindings;  // spares most launches the lock
+
+void discard_texture(Texture* texture) {
+  release(texture, Origin::kVariable);
+  delete texture;
+}
 
 }  // namespace
 
@@ -112,6 +120,7 @@ cudaError_t create_texture(unsigned long long* handle, const cudaResourceDesc* r
   if (!handle || !resource || !sampling) return cudaErrorInvalidValue;
   Texture texture{};
   texture.resource = *resource;
+  texture.device = current_device();
   cudaChannelFormatDesc format;
   if (cudaError_t error = describe_images(texture, format)) return error;
   texture.image = texture.images[0];
@@ -122,7 +131,7 @@ cudaError_t create_texture(unsigned long long* handle, const cudaResourceDesc* r
   Texture* object = textures.add(new Texture(texture));
   object->levels = object->images;
   // Device code reads the object, which the sanitizer would take for host memory.
-  track_foreign(object, sizeof *object, cudaMemoryTypeDevice, Origin::kVariable, 0);
+  track_foreign(object, sizeof *object, cudaMemoryTypeDevice, Origin::kVariable, 0, texture.device);
   *handle = reinterpret_cast<uintptr_t>(object);
   return cudaSuccess;
 }
@@ -131,9 +140,15 @@ cudaError_t destroy_texture(unsigned long long handle) {
   if (!handle) return cudaSuccess;
   if (!textures.remove(texture_of(handle))) return cudaErrorInvalidValue;
   wait_until_unused();
-  release(texture_of(handle), Origin::kVariable);
-  delete texture_of(handle);
+  discard_texture(texture_of(handle));
   return cudaSuccess;
+}
+
+void destroy_textures_of(int device) {
+  std::lock_guard lock(table_mutex);
+  bindings[device]->clear();
+  for (Texture* texture : textures.all())
+    if (texture->device == device && textures.remove(texture)) discard_texture(texture);
 }
 
 cudaTextureDesc sampling_of(const textureReference& reference) {
@@ -153,9 +168,9 @@ cudaTextureDesc sampling_of(const textureReference& reference) {
 cudaError_t refresh_texture_references() {
   if (!has_bindings) return cudaSuccess;
   std::lock_guard lock(table_mutex);
-  for (const auto& [reference, binding] : *bindings) {
+  for (const auto& [reference, binding] : *bindings[current_device()]) {
     Variable unused;
-    if (!binding.is_texture || !find_variable(reference, unused)) continue;
+    if (!binding.is_texture || !find_variable(reference, current_device(), unused)) continue;
     Texture& texture = *texture_of(binding.handle);
     cudaTextureDesc sampling = sampling_of(*static_cast<const textureReference*>(reference));
     if (memcmp(&sampling, &texture.sampling, sizeof sampling) == 0) continue;
@@ -165,15 +180,16 @@ cudaError_t refresh_texture_references() {
 }
 
 void bind_reference(const void* reference, bool is_texture, unsigned long long handle) {
+  int device = current_device();
   wait_until_unused();
   unsigned long long old = 0;
   {
     std::lock_guard lock(table_mutex);
-    if (auto unbound = bindings->extract(reference)) old = unbound.mapped().handle;
-    if (handle) (*bindings)[reference] = {is_texture, handle};
-    has_bindings = !bindings->empty();
+    if (auto unbound = bindings[device]->extract(reference)) old = unbound.mapped().handle;
+    if (handle) (*bindings[device])[reference] = {is_texture, handle};
+    has_bindings = true;
     // A reference that no kernel reads has no variable.
-    if (Variable variable; find_variable(reference, variable))
+    if (Variable variable; find_variable(reference, device, variable))
       memcpy(variable.address, &handle, sizeof handle);
   }
   destroy_texture(old);

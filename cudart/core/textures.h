@@ -10,6 +10,7 @@ namespace gpu2cpu {
 struct Texture : __gpu2cpu_texture {
   cudaResourceDesc resource;
   cudaTextureDesc sampling;
+  int device;
   __gpu2cpu_image images[sizeof cudaMipmappedArray::levels / sizeof(cudaArray*)];
 };
 
@@ -19,11 +20,13 @@ inline Texture* texture_of(unsigned long long handle) { return reinterpret_cast<
 
 cudaError_t create_texture(unsigned long long* handle, const cudaResourceDesc*, const cudaTextureDesc*);
 cudaError_t destroy_texture(unsigned long long handle);
+// The device must be idle.
+void destroy_textures_of(int device);
 
 cudaTextureDesc sampling_of(const textureReference&);
 
-// Makes a reference stand for an object, which it then owns, or for none. The device's variable of the same
-// name holds the handle.
+// Makes a reference stand for an object on the current device, which it then owns, or for none. The device's
+// variable of the same name holds the handle.
 void bind_reference(const void* reference, bool is_texture, unsigned long long handle);
 
 // Precedes each launch, since a program may change a reference's fields after binding it.

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "core/allocations.h"
 #include "core/arrays.h"
+#include "core/device.h"
 #include "core/observer.h"
 #include "exec/pool.h"
 
@@ -39,6 +39,10 @@ cudaError_t locate(const cudaArray* array, cudaPitchedPtr memory, cudaPos at, cu
     if (!fits(at.x, bytes.width, memory.pitch) || !fits(at.y, bytes.height, array->rows()) ||
         !fits(at.z, bytes.depth, array->slices()))
       return cudaErrorInvalidValue;
+  }
+  if (bytes.height > 1 || bytes.depth > 1) {
+    if (memory.pitch > kMaxPitch || bytes.width > memory.pitch) return cudaErrorInvalidPitchValue;
+    if (!fits(at.x, bytes.width, memory.pitch)) return cudaErrorInvalidValue;
   }
   if (bytes.depth > 1 && !fits(at.y, bytes.height, memory.ysize)) return cudaErrorInvalidValue;
   size_t slice_pitch = memory.pitch * memory.ysize;
@@ -78,6 +82,17 @@ bool is_pageable(const void* pointer) {
   return !find_allocation(pointer, unused);
 }
 
+int owner_of(const void* pointer) {
+  Allocation allocation;
+  return find_allocation(pointer, allocation) && allocation.type == cudaMemoryTypeDevice ? allocation.device
+                                                                                         : -1;
+}
+
+// Memory that CUDA does not know may have been a device's until it was freed.
+bool has_same_owner(const PitchedMemory& side, const PitchedMemory& old) {
+  return is_pageable(old.start) || owner_of(side.start) == owner_of(old.start);
+}
+
 }  // namespace
 
 cudaError_t CopyTask::set(const cudaMemcpy3DParms* params) {
@@ -93,6 +108,14 @@ cudaError_t CopyTask::set(const cudaMemcpy3DParms* params) {
   if (is_empty(bytes_)) return cudaSuccess;
   if (cudaError_t error = locate(to, params->dstPtr, params->dstPos, bytes_, to_)) return error;
   return locate(from, params->srcPtr, params->srcPos, bytes_, from_);
+}
+
+std::pair<int, int> CopyTask::devices() const { return {owner_of(to_.start), owner_of(from_.start)}; }
+
+bool CopyTask::can_replace(const Task& task) const {
+  auto& old = static_cast<const CopyTask&>(task);
+  return !params_.dstArray == !old.params_.dstArray && !params_.srcArray == !old.params_.srcArray &&
+         has_same_owner(to_, old.to_) && has_same_owner(from_, old.from_);
 }
 
 void CopyTask::run() {
@@ -117,6 +140,15 @@ cudaError_t FillTask::set(const cudaMemsetParams* params, size_t depth, size_t s
   to_ = {static_cast<char*>(params->dst), params->pitch, slice_pitch};
   bytes_ = {params->width * params->elementSize, params->height, depth};
   return is_empty(bytes_) || !check_range(to_, bytes_) ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+// Only a single row may change its shape.
+bool FillTask::can_replace(const Task& task) const {
+  auto& old = static_cast<const FillTask&>(task);
+  bool same_shape = bytes_.height == old.bytes_.height &&
+                    (bytes_.height == 1 || (bytes_.width == old.bytes_.width && to_.pitch == old.to_.pitch &&
+                                            params_.elementSize == old.params_.elementSize));
+  return same_shape && !is_empty(bytes_) && has_same_owner(to_, old.to_);
 }
 
 void FillTask::run() {

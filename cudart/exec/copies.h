@@ -14,7 +14,11 @@ class CopyTask final : public TaskOf<CopyTask, cudaGraphNodeTypeMemcpy> {
  public:
   cudaError_t set(const cudaMemcpy3DParms*);
   void get(cudaMemcpy3DParms* params) const { *params = params_; }
-  void make_synchronous() { synchronous_ = true; }
+  void hold_caller(bool until_done) { synchronous_ = until_done; }
+  bool is_linear() const { return bytes_.width && bytes_.height == 1 && bytes_.depth == 1; }
+  // The devices that own the destination and the source, or -1 for memory that the host can use.
+  std::pair<int, int> devices() const;
+  bool can_replace(const Task& old) const override;
 
   void run() override;
   bool blocks_caller() const override;
@@ -30,6 +34,7 @@ class FillTask final : public TaskOf<FillTask, cudaGraphNodeTypeMemset> {
  public:
   cudaError_t set(const cudaMemsetParams*, size_t depth = 1, size_t slice_pitch = 0);
   void get(cudaMemsetParams* params) const { *params = params_; }
+  bool can_replace(const Task& old) const override;
   void run() override;
 
  private:

@@ -13,7 +13,8 @@ namespace gpu2cpu {
 size_t Launch::thread_stack_bytes() const {
   // Room for spills and for the C library, which printf and math call. Untouched pages cost nothing.
   size_t bytes = 96 * KiB + 2 * kernel->stack_bytes;
-  if (kernel->flags & GPU2CPU_KERNEL_CALLS) bytes += MiB + 8 * stack_limit;
+  if (kernel->flags & GPU2CPU_KERNEL_CALLS)
+    bytes += MiB + 8 * device_settings[device].limits[cudaLimitStackSize];
   return bytes;
 }
 
@@ -39,7 +40,14 @@ void Grid::fail_for_lack_of(const char* what) {
 }
 
 void Grid::describe(gpu2cpu_context& context) const {
-  context = {{}, {}, {block.x, block.y, block.z}, {grid.x, grid.y, grid.z}, args, nullptr, nullptr};
+  context = {{},
+             {},
+             {block.x, block.y, block.z},
+             {grid.x, grid.y, grid.z},
+             args,
+             nullptr,
+             nullptr,
+             uint32_t(device)};
 }
 
 // The phase cannot change while this block is awaited, nor the live blocks while none is.

@@ -19,6 +19,7 @@ struct Launch {
   bool cooperative;
   bool takes_host_pointers = false;  // it comes from a C entry
   Caller* caller = nullptr;
+  int device = 0;
 
   uint64_t block_count() const { return uint64_t{grid.x} * grid.y * grid.z; }
   unsigned block_threads() const { return block.x * block.y * block.z; }

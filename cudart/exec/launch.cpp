@@ -13,6 +13,10 @@ namespace {
 // by hand for a GPU runs too.
 uint64_t max_cooperative_threads() { return std::max<uint64_t>(128 * 1024, worker_count() * uint64_t{2048}); }
 
+bool can_be_resident(const Launch& launch) {
+  return launch.block_count() <= max_cooperative_threads() / launch.block_threads();
+}
+
 // Handing a launch to another thread costs a small part of this.
 constexpr uint64_t kLongNanoseconds = 100'000;
 
@@ -44,8 +48,7 @@ cudaError_t check_launch(Launch& launch, const gpu2cpu_module& module, size_t ma
   if (kernel.max_threads && launch.block_threads() > kernel.max_threads) return cudaErrorInvalidValue;
   if (launch.dynamic_shared_bytes > max_dynamic_shared_bytes) return cudaErrorInvalidValue;
   if (kernel.parameter_count && !launch.args) return cudaErrorInvalidValue;
-  if (launch.cooperative && launch.block_count() > max_cooperative_threads() / launch.block_threads())
-    return cudaErrorCooperativeLaunchTooLarge;
+  if (launch.cooperative && !can_be_resident(launch)) return cudaErrorCooperativeLaunchTooLarge;
 
   for (uint32_t i = 0; i < kernel.version_count; i++) {
     launch.version = &kernel.versions[i];
@@ -57,7 +60,7 @@ cudaError_t check_launch(Launch& launch, const gpu2cpu_module& module, size_t ma
 }
 
 KernelTask::KernelTask(const KernelTask& other)
-    : stub_(other.stub_), launch_(other.launch_), timed_(other.timed_) {
+    : hints(other.hints), stub_(other.stub_), launch_(other.launch_), timed_(other.timed_) {
   const gpu2cpu_parameter* parameters = launch_.kernel->parameters;
   uint32_t count = launch_.kernel->parameter_count;
   size_t bytes = count * sizeof(void*);
@@ -79,7 +82,7 @@ KernelTask::~KernelTask() { operator delete(owned_arguments_); }
 void KernelTask::run() {
   gpu2cpu_error failure;
   uint64_t start = timed_ ? rough_nanoseconds() : 0;
-  if (run_grid(launch_, failure)) make_sticky(failure);
+  if (run_grid(launch_, failure)) make_sticky(launch_.device, failure);
   if (timed_)
     long_kernel_slot(launch_.kernel) =
         rough_nanoseconds() - start > kLongNanoseconds ? launch_.kernel : nullptr;
@@ -98,21 +101,47 @@ bool KernelTask::start(uint64_t timeout) {
 
 void KernelTask::resume() { rest_->finish(); }
 
-cudaError_t KernelTask::set(const void* stub, dim3 grid, dim3 block, void** args, size_t shared_bytes,
-                            bool cooperative) {
+cudaError_t KernelTask::set(const void* stub, dim3 grid, dim3 block, void** args, size_t shared_bytes) {
   std::lock_guard lock(table_mutex);
   const Function* function = find_function(stub);
   if (!function) return cudaErrorInvalidDeviceFunction;
   stub_ = stub;
-  launch_ = {function->kernel, nullptr, grid, block, shared_bytes, args, cooperative};
-  return check_launch(launch_, *function->module, function->max_dynamic_shared_bytes);
+  launch_ = {function->kernel, nullptr, grid, block, shared_bytes, args, false};
+  launch_.device = current_device();
+  return check_launch(launch_, *function->module, function->on[launch_.device].max_dynamic_shared_bytes);
 }
 
-cudaError_t KernelTask::set(const cudaKernelNodeParams* params) {
-  if (!params) return cudaErrorInvalidValue;
-  if (params->extra) return cudaErrorNotSupported;
-  return set(params->func, params->gridDim, params->blockDim, params->kernelParams, params->sharedMemBytes,
-             false);
+cudaError_t KernelTask::set(const cudaKernelNodeParams& params, const KernelTask* old) {
+  if (params.extra) return params.kernelParams ? cudaErrorInvalidValue : cudaErrorNotSupported;
+  cudaError_t error =
+      set(params.func, params.gridDim, params.blockDim, params.kernelParams, params.sharedMemBytes);
+  if (error || !old) return error;
+  hints = old->hints;
+  return set_cooperative(old->launch_.cooperative);
+}
+
+cudaError_t KernelTask::set_cooperative(bool cooperative) {
+  if (cooperative && !can_be_resident(launch_)) return cudaErrorCooperativeLaunchTooLarge;
+  launch_.cooperative = cooperative;
+  return cudaSuccess;
+}
+
+cudaError_t KernelTask::set_attribute(cudaLaunchAttributeID attribute,
+                                      const cudaLaunchAttributeValue& value) {
+  return attribute == cudaLaunchAttributeCooperative ? set_cooperative(value.cooperative)
+                                                     : hints.set(attribute, value);
+}
+
+cudaError_t KernelTask::get_attribute(cudaLaunchAttributeID attribute,
+                                      cudaLaunchAttributeValue& value) const {
+  if (attribute != cudaLaunchAttributeCooperative) return hints.get(attribute, value);
+  value.cooperative = launch_.cooperative;
+  return cudaSuccess;
+}
+
+bool KernelTask::can_replace(const Task& task) const {
+  const Launch& old = static_cast<const KernelTask&>(task).launch_;
+  return launch_.device == old.device && launch_.cooperative == old.cooperative;
 }
 
 void KernelTask::get(cudaKernelNodeParams* params) const {

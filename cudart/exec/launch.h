@@ -1,5 +1,6 @@
 // Kernel launches as work for streams and graphs.
 #pragma once
+#include "core/hints.h"
 #include "core/queue.h"
 #include "exec/grid.h"
 
@@ -19,11 +20,17 @@ class KernelTask final : public TaskOf<KernelTask, cudaGraphNodeTypeKernel> {
   KernelTask(const KernelTask&);
   ~KernelTask() override;
 
-  // Checks a launch, and borrows its arguments.
-  cudaError_t set(const void* stub, dim3 grid, dim3 block, void** args, size_t shared_bytes,
-                  bool cooperative);
-  cudaError_t set(const cudaKernelNodeParams*);
+  // Checks a launch on the current device, and borrows its arguments.
+  cudaError_t set(const void* stub, dim3 grid, dim3 block, void** args, size_t shared_bytes);
+  // A node keeps the attributes of its old task, if it has one.
+  cudaError_t set(const cudaKernelNodeParams&, const KernelTask* old);
   void get(cudaKernelNodeParams*) const;
+  cudaError_t set_attribute(cudaLaunchAttributeID, const cudaLaunchAttributeValue&);
+  cudaError_t get_attribute(cudaLaunchAttributeID, cudaLaunchAttributeValue&) const;
+  const Launch& launch() const { return launch_; }
+  int kernel_device() const override { return launch_.device; }
+  int priority() const override { return hints.priority; }
+  bool can_replace(const Task& old) const override;
 
   // A failure sticks to the device.
   void run() override;
@@ -35,7 +42,11 @@ class KernelTask final : public TaskOf<KernelTask, cudaGraphNodeTypeKernel> {
   bool start(uint64_t timeout) override;
   void resume() override;
 
+  Hints hints;
+
  private:
+  cudaError_t set_cooperative(bool);
+
   const void* stub_ = nullptr;
   Launch launch_;
   void* owned_arguments_ = nullptr;

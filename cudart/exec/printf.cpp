@@ -84,6 +84,7 @@ const char* convert(FILE* out, const char* start, Arguments& arguments) {
 }  // namespace gpu2cpu
 
 int __gpu2cpu_rt_vprintf(gpu2cpu_context* context, const char* format, const void* packed) {
+  gpu2cpu::device_settings[context->device].rely_on(cudaLimitPrintfFifoSize);
   if (!format) return -1;
   // The text is gathered first, so that it stays in one piece and a bad pointer faults while stdout is not
   // locked.

@@ -1,20 +1,8 @@
 // Device-side assert, malloc, free and clock.
 #include <stdio.h>
-#include <stdlib.h>
 
+#include "core/heap.h"
 #include "exec/block.h"
-
-namespace gpu2cpu {
-namespace {
-
-std::atomic<size_t> heap_used;
-
-struct alignas(16) HeapHeader {
-  size_t size;
-};
-
-}  // namespace
-}  // namespace gpu2cpu
 
 using namespace gpu2cpu;
 
@@ -30,26 +18,12 @@ void __gpu2cpu_rt_report_assert(gpu2cpu_context* context, const char* condition,
   Thread::of(context).grid->fail(cudaErrorAssert, message, b, &site);
 }
 
-void* __gpu2cpu_rt_malloc(gpu2cpu_context*, size_t size) {
-  size_t limit = heap_limit, used = heap_used;
-  do {
-    if (size > limit || used > limit - size) return nullptr;
-  } while (!heap_used.compare_exchange_weak(used, used + size));
-  auto* header = static_cast<HeapHeader*>(malloc(sizeof(HeapHeader) + size));
-  if (!header) {
-    heap_used -= size;
-    return nullptr;
-  }
-  header->size = size;
-  return header + 1;
+void* __gpu2cpu_rt_malloc(gpu2cpu_context* context, size_t size) {
+  return heap_allocate(context->device, size,
+                       device_settings[context->device].rely_on(cudaLimitMallocHeapSize));
 }
 
-void __gpu2cpu_rt_free(gpu2cpu_context*, void* memory) {
-  if (!memory) return;
-  HeapHeader* header = static_cast<HeapHeader*>(memory) - 1;
-  heap_used -= header->size;
-  free(header);
-}
+void __gpu2cpu_rt_free(gpu2cpu_context*, void* memory) { heap_free(memory); }
 
 // The device reports a clock rate of 1 GHz.
 uint64_t __gpu2cpu_rt_clock(gpu2cpu_context*) { return nanoseconds(); }

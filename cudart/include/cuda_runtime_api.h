@@ -17,6 +17,13 @@ extern "C" {
 #define __GPU2CPU_DEFAULT(value)
 #endif
 
+// What nvcc's --default-stream per-thread defines.
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+#define __GPU2CPU_PRAGMA(text) _Pragma(#text)
+#define GPU2CPU_STREAM_CALL(name) __GPU2CPU_PRAGMA(redefine_extname name name##_ptsz)
+#include "gpu2cpu/api/default_stream.def"
+#endif
+
 #include "gpu2cpu/api/device.h"
 #include "gpu2cpu/api/memory.h"
 #include "gpu2cpu/api/stream.h"

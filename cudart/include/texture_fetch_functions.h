@@ -72,23 +72,29 @@ __GPU2CPU_REFERENCE cudaError_t cudaUnbindTexture(const texture<T, Type, Mode>& 
                                                                  __GPU2CPU_SPREAD arguments);       \
   }
 
-// Defines texSHAPE and texSHAPELod.
-#define __GPU2CPU_SHAPE(shape, parameters, arguments)                                                        \
+// Defines texSHAPE, texSHAPELod and texSHAPEGrad. `steps` are the arguments of level_for.
+#define __GPU2CPU_SHAPE(shape, parameters, arguments, Gradient, steps)                                       \
   __GPU2CPU_FETCH(tex##shape, parameters, arguments, sample_##shape(t, t.image, __GPU2CPU_SPREAD arguments)) \
   __GPU2CPU_FETCH(tex##shape##Lod, (__GPU2CPU_SPREAD parameters, float level),                               \
-                  (__GPU2CPU_SPREAD arguments, level),                                                       \
-                  sample_level(t, level, [&](__gpu2cpu_sampler::Image image) {                               \
-                    return __gpu2cpu_sampler::sample_##shape(t, image, __GPU2CPU_SPREAD arguments);          \
-                  }))
+                  (__GPU2CPU_SPREAD arguments, level), __GPU2CPU_AT_LEVEL(shape, arguments, level))          \
+  __GPU2CPU_FETCH(                                                                                           \
+      tex##shape##Grad, (__GPU2CPU_SPREAD parameters, Gradient dPdx, Gradient dPdy),                         \
+      (__GPU2CPU_SPREAD arguments, dPdx, dPdy),                                                              \
+      __GPU2CPU_AT_LEVEL(shape, arguments, __gpu2cpu_sampler::level_for(t, __GPU2CPU_SPREAD steps)))
+#define __GPU2CPU_AT_LEVEL(shape, arguments, level)                                 \
+  sample_level(t, level, [&](__gpu2cpu_sampler::Image image) {                      \
+    return __gpu2cpu_sampler::sample_##shape(t, image, __GPU2CPU_SPREAD arguments); \
+  })
 
 __GPU2CPU_FETCH(tex1Dfetch, (int x), (x), fetch(t, x))
-__GPU2CPU_SHAPE(1D, (float x), (x))
-__GPU2CPU_SHAPE(2D, (float x, float y), (x, y))
-__GPU2CPU_SHAPE(3D, (float x, float y, float z), (x, y, z))
-__GPU2CPU_SHAPE(1DLayered, (float x, int layer), (x, layer))
-__GPU2CPU_SHAPE(2DLayered, (float x, float y, int layer), (x, y, layer))
-__GPU2CPU_SHAPE(Cubemap, (float x, float y, float z), (x, y, z))
-__GPU2CPU_SHAPE(CubemapLayered, (float x, float y, float z, int layer), (x, y, z, layer))
+__GPU2CPU_SHAPE(1D, (float x), (x), float, (dPdx, dPdy))
+__GPU2CPU_SHAPE(2D, (float x, float y), (x, y), float2, (dPdx, dPdy))
+__GPU2CPU_SHAPE(3D, (float x, float y, float z), (x, y, z), float4, (dPdx, dPdy))
+__GPU2CPU_SHAPE(1DLayered, (float x, int layer), (x, layer), float, (dPdx, dPdy))
+__GPU2CPU_SHAPE(2DLayered, (float x, float y, int layer), (x, y, layer), float2, (dPdx, dPdy))
+__GPU2CPU_SHAPE(Cubemap, (float x, float y, float z), (x, y, z), float4, (dPdx, dPdy, x, y, z))
+__GPU2CPU_SHAPE(CubemapLayered, (float x, float y, float z, int layer), (x, y, z, layer), float4,
+                (dPdx, dPdy, x, y, z))
 
 template <class T>
 __GPU2CPU_DEVICE T tex2Dgather(cudaTextureObject_t object, float x, float y, int channel = 0) {
@@ -107,6 +113,7 @@ __GPU2CPU_DEVICE Four tex2Dgather(texture<T, cudaTextureType2D, Mode> reference,
   return tex2Dgather<Four>(*(cudaTextureObject_t*)&reference, x, y, channel);
 }
 
+#undef __GPU2CPU_AT_LEVEL
 #undef __GPU2CPU_SHAPE
 #undef __GPU2CPU_FETCH
 #undef __GPU2CPU_SPREAD

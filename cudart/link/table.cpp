@@ -5,8 +5,11 @@
 // an ELF note, which needs no exported symbol, and so works for executables and under RTLD_LOCAL too.
 #include <string.h>
 
+#include <utility>
+
 #include "core/abi.h"
 #include "core/loader.h"
+#include "core/streams.h"
 
 #define ENTRY(name) extern "C" void name##__impl();
 #include "link/entries.def"
@@ -37,10 +40,24 @@ struct EntryTable {
 };
 static_assert(offsetof(EntryTable, slots) == 16, "as in BEGIN_STUBS");
 
+// The twin of a function for a caller that was compiled with a default stream for each thread.
+template <void (*Function)(), class Signature>
+struct PerThread;
+template <void (*Function)(), class Result, class... Parameters>
+struct PerThread<Function, Result(Parameters...)> {
+  static Result call(Parameters... arguments) {
+    bool outer = std::exchange(null_is_per_thread, true);
+    Result result = reinterpret_cast<Result (*)(Parameters...)>(Function)(arguments...);
+    null_is_per_thread = outer;
+    return result;
+  }
+};
+
 // clang-format off
 extern "C" {
 __attribute__((visibility("hidden"))) EntryTable __gpu2cpu_table = {interface_hash(), false, {
 #define ENTRY(name) name##__impl,
+#define PER_THREAD_ENTRY(name) reinterpret_cast<void (*)()>(PerThread<name##__impl, decltype(name)>::call),
 #include "link/entries.def"
 }};
 }

@@ -43,6 +43,8 @@ class Check {
     if (site_.flags & kOncePerPhase) block_.visit(thread_, site_);
     Region* region = locate();
     if (!region || !region->live || !region->holds(address_, size_)) return refuse(region);
+    if (region->owner >= 0 && !can_reach(thread_.context.device, region->owner, region->pool))
+      report_access(kNoPeerAccess, *region);
     if (reinterpret_cast<uintptr_t>(address_) & (site_.align - 1)) {
       report_access(kMisaligned, *region);
       if (site_.action == Action::kUpdate) return false;
@@ -134,6 +136,8 @@ class Check {
     Report report{kind, &site_.place};
     if (!report) return;
     Text detail = &kind == &kMisaligned ? Text(", which needs an alignment of %u,", site_.align) : Text();
+    if (&kind == &kNoPeerAccess)
+      detail = Text(" by device %u in the memory of device %d,", thread_.context.device, region.owner);
     report.say(&thread_, Text("%s%s at %s", name_access(site_, size_).chars, detail.chars,
                               region.locate(address_).chars));
     region.explain(report);

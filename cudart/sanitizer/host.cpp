@@ -65,6 +65,8 @@ class Sanitizer final : public Observer {
     GlobalLock lock;
     Region& region = regions::add({allocation.base, allocation.size, space_of(allocation)});
     region.made = take_host_call();
+    if (region.space == Space::kDevice) region.owner = allocation.device;
+    region.pool = allocation.pool;
     if (region.space == Space::kDevice && allocation.origin == Origin::kDevice)
       region.defined = static_cast<uint8_t*>(allocate_shadow(region.size));
   }

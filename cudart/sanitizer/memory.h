@@ -31,6 +31,8 @@ struct Region {
   Cell* cells = nullptr;       // null until a kernel needs them
   const Place *made = nullptr, *ended = nullptr;
   bool live = true;
+  int owner = -1;  // the device, if others need to be given access
+  cudaMemPool_t pool = nullptr;
 
   bool holds(const char* start, size_t count = 1) const {
     size_t offset = start - base;

@@ -41,8 +41,8 @@ struct Kind {
 inline constexpr Kind kOutOfBounds{"out of bounds", true, true}, kUseAfterFree{"use after free", true, true},
     kInvalidFree{"invalid free", true, true}, kMisaligned{"misaligned access", true, true},
     kHostPointer{"host pointer", true, true}, kWildPointer{"wild pointer", true, true},
-    kUninitialised{"uninitialised read", true}, kRace{"data race", true},
-    kDivergentBarrier{"divergent barrier", true}, kBadMask{"bad mask", true},
+    kNoPeerAccess{"no peer access", true, true}, kUninitialised{"uninitialised read", true},
+    kRace{"data race", true}, kDivergentBarrier{"divergent barrier", true}, kBadMask{"bad mask", true},
     kInactiveSource{"inactive source", true}, kSameValue{"same-value race", false},
     kLockstep{"lockstep", false}, kVolatileRace{"volatile race", false}, kNoFence{"missing fence", false};
 

@@ -1,21 +1,24 @@
 target triple = "x86_64-unknown-linux-gnu"
 
-@table.var = internal global <{ [2 x i8], [6 x i8], ptr, ptr }> <{ [2 x i8] c"\01\02", [6 x i8] zeroinitializer, ptr @pair.device, ptr getelementptr (i8, ptr @weights.var, i64 4) }>, align 8
+@table.var = internal global <{ [2 x i8], [6 x i8], ptr, [8 x i8] }> <{ [2 x i8] c"\01\02", [6 x i8] zeroinitializer, ptr @pair.device, [8 x i8] zeroinitializer }>, align 8
 @weights.var = internal global <{ [4 x i8], [1020 x i8] }> <{ [4 x i8] c"\00\00\80?", [1020 x i8] zeroinitializer }>, align 64
 @counter.var = internal global [4 x i8] zeroinitializer, align 4
-@counter.cell = internal global ptr @counter.var
+@table.cells = internal global [16 x ptr] zeroinitializer
+@weights.cells = internal global [16 x ptr] zeroinitializer
+@counter.cells = internal global [16 x ptr] zeroinitializer
 @text.0 = private constant [7 x i8] c"direct\00"
 @direct.versions = private constant [1 x { [3 x i32], i32, i32, i32, i64, ptr, i64 }] [{ [3 x i32], i32, i32, i32, i64, ptr, i64 } { [3 x i32] [i32 0, i32 0, i32 0], i32 1, i32 2, i32 0, i64 0, ptr @direct.omp, i64 0 }]
 @text.1 = private constant [1 x i8] c"\00"
 @text.2 = private constant [9 x i8] c"indirect\00"
 @indirect.parameters = private constant [1 x { i32, i32, i32 }] [{ i32, i32, i32 } { i32 8, i32 8, i32 1 }]
 @indirect.versions = private constant [1 x { [3 x i32], i32, i32, i32, i64, ptr, i64 }] [{ [3 x i32], i32, i32, i32, i64, ptr, i64 } { [3 x i32] [i32 0, i32 0, i32 0], i32 1, i32 1, i32 0, i64 0, ptr @indirect.fiber, i64 0 }]
+@table.relocations = private constant [1 x { i64, ptr, i64 }] [{ i64, ptr, i64 } { i64 16, ptr @weights.cells, i64 4 }]
 @text.3 = private constant [8 x i8] c"weights\00"
 @text.4 = private constant [8 x i8] c"counter\00"
-@gpu2cpu.kernels = private constant [2 x { ptr, ptr, ptr, ptr, i32, i32, i32, i32, i32, i32, i64, ptr, i64 }] [{ ptr, ptr, ptr, ptr, i32, i32, i32, i32, i32, i32, i64, ptr, i64 } { ptr @text.0, ptr @text.0, ptr null, ptr @direct.versions, i32 0, i32 1, i32 12, i32 192, i32 0, i32 4, i64 64, ptr @text.1, i64 0 }, { ptr, ptr, ptr, ptr, i32, i32, i32, i32, i32, i32, i64, ptr, i64 } { ptr @text.2, ptr @text.2, ptr @indirect.parameters, ptr @indirect.versions, i32 1, i32 1, i32 112, i32 192, i32 0, i32 4, i64 64, ptr @text.1, i64 0 }]
+@gpu2cpu.kernels = private constant [2 x { ptr, ptr, ptr, ptr, i32, i32, i32, i32, i32, i32, i64, ptr, i32, i32 }] [{ ptr, ptr, ptr, ptr, i32, i32, i32, i32, i32, i32, i64, ptr, i32, i32 } { ptr @text.0, ptr @text.0, ptr null, ptr @direct.versions, i32 0, i32 1, i32 12, i32 192, i32 0, i32 4, i64 64, ptr @text.1, i32 0, i32 0 }, { ptr, ptr, ptr, ptr, i32, i32, i32, i32, i32, i32, i64, ptr, i32, i32 } { ptr @text.2, ptr @text.2, ptr @indirect.parameters, ptr @indirect.versions, i32 1, i32 1, i32 112, i32 192, i32 0, i32 4, i64 64, ptr @text.1, i32 0, i32 0 }]
 @text.5 = private constant [5 x i8] c"test\00"
-@gpu2cpu.variables = private constant [2 x { ptr, ptr, i64, ptr }] [{ ptr, ptr, i64, ptr } { ptr @text.3, ptr @weights.var, i64 1024, ptr null }, { ptr, ptr, i64, ptr } { ptr @text.4, ptr @counter.var, i64 4, ptr @counter.cell }]
-@gpu2cpu.module = private constant { i32, i32, i32, i16, i16, ptr, ptr, ptr } { i32 2, i32 2, i32 2, i16 3, i16 0, ptr @text.5, ptr @gpu2cpu.kernels, ptr @gpu2cpu.variables }
+@gpu2cpu.variables = private constant [3 x { ptr, ptr, i64, i32, i32, ptr, i64, ptr, i64 }] [{ ptr, ptr, i64, i32, i32, ptr, i64, ptr, i64 } { ptr null, ptr @table.cells, i64 24, i32 8, i32 0, ptr @table.var, i64 24, ptr @table.relocations, i64 1 }, { ptr, ptr, i64, i32, i32, ptr, i64, ptr, i64 } { ptr @text.3, ptr @weights.cells, i64 1024, i32 64, i32 0, ptr @weights.var, i64 4, ptr null, i64 0 }, { ptr, ptr, i64, i32, i32, ptr, i64, ptr, i64 } { ptr @text.4, ptr @counter.cells, i64 4, i32 4, i32 1, ptr @counter.var, i64 0, ptr null, i64 0 }]
+@gpu2cpu.module = private constant { i32, i32, i32, i16, i16, ptr, ptr, ptr } { i32 3, i32 2, i32 3, i16 3, i16 0, ptr @text.5, ptr @gpu2cpu.kernels, ptr @gpu2cpu.variables }
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 101, ptr @gpu2cpu.register, ptr null }]
 @llvm.global_dtors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 101, ptr @gpu2cpu.unregister, ptr null }]
 
@@ -54,21 +57,25 @@ endif.3:
 define internal void @direct.omp(ptr %context, i64 %first, i64 %end) #0 {
 entry:
 	%0 = load i32, ptr %context, align 4, !range !2
-	%1 = load ptr, ptr @counter.cell, align 8
+	%1 = getelementptr i8, ptr %context, i64 72
+	%2 = load i32, ptr %1, align 4, !range !3
+	%3 = zext i32 %2 to i64
+	%4 = getelementptr [8 x i8], ptr @counter.cells, i64 %3
+	%5 = load ptr, ptr %4, align 8, !invariant.load !4, !align !5, !dereferenceable !5
 	br label %start
 
 start:
-	%2 = icmp sge i32 %0, 0
-	%3 = icmp slt i32 %0, 1
-	%4 = and i1 %2, %3
-	br i1 %4, label %then.1, label %else.2
+	%6 = icmp sge i32 %0, 0
+	%7 = icmp slt i32 %0, 1
+	%8 = and i1 %6, %7
+	br i1 %8, label %then.1, label %else.2
 
 then.1:
-	%5 = call { i32, ptr } @pair.device(ptr %context, i32 3)
-	%6 = extractvalue { i32, ptr } %5, 0
-	%7 = extractvalue { i32, ptr } %5, 1
-	%8 = cmpxchg ptr %1, i32 0, i32 %6 monotonic monotonic
-	%9 = extractvalue { i32, i1 } %8, 0
+	%9 = call { i32, ptr } @pair.device(ptr %context, i32 3)
+	%10 = extractvalue { i32, ptr } %9, 0
+	%11 = extractvalue { i32, ptr } %9, 1
+	%12 = cmpxchg ptr %5, i32 0, i32 %10 monotonic monotonic
+	%13 = extractvalue { i32, i1 } %12, 0
 	br label %endif.3
 
 else.2:
@@ -81,7 +88,7 @@ endif.3:
 define internal void @indirect.fiber(ptr %context, i64 %first, i64 %end) #0 {
 entry:
 	%0 = getelementptr i8, ptr %context, i64 48
-	%1 = load ptr, ptr %0, align 8, !align !3
+	%1 = load ptr, ptr %0, align 8, !align !6
 	%2 = load ptr, ptr %1, align 8
 	%3 = load ptr, ptr %2, align 1
 	%4 = getelementptr i8, ptr %context, i64 56
@@ -210,4 +217,7 @@ attributes #1 = { nounwind uwtable "target-cpu"="x86-64" "target-features"="+sse
 !0 = !{i32 8, !"PIC Level", i32 2}
 !1 = !{i64 1024}
 !2 = !{i32 0, i32 1024}
-!3 = !{i64 8}
+!3 = !{i32 0, i32 16}
+!4 = !{}
+!5 = !{i64 4}
+!6 = !{i64 8}

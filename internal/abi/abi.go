@@ -5,7 +5,7 @@ package abi
 import "gpu2cpu/parallel"
 
 // Version is GPU2CPU_ABI_VERSION.
-const Version = 2
+const Version = 3
 
 // RegistrationPriority is that of the constructor that registers a module.
 const RegistrationPriority = 101
@@ -25,6 +25,19 @@ const (
 	ContextArgs      = 48
 	ContextShared    = 56
 	ContextScratch   = 64
+	ContextDevice    = 72
+)
+
+// MaxDevices is how many cells a variable has.
+const MaxDevices = 16
+
+// LargeVariable is the size from which the runtime allocates a variable. The contract leaves it to the compiler.
+const LargeVariable = 16 << 20
+
+// The values of gpu2cpu_variable_flags.
+const (
+	VariableManaged = 1 << iota
+	VariableAllocated
 )
 
 // The values of gpu2cpu_kernel_flags.

@@ -27,6 +27,11 @@ var constants = map[string]int{
 	"offsetof(gpu2cpu_context, args)":       ContextArgs,
 	"offsetof(gpu2cpu_context, shared)":     ContextShared,
 	"offsetof(gpu2cpu_context, scratch)":    ContextScratch,
+	"offsetof(gpu2cpu_context, device)":     ContextDevice,
+
+	"GPU2CPU_MAX_DEVICES":        MaxDevices,
+	"GPU2CPU_VARIABLE_MANAGED":   VariableManaged,
+	"GPU2CPU_VARIABLE_ALLOCATED": VariableAllocated,
 
 	"offsetof(gpu2cpu_partial_sums, start)": PartialSumsStart,
 	"offsetof(gpu2cpu_partial_sums, bytes)": PartialSumsBytes,
@@ -59,12 +64,13 @@ var constants = map[string]int{
 
 // Go lays these out as C does.
 var structs = map[string]reflect.Type{
-	"gpu2cpu_module":    reflect.TypeFor[Module[uint64]](),
-	"gpu2cpu_kernel":    reflect.TypeFor[Kernel[uint64]](),
-	"gpu2cpu_version":   reflect.TypeFor[KernelVersion[uint64]](),
-	"gpu2cpu_parameter": reflect.TypeFor[Parameter](),
-	"gpu2cpu_variable":  reflect.TypeFor[Variable[uint64]](),
-	"gpu2cpu_site":      reflect.TypeFor[Site[uint64]](),
+	"gpu2cpu_module":     reflect.TypeFor[Module[uint64]](),
+	"gpu2cpu_kernel":     reflect.TypeFor[Kernel[uint64]](),
+	"gpu2cpu_version":    reflect.TypeFor[KernelVersion[uint64]](),
+	"gpu2cpu_parameter":  reflect.TypeFor[Parameter](),
+	"gpu2cpu_variable":   reflect.TypeFor[Variable[uint64]](),
+	"gpu2cpu_relocation": reflect.TypeFor[Relocation[uint64]](),
+	"gpu2cpu_site":       reflect.TypeFor[Site[uint64]](),
 }
 
 var wordStart = regexp.MustCompile(`([a-z\d])([A-Z])|([A-Z])([A-Z][a-z])`)

@@ -17,7 +17,7 @@ type Kernel[Pointer any] struct {
 	MaxThreads, Flags                      uint32
 	StackBytes                             uint64
 	File                                   Pointer
-	Line                                   uint64
+	Line, ConstantBytes                    uint32
 }
 
 // KernelSize is the size of a gpu2cpu_kernel.
@@ -37,9 +37,20 @@ type Parameter struct{ Size, Align, IsPointer uint32 }
 
 // Variable is gpu2cpu_variable.
 type Variable[Pointer any] struct {
-	Symbol, Address Pointer
+	Symbol, Cells   Pointer
 	Size            uint64
-	ManagedCell     Pointer
+	Align, Flags    uint32
+	Storage         Pointer
+	InitialBytes    uint64
+	Relocations     Pointer
+	RelocationCount uint64
+}
+
+// Relocation is gpu2cpu_relocation.
+type Relocation[Pointer any] struct {
+	Offset uint64
+	Cells  Pointer
+	Addend uint64
 }
 
 // Site is gpu2cpu_site.

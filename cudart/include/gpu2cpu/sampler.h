@@ -168,6 +168,32 @@ __GPU2CPU_DEVICE Texel sample_level(Texture t, float level, Sample sample) {
   return sum;
 }
 
+// How far a step of the coordinates moves, in texels of the first level, squared.
+__GPU2CPU_DEVICE float squared_step(Texture t, float x, float y = 0, float z = 0) {
+  if (t.normalized_coordinates) x *= t.image.width, y *= t.image.height, z *= t.image.depth;
+  return x * x + y * y + z * z;
+}
+__GPU2CPU_DEVICE float squared_step(Texture t, float2 d) { return squared_step(t, d.x, d.y); }
+__GPU2CPU_DEVICE float squared_step(Texture t, float4 d) { return squared_step(t, d.x, d.y, d.z); }
+
+// The same on the face of a cube that a direction points to.
+__GPU2CPU_DEVICE float squared_step(Texture t, float4 d, float x, float y, float z) {
+  float ax = __builtin_fabsf(x), ay = __builtin_fabsf(y), az = __builtin_fabsf(z);
+  bool on_x = ax > ay && ax > az, on_y = !on_x && ay > az;
+  float major = on_x ? x : on_y ? y : z, growth = (on_x ? d.x : on_y ? d.y : d.z) / major;
+  float dx = d.x - x * growth, dy = d.y - y * growth, dz = d.z - z * growth,
+        scale = t.image.width / (2 * major);
+  return (dx * dx + dy * dy + dz * dz) * scale * scale;
+}
+
+// The level at which the longer of two steps is one texel. `direction` is given for a cube.
+template <class Gradient, class... Direction>
+__GPU2CPU_DEVICE float level_for(Texture t, Gradient along_x, Gradient along_y, Direction... direction) {
+  return __builtin_log2f(__builtin_fmaxf(squared_step(t, along_x, direction...),
+                                         squared_step(t, along_y, direction...))) /
+         2;
+}
+
 __GPU2CPU_DEVICE unsigned pick(Texel v, int channel) {
   return channel == 0 ? v.x : channel == 1 ? v.y : channel == 2 ? v.z : v.w;
 }

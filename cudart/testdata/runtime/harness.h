@@ -78,7 +78,7 @@ class Kernel {
       run_body(device);
     };
     version = {{}, 1, method, 0, 0, run, 0};
-    kernel = {"k", "k", parameters_, &version, 2, 1, 4096, 4096, 0, flags, 0, "k.cu", 7};
+    kernel = {"k", "k", parameters_, &version, 2, 1, 4096, 4096, 0, flags, 0, "k.cu", 7, 0};
     module = {GPU2CPU_ABI_VERSION, 1, 1, 0, 0, "id", &kernel, &variable_};
     __gpu2cpu_register_module(&module);
     struct {
@@ -106,11 +106,12 @@ class Kernel {
   gpu2cpu_kernel kernel;
   gpu2cpu_module module;
   unsigned host_variable = 0;
+  void* cells[GPU2CPU_MAX_DEVICES] = {};
 
  private:
   static constexpr gpu2cpu_parameter parameters_[] = {{8, 8, 1}, {4, 4, 0}};
   unsigned device_variable_ = 42;
-  gpu2cpu_variable variable_ = {"v", &device_variable_, sizeof device_variable_, nullptr};
+  gpu2cpu_variable variable_ = {"v", cells, 4, 4, 0, &device_variable_, 4, nullptr, 0};
   void** handle_;
 };
 
@@ -119,6 +120,25 @@ inline unsigned* zeros(size_t count) {
   OK(cudaMallocManaged(&data, count * sizeof *data));
   memset(data, 0, count * sizeof *data);
   return data;
+}
+
+inline cudaStream_t new_stream(unsigned flags = cudaStreamDefault) {
+  cudaStream_t stream;
+  OK(cudaStreamCreateWithFlags(&stream, flags));
+  return stream;
+}
+
+inline cudaEvent_t new_event() {
+  cudaEvent_t event;
+  OK(cudaEventCreate(&event));
+  return event;
+}
+
+inline unsigned replay(cudaGraphExec_t exec, unsigned* data) {
+  *data = 0;
+  OK(cudaGraphLaunch(exec, nullptr));
+  OK(cudaDeviceSynchronize());
+  return *data;
 }
 
 // Appends a decimal digit to data[0], so that the result shows the order of launches.

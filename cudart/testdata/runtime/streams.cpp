@@ -5,18 +5,6 @@
 
 #include "harness.h"
 
-static cudaStream_t new_stream(unsigned flags = cudaStreamDefault) {
-  cudaStream_t stream;
-  OK(cudaStreamCreateWithFlags(&stream, flags));
-  return stream;
-}
-
-static cudaEvent_t new_event() {
-  cudaEvent_t event;
-  OK(cudaEventCreate(&event));
-  return event;
-}
-
 static void append_nine(void* data) {
   *static_cast<unsigned*>(data) = *static_cast<unsigned*>(data) * 10 + 9;
 }
@@ -95,13 +83,6 @@ TEST(callback_waits_for_the_host) {
   add(words, 1);
   OK(cudaDeviceSynchronize());
   CHECK(words[1] == 1);
-}
-
-static unsigned replay(cudaGraphExec_t exec, unsigned* data) {
-  *data = 0;
-  OK(cudaGraphLaunch(exec, nullptr));
-  OK(cudaDeviceSynchronize());
-  return *data;
 }
 
 TEST(captured_graph) {

@@ -14,7 +14,10 @@
 static const gpu2cpu_module* module;
 static bool fused;
 
-void __gpu2cpu_register_module(const gpu2cpu_module* m) { module = m; }
+void __gpu2cpu_register_module(const gpu2cpu_module* m) {
+  module = m;
+  m->variables[0].cells[0] = m->variables[0].storage;
+}
 void __gpu2cpu_unregister_module(const gpu2cpu_module*) {}
 const gpu2cpu_error* __gpu2cpu_last_error() { return nullptr; }
 int __gpu2cpu_launch_by_name(const gpu2cpu_module*, const char*, const unsigned*, const unsigned*, size_t,
@@ -26,7 +29,7 @@ int __gpu2cpu_find_variable(const gpu2cpu_module*, const char*, void**, size_t*)
 // Runs the blocks in uneven ranges, one of them empty.
 int __gpu2cpu_launch(const gpu2cpu_module*, const gpu2cpu_kernel* kernel, const unsigned grid[3],
                      const unsigned*, size_t, void* const* args) {
-  gpu2cpu_context context = {{}, {}, {1, 1, 1}, {grid[0], grid[1], grid[2]}, args, nullptr, nullptr};
+  gpu2cpu_context context = {{}, {}, {1, 1, 1}, {grid[0], grid[1], grid[2]}, args, nullptr, nullptr, 0};
   uint64_t blocks = grid[0] * grid[1] * grid[2];
   for (uint64_t first = 0, count = 0; first < blocks; first += count, count += 7)
     kernel->versions[0].run(&context, first, std::min(first + count, blocks));

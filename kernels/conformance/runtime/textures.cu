@@ -41,6 +41,14 @@ __global__ void shapes(Object volume, Object layers, Object cube, Object levels,
   for (float value : values) *out++ = value;
 }
 
+__global__ void gradients_and_borders(Object levels, Object cubes, Object integers, float* out) {
+  out[0] = tex2DGrad<float>(levels, 0.5f, 0.5f, make_float2(0.25f, 0), make_float2(0, 0.125f));
+  out[1] = tex2DGrad<float>(levels, 0.5f, 0.5f, make_float2(0.25f, 0), make_float2(0.5f, 0.5f));
+  out[2] = tex1DGrad<float>(levels, 0.5f, 0, -0.5f);
+  out[3] = texCubemapGrad<float>(cubes, 2, 0, 0, make_float4(9, 0, 0, 0), make_float4(0, 2, 0, 0));
+  out[4] = tex2D<int>(integers, -5, 0);
+}
+
 // Each element holds its own index.
 cudaArray_t ramp(cudaExtent extent, unsigned flags) {
   cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
@@ -108,10 +116,11 @@ void check_references(cudaArray_t array, float* out) {
   OK(cudaUnbindTexture(plane));
 }
 
-Object create_levels() {
+Object create_levels(int faces = 0) {
   cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
   cudaResourceDesc resource = {cudaResourceTypeMipmappedArray};
-  OK(cudaMallocMipmappedArray(&resource.res.mipmap.mipmap, &format, make_cudaExtent(4, 4, 0), 9));
+  OK(cudaMallocMipmappedArray(&resource.res.mipmap.mipmap, &format, make_cudaExtent(4, 4, faces), 9,
+                              faces ? cudaArrayCubemap : 0));
   for (int level = 0, side = 4; side; level++, side /= 2) {
     cudaArray_t array;
     OK(cudaGetMipmappedArrayLevel(&array, resource.res.mipmap.mipmap, level));
@@ -138,5 +147,13 @@ int main() {
                    create(ramp(make_cudaExtent(4, 4, 6), cudaArrayCubemap), {}), create_levels(),
                    create(narrow, {{}, cudaFilterModePoint, cudaReadModeNormalizedFloat}), out);
   expect("shapes", out, Vec<float>{28.5, 147, 128, 19, 50, 10, 9, 10, 2, 1, -1, -1, 0, 1});
+
+  cudaChannelFormatDesc ints = cudaCreateChannelDesc<int>();
+  cudaTextureDesc bordered = {{cudaAddressModeBorder, cudaAddressModeBorder}};
+  const int border = -77;
+  memcpy(bordered.borderColor, &border, sizeof border);
+  OK(cudaMallocArray(&array, &ints, 4, 1));
+  gradients_and_borders<<<1, 1>>>(create_levels(), create_levels(6), create(array, bordered), out);
+  expect("gradients and borders", out, Vec<float>{0, 12, 8, 8, border});
   return pass();
 }

@@ -91,9 +91,6 @@ func (b *Batch) fill(ctx context.Context, build *driver.Build, unit Unit, dir st
 	if b.onlyInstances {
 		symbols := slices.Collect(maps.Values(imported.Instances))
 		m.Funcs = slices.DeleteFunc(m.Funcs, func(f *parallel.Func) bool { return f.Kernel != nil && !slices.Contains(symbols, f.Kernel.Symbol) })
-		for _, g := range m.Globals { // the runtime can point a managed variable at another library's
-			g.Managed = g.Space != parallel.SharedSpace && !g.Internal
-		}
 	} else if templates, err = build.Templates(ctx, unit.Source, imported); err != nil {
 		return err
 	}

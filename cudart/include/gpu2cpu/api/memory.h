@@ -16,9 +16,18 @@ cudaError_t cudaHostGetDevicePointer(void** device, void* host, unsigned flags);
 cudaError_t cudaHostGetFlags(unsigned* flags, void* host);
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes* attributes, const void* pointer);
 cudaError_t cudaMemGetInfo(size_t* freeBytes, size_t* totalBytes);
+
 cudaError_t cudaMemAdvise(const void* pointer, size_t size, enum cudaMemoryAdvise advice, int device);
+cudaError_t cudaMemAdvise_v2(const void* pointer, size_t size, enum cudaMemoryAdvise advice,
+                             struct cudaMemLocation location);
 cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t size, int device,
                                  cudaStream_t stream __GPU2CPU_DEFAULT(0));
+cudaError_t cudaMemPrefetchAsync_v2(const void* pointer, size_t size, struct cudaMemLocation location,
+                                    unsigned flags, cudaStream_t stream __GPU2CPU_DEFAULT(0));
+cudaError_t cudaMemRangeGetAttribute(void* data, size_t dataSize, enum cudaMemRangeAttribute attribute,
+                                     const void* pointer, size_t size);
+cudaError_t cudaMemRangeGetAttributes(void** data, size_t* dataSizes, enum cudaMemRangeAttribute* attributes,
+                                      size_t count, const void* pointer, size_t size);
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t size __GPU2CPU_DEFAULT(0),
                                      unsigned flags __GPU2CPU_DEFAULT(cudaMemAttachSingle));
 
@@ -50,6 +59,14 @@ cudaError_t cudaMemcpy2DAsync(void* dst, size_t dpitch, const void* src, size_t 
                               cudaStream_t stream __GPU2CPU_DEFAULT(0));
 cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms* copy);
 cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms* copy, cudaStream_t stream __GPU2CPU_DEFAULT(0));
+cudaError_t cudaMemcpy3DPeer(const struct cudaMemcpy3DPeerParms* copy);
+cudaError_t cudaMemcpy3DPeerAsync(const struct cudaMemcpy3DPeerParms* copy,
+                                  cudaStream_t stream __GPU2CPU_DEFAULT(0));
+cudaError_t cudaMemcpyBatchAsync(void** dsts, void** srcs, size_t* sizes, size_t count,
+                                 struct cudaMemcpyAttributes* attributes, size_t* attributeStarts,
+                                 size_t attributeCount, size_t* failedIndex, cudaStream_t stream);
+cudaError_t cudaMemcpy3DBatchAsync(size_t count, struct cudaMemcpy3DBatchOp* operations, size_t* failedIndex,
+                                   unsigned long long flags, cudaStream_t stream);
 
 cudaError_t cudaMemset(void* dst, int value, size_t count);
 cudaError_t cudaMemsetAsync(void* dst, int value, size_t count, cudaStream_t stream __GPU2CPU_DEFAULT(0));

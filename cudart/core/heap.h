@@ -1,0 +1,14 @@
+// The memory that kernels take with malloc.
+#pragma once
+#include "core/support.h"
+
+namespace gpu2cpu {
+
+// Returns null if the device's heap would grow beyond the limit.
+void* heap_allocate(int device, size_t size, size_t limit);
+void heap_free(void* memory);
+
+// Takes back all of a device's blocks.
+void clear_heap(int device);
+
+}  // namespace gpu2cpu

@@ -1,0 +1,22 @@
+// Which devices the process sees, and which one each host thread is using.
+#pragma once
+#include "core/support.h"
+
+namespace gpu2cpu {
+
+// Those of the GPU2CPU_DEVICES devices that CUDA_VISIBLE_DEVICES leaves. The first call reads both.
+int device_count();
+inline bool is_device(int device) { return device >= 0 && device < device_count(); }
+
+// A device's number before CUDA_VISIBLE_DEVICES hid or moved any. Its UUID and bus go by that.
+int physical_device(int device);
+void device_uuid(int device, char (&bytes)[16]);
+
+// The devices share the host's memory equally.
+size_t device_memory();
+
+// What the calling thread has chosen, or -1.
+inline thread_local int chosen_device = -1;
+inline int current_device() { return std::max(chosen_device, 0); }
+
+}  // namespace gpu2cpu
