@@ -7,7 +7,8 @@ import (
 	"gpu2cpu/parallel"
 )
 
-// Range bounds an integer, read as unsigned. Both ends are included.
+// Range bounds an integer, read as unsigned. Both ends are included. For a type of more than 64 bits, the greatest
+// Most stands for no bound.
 type Range struct{ Least, Most uint64 }
 
 // RangeOf bounds v by how it is made, in blocks of a shape that is known unless it is all zeros. It errs by a range
