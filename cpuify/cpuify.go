@@ -80,7 +80,7 @@ func runDistribute(u *pass.Unit) error {
 		return err
 	}
 	for range barrierDepth(u.Func.Body) {
-		if err := u.Run(splitting); err != nil {
+		if err := u.Run(distributing); err != nil {
 			return err
 		}
 	}
@@ -166,7 +166,7 @@ func checkDisabled(names []string) error {
 }
 
 func allPasses() []pass.Pass {
-	return slices.Concat(preparing, threading, separating, splitting, vectorising)
+	return slices.Concat(preparing, threading, separating, distributing, vectorising)
 }
 
 func findPass(passes []pass.Pass, name string) (pass.Pass, bool) {

@@ -46,8 +46,8 @@ var separating = []pass.Pass{
 	required("expand-private", method.ExpandPrivate, "move private memory that crosses a barrier to the scratchpad"),
 }
 
-// splitting removes the outermost level of barriers. It runs once for each level.
-var splitting = []pass.Pass{
+// distributing removes the outermost level of barriers. It runs once for each level.
+var distributing = []pass.Pass{
 	required("wrap", method.Wrap, "put barriers around each loop or if that holds one"),
 	required("distribute", method.Distribute, "split thread loops at their barriers"),
 	required("interchange", method.Interchange, "move a loop or if out of the thread loop that it is alone in"),

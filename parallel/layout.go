@@ -115,7 +115,7 @@ func (a *Analysis) rawLayout(op *Op, perThread bool) Layout {
 	case inherited.Swizzled && op.Code != OpSExt && op.Code != OpZExt:
 		return dynamic
 	default:
-		l = a.windowLayout(op)
+		l = a.boundaryLayout(op)
 	}
 	l.Checked, l.Swizzled = inherited.Checked, l.Swizzled || inherited.Swizzled
 	return l

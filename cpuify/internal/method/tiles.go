@@ -38,7 +38,7 @@ func splitIntoRows(op *parallel.Op) {
 		var outside func(*parallel.Builder) []*parallel.Value
 		value, results := op.Padding(), []parallel.Type{whole.Vector(length)}
 		if op.Code == parallel.OpWriteTile {
-			value, results = rewrite.Slice(b, op.Stored(), r*length, length), nil
+			value, results = rewrite.Subvector(b, op.Stored(), r*length, length), nil
 		} else {
 			outside = rewrite.Yielding(b.Splat(op.Padding(), length))
 		}
@@ -50,7 +50,7 @@ func splitIntoRows(op *parallel.Op) {
 		splitIntoRows(row)
 	}
 	if op.Code == parallel.OpReadTile {
-		op.Result().ReplaceWith(rewrite.Slice(b, rewrite.Concatenate(b, rows), 0, whole.Lanes))
+		op.Result().ReplaceWith(rewrite.Subvector(b, rewrite.Concatenate(b, rows), 0, whole.Lanes))
 	}
 	op.Erase()
 }

@@ -18,8 +18,8 @@ func Concatenate(b *parallel.Builder, vectors []*parallel.Value) *parallel.Value
 	return Concatenate(b, pairs)
 }
 
-// Slice returns n lanes of a vector, from the given one on.
-func Slice(b *parallel.Builder, v *parallel.Value, first, n int) *parallel.Value {
+// Subvector returns n lanes of a vector, from the given one on.
+func Subvector(b *parallel.Builder, v *parallel.Value, first, n int) *parallel.Value {
 	if n == v.Type.Lanes {
 		return v
 	}

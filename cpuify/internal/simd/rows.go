@@ -47,7 +47,7 @@ func (w wideAccess) moveRows(b *parallel.Builder, address laneReader, offset int
 		}
 		vectors = interleaveWithin(b, vectors, n)
 		for lane := range w.lanes {
-			maskedStore(b, first.Attrs, at(lane), rewrite.Slice(b, vectors[lane%n], lane-lane%n, n), present)
+			maskedStore(b, first.Attrs, at(lane), rewrite.Subvector(b, vectors[lane%n], lane-lane%n, n), present)
 		}
 		return
 	}

@@ -199,7 +199,7 @@ func (t *tile) transfer(b *parallel.Builder, rows, columns, pitch *parallel.Valu
 	}
 	whole := b.Value(parallel.OpReadTile, attrs, elem.Vector(t.down*t.lanes), append([]*parallel.Value{start, parallel.Const(elem, 0)}, sides...)...)
 	for g := range vectors {
-		vectors[g] = rewrite.Slice(b, whole, g*t.lanes, t.lanes)
+		vectors[g] = rewrite.Subvector(b, whole, g*t.lanes, t.lanes)
 	}
 	if t.transposed {
 		return deinterleave(b, vectors)

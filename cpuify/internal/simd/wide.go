@@ -79,7 +79,7 @@ func fieldsOf(b *parallel.Builder, records *parallel.Value, fields int) []*paral
 	inRounds := fields == maxFields
 	for i := range vectors {
 		if inRounds {
-			vectors[i] = rewrite.Slice(b, records, i*lanes, lanes)
+			vectors[i] = rewrite.Subvector(b, records, i*lanes, lanes)
 		} else {
 			vectors[i] = b.Shuffle(records, records, lanes, func(lane int) int { return lane*fields + i })
 		}
