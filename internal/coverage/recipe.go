@@ -35,7 +35,7 @@ func (m *Mapping) Recipe(output string, versions Versions) ([]byte, error) {
 		c.addFunction(&instance{mappedFunction: f, formulas: &c.formulas, values: map[term]value{}})
 	}
 	c.combineBodies()
-	steps, unit := c.formulas.format(), c.unit.format(slotMark)
+	steps, unit := c.format(), c.unit.format(slotMark)
 	return fmt.Appendf(nil, "%s\n%d %d\n%s%s%s\n%s",
 		output, m.counters, len(c.list), steps, unitMark, digest(slices.Concat(steps, unit)), unit), nil
 }
