@@ -205,7 +205,7 @@ void __gpu2cpu_check_declare(gpu2cpu_context* context, const Object* object, cha
   BlockState& block = block_of(context);
   if (object->space == Space::kPrivate)
     block.privates[Thread::of(context).id].push_back({address, object->size, object->space, object->name});
-  else if (object->space == Space::kGlobal || object->space == Space::kConstant)
+  else if (object->space == Space::kGlobal)
     regions::add_variable(*object, address);
   else
     block.declare_shared(*object, address);

@@ -77,3 +77,12 @@ def test_each_compile_has_its_own_variables():
     first, second = (gpu2cpu.compile(source, flags=["-DSTART=5", "-arch=sm_80", "-O3"]) for _ in range(2))
     first.bump[1, 1]()
     assert (first.variables["count"], second.variables["count"]) == (6, 5)
+
+
+def test_an_instance_follows_a_pointer_to_a_variable():
+    m = gpu2cpu.compile("""
+        __device__ int count;
+        __device__ int* counter = &count;
+        template <int N> __global__ void add() { *counter += N, count += N; }""")
+    m["add<3>"][1, 1]()
+    assert m.variables["count"] == 6
