@@ -81,7 +81,7 @@ cudaError_t cudaFreeArray(cudaArray_t array) {
   if (!array) return cudaSuccess;
   REQUIRE(arrays.has(array) && !array->is_level, cudaErrorInvalidValue);
   TRY(check_unsafe_call());
-  wait_until_unused();
+  wait_until_unused(array->device);
   destroy_array(array);
   return cudaSuccess;
 }
@@ -129,7 +129,7 @@ cudaError_t cudaFreeMipmappedArray(cudaMipmappedArray_t mipmap) {
   if (!mipmap) return cudaSuccess;
   REQUIRE(mipmaps.has(mipmap), cudaErrorInvalidValue);
   TRY(check_unsafe_call());
-  wait_until_unused();
+  wait_until_unused(mipmap->levels[0]->device);
   destroy_mipmap(mipmap);
   return cudaSuccess;
 }

@@ -230,12 +230,12 @@ cudaError_t cudaGraphNodeSetParams(cudaGraphNode_t node, cudaGraphNodeParams* pa
 #define SET_IN_EXEC(described) FOR_ONE_TYPE(cudaGraphExecNodeSetParams, described, exec, node)
 
 // Defines the three calls that add a type of node, change one, and change one in an executable graph.
-#define NODE_CALLS(add, set, set_in_exec, described, ...)                                               \
-  cudaError_t add(PLACE, __VA_ARGS__) ADD(described) cudaError_t set(cudaGraphNode_t node, __VA_ARGS__) \
-      SET(described) cudaError_t set_in_exec(cudaGraphExec_t exec, cudaGraphNode_t node, __VA_ARGS__)   \
-          SET_IN_EXEC(described)
-
 // clang-format off
+#define NODE_CALLS(add, set, set_in_exec, described, ...)           \
+  cudaError_t add(PLACE, __VA_ARGS__) ADD(described)                \
+  cudaError_t set(cudaGraphNode_t node, __VA_ARGS__) SET(described) \
+  cudaError_t set_in_exec(cudaGraphExec_t exec, cudaGraphNode_t node, __VA_ARGS__) SET_IN_EXEC(described)
+
 NODE_CALLS(cudaGraphAddKernelNode, cudaGraphKernelNodeSetParams, cudaGraphExecKernelNodeSetParams,
            NODE_PARAMS(Kernel, kernel, params), const cudaKernelNodeParams* params)
 NODE_CALLS(cudaGraphAddMemsetNode, cudaGraphMemsetNodeSetParams, cudaGraphExecMemsetNodeSetParams,

@@ -23,7 +23,8 @@ cudaError_t release_when_idle(void* pointer, Origin origin, cudaError_t if_unkno
   if (!pointer) return cudaSuccess;
   TRY(check_unsafe_call());
   // Memory from a pool is for the program to wait for.
-  if (Allocation allocation; !find_allocation(pointer, allocation) || !allocation.pool) wait_until_unused();
+  if (Allocation allocation; find_allocation(pointer, allocation) && !allocation.pool)
+    wait_until_unused(allocation.type == cudaMemoryTypeDevice ? allocation.device : kAllDevices);
   USE_DEVICE();  // what was waited for may have failed
   std::lock_guard lock(table_mutex);
   REQUIRE(release(pointer, origin), if_unknown);

@@ -153,6 +153,7 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* prope
   REQUIRE(properties->handleTypes == cudaMemHandleTypeNone &&
               properties->location.type != cudaMemLocationTypeHostNuma,
           cudaErrorNotSupported);
+  REQUIRE(!properties->usage, cudaErrorNotSupported);
   REQUIRE(is_device(properties->location), cudaErrorInvalidValue);
   *pool = created_pools.add(new CUmemPoolHandle_st);
   (*pool)->device = properties->location.id;

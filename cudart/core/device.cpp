@@ -113,7 +113,7 @@ size_t free_device_memory(int device) {
 }
 
 void reset_device(int device) {
-  wait_until_unused();
+  wait_until_unused(device);
   destroy_streams_and_events_of(device);
   destroy_textures_of(device);
   destroy_arrays_of(device);

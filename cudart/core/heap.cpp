@@ -13,6 +13,9 @@ struct alignas(16) HeapBlock {
   HeapBlock *next, **link;  // `link` points to this block
   size_t size;
   int device;
+  uint32_t mark = kLive;
+
+  static constexpr uint32_t kLive = 0x68656170;
 };
 
 struct alignas(kCacheLine) HeapList {
@@ -31,6 +34,7 @@ HeapList& list_of(const HeapBlock* block) {
 void unlink_and_free(HeapBlock* block) {
   *block->link = block->next;
   if (block->next) block->next->link = block->link;
+  *static_cast<volatile uint32_t*>(&block->mark) = 0;  // or the store is dropped as dead
   free(block);
 }
 
@@ -54,12 +58,14 @@ void* heap_allocate(int device, size_t size, size_t limit) {
   return block + 1;
 }
 
-void heap_free(void* memory) {
-  if (!memory) return;
+bool heap_free(void* memory) {
+  if (!memory) return true;
   HeapBlock* block = static_cast<HeapBlock*>(memory) - 1;
+  if (block->mark != HeapBlock::kLive) return false;  // a fault must not leave a list locked
   heap_used[block->device] -= block->size;
   std::lock_guard lock(list_of(block).mutex);
   unlink_and_free(block);
+  return true;
 }
 
 void clear_heap(int device) {

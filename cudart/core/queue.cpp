@@ -354,9 +354,12 @@ cudaError_t wait_for_device(int device) {
   return error ? error : sticky_error(device);
 }
 
-// Any device's work may be using the memory of another.
-void wait_until_unused() {
-  if (!exiting()) drain([](StreamOrder) { return true; });
+void wait_until_unused(int owner) {
+  if (exiting() || is_helper) return;
+  std::lock_guard lock(queue_mutex);
+  queue->drain([&](Entry& last) {
+    return owner == kAllDevices || last.order.device == owner || last.pace != Pace::kBlocking;
+  });
 }
 
 bool exiting() { return exit_began; }

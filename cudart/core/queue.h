@@ -81,8 +81,10 @@ cudaError_t wait_for(Ticket);
 cudaError_t wait_for(StreamOrder);
 cudaError_t wait_for_device(int);
 
-// Waits before something that work may be using is freed.
-void wait_until_unused();
+// Waits before something that work may be using is freed. If it belongs to one device, the work of others is
+// left out where it may be waiting for the host.
+constexpr int kAllDevices = -1;
+void wait_until_unused(int owner = kAllDevices);
 
 // Whether the process has begun to exit, after which nobody waits for work that is still running.
 bool exiting();

@@ -139,7 +139,7 @@ cudaError_t create_texture(unsigned long long* handle, const cudaResourceDesc* r
 cudaError_t destroy_texture(unsigned long long handle) {
   if (!handle) return cudaSuccess;
   if (!textures.remove(texture_of(handle))) return cudaErrorInvalidValue;
-  wait_until_unused();
+  wait_until_unused(texture_of(handle)->device);
   discard_texture(texture_of(handle));
   return cudaSuccess;
 }
@@ -181,7 +181,7 @@ cudaError_t refresh_texture_references() {
 
 void bind_reference(const void* reference, bool is_texture, unsigned long long handle) {
   int device = current_device();
-  wait_until_unused();
+  wait_until_unused(device);
   unsigned long long old = 0;
   {
     std::lock_guard lock(table_mutex);

@@ -10,6 +10,8 @@ void release_user_object(cudaUserObject_t object, uint64_t count) {
   user_objects.remove(object);
   auto destroy = [](void* argument) -> void* {
     auto* object = static_cast<cudaUserObject_t>(argument);
+    static std::mutex one_at_a_time;  // CUDA has one thread for all of them
+    std::lock_guard lock(one_at_a_time);
     object->destroy(object->data);
     delete object;
     return nullptr;

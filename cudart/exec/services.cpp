@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "core/heap.h"
-#include "exec/block.h"
+#include "exec/worker.h"
 
 using namespace gpu2cpu;
 
@@ -23,7 +23,10 @@ void* __gpu2cpu_rt_malloc(gpu2cpu_context* context, size_t size) {
                        device_settings[context->device].rely_on(cudaLimitMallocHeapSize));
 }
 
-void __gpu2cpu_rt_free(gpu2cpu_context*, void* memory) { heap_free(memory); }
+void __gpu2cpu_rt_free(gpu2cpu_context*, void* memory) {
+  if (!heap_free(memory))
+    fail_running_thread(cudaErrorIllegalAddress, "free of memory that is not from malloc");
+}
 
 // The device reports a clock rate of 1 GHz.
 uint64_t __gpu2cpu_rt_clock(gpu2cpu_context*) { return nanoseconds(); }

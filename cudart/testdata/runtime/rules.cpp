@@ -49,6 +49,7 @@ TEST(devices_own_their_streams_and_memory) {
   unsigned* second = device_words(1);
   OK(append(1, 1, result, 2));
   OK(cudaDeviceSynchronize());
+  OK(cudaFree(device_words(1)));
   CHECK(*result == 2 && cudaEventQuery(event) == cudaErrorNotReady);
   FAILS(append(1, 1, result, 3, stream), InvalidResourceHandle);
   FAILS(cudaEventRecord(event), InvalidResourceHandle);
@@ -117,6 +118,13 @@ TEST(reset_destroys_all_but_pool_memory) {
   FAILS(cudaEventQuery(event), InvalidResourceHandle);
   OK(cudaFreeAsync(pooled, nullptr));
   FAILS(cudaFreeAsync(pooled, nullptr), InvalidValue);
+}
+
+TEST(invalid_free_fails_the_launch) {
+  Kernel kernel(GPU2CPU_DISTRIBUTE, 0, [](Device d) { __gpu2cpu_rt_free(d.context, d.data + 16); });
+  OK(kernel(1, 1, zeros(32)));
+  FAILS(cudaDeviceSynchronize(), IllegalAddress);
+  OK(cudaDeviceReset());
 }
 
 TEST(capture_forbids_wider_waits_and_unsafe_calls) {
@@ -195,6 +203,43 @@ TEST(graph_launches_keep_their_order_and_never_hold_the_host) {
   add(words, 1);
   OK(cudaDeviceSynchronize());
   CHECK(words[1] == 711 && words[2] == 2200);
+}
+
+TEST(capture_must_join_only_the_nodes_that_it_keeps) {
+  unsigned* data = zeros(1);
+  captured([&](cudaStream_t s) {
+    cudaStreamCaptureStatus status;
+    cudaGraph_t graph;
+    cudaGraphNode_t aside;
+    OK(cudaMemsetAsync(data, 0, 4, s));
+    OK(cudaStreamUpdateCaptureDependencies(s, nullptr, 0, cudaStreamSetCaptureDependencies));
+    OK(cudaStreamGetCaptureInfo(s, &status, nullptr, &graph));
+    OK(cudaGraphAddEmptyNode(&aside, graph, nullptr, 0));
+    CHECK(cudaGraphDestroyNode(aside) && cudaGraphDestroy(graph));
+  });
+}
+
+TEST(conditional_nodes_restrict_their_graphs) {
+  cudaGraph_t graph, other;
+  cudaGraphExec_t exec;
+  cudaGraphNode_t node;
+  cudaGraphNodeParams params = {};
+  params.type = cudaGraphNodeTypeConditional;
+  params.conditional.size = 1;
+  OK(cudaGraphCreate(&graph, 0));
+  OK(cudaGraphConditionalHandleCreate(&params.conditional.handle, graph));
+  OK(cudaGraphAddNode(&node, graph, nullptr, 0, &params));
+  cudaGraph_t body = params.conditional.phGraph_out[0];
+  exec = instance_of(graph);
+  CHECK(cudaGraphInstantiate(&exec, graph) && cudaGraphClone(&other, graph));
+  OK(cudaGraphExecDestroy(exec));
+
+  cudaHostNodeParams host = {[](void*) {}, nullptr};
+  OK(cudaGraphAddHostNode(&node, body, nullptr, 0, &host));
+  FAILS(cudaGraphInstantiate(&exec, graph), InvalidValue);
+  OK(cudaGraphDestroyNode(node));
+  OK(cudaGraphAddNode(&node, graph, nullptr, 0, &params));  // a second use of the handle
+  FAILS(cudaGraphInstantiate(&exec, graph), InvalidValue);
 }
 
 TEST(graph_memory) {
