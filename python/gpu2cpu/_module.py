@@ -53,7 +53,11 @@ class Variables(Mapping[str, NDArray[Any]]):
         raise KeyError(f"the module has no variable {name}; it has {', '.join(self) or 'none'}")
 
     def __setitem__(self, name: str, value: Any) -> None:
-        self[name][...] = value
+        variable = self[name]
+        # NumPy would drop the fraction, and take the rest for the bits of a bfloat16.
+        if variable.dtype.kind in "biu" and (given := np.asarray(value).dtype).kind not in "biuO":
+            raise TypeError(f"the variable {name} holds {variable.dtype}, not {given}")
+        variable[...] = value
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._arrays)

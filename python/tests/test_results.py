@@ -69,6 +69,8 @@ def test_names(m):
             getattr(m, name)
     with pytest.raises(KeyError, match="no variable weight; it has"):
         m.variables["weight"]
+    with pytest.raises(TypeError, match="primes holds int32, not float64"):
+        m.variables["primes"] = [5, 7.5]
     assert m.variables["primes"].tolist() == [2, 3]
 
 
