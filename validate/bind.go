@@ -21,9 +21,16 @@ type binding struct {
 	job     launch.Job
 	buffers []*buffer // as in the job
 	// given holds the buffers that were made for structs that are given in place of pointers to them.
-	given map[*casefile.Value]int
+	given map[*casefile.Value]givenValue
+	// unreferenced names the buffers that are compared with the interpreter.
+	unreferenced []string
 	// interpreted is what the interpreter leaves, while a reference needs it.
 	interpreted *launch.Memory
+}
+
+type givenValue struct {
+	buffer int
+	launch.Arg
 }
 
 type buffer struct {
@@ -51,7 +58,7 @@ type call struct {
 }
 
 func bind(imported *driver.Imported, c *casefile.Case) (*binding, error) {
-	b := &binding{Case: c, module: imported.Module, given: map[*casefile.Value]int{}}
+	b := &binding{Case: c, module: imported.Module, given: map[*casefile.Value]givenValue{}}
 	for _, declared := range c.Buffers {
 		b.buffers, b.job.Buffers = append(b.buffers, &buffer{Buffer: declared}), append(b.job.Buffers, launch.Buffer{Name: declared.Name})
 	}
@@ -142,7 +149,11 @@ func locate(err error, v *casefile.Value, taker string, declared parallel.Pos) e
 	if _, located := errors.AsType[*diag.Diagnostic](err); located {
 		return err
 	}
-	return diag.Errorf(v.Pos, "%s: %v", v.Name, err).WithNote(declared, "%s is declared here", taker)
+	located := diag.Errorf(v.Pos, "%s: %v", v.Name, err)
+	if declared.File == "" {
+		return located
+	}
+	return located.WithNote(declared, "%s is declared here", taker)
 }
 
 func (b *binding) argument(v *casefile.Value, p parallel.Param, t parallel.Type) (launch.Arg, error) {
@@ -173,7 +184,7 @@ func (b *binding) storePointer(into *launch.Arg, at int64, v *casefile.Value, po
 			return fmt.Errorf("element %d is outside %s, which has %d", v.Offset, v.Buffer.Name, contents.Count())
 		}
 	case v.Named != nil || v.List != nil && pointee.holdsAddresses():
-		if index, err = b.addGiven(v, pointee, pointee.countIn(v)); err != nil {
+		if index, err = b.bufferOfGiven(v, pointee); err != nil {
 			return err
 		}
 	default:
@@ -206,24 +217,33 @@ func (b *binding) setContents(index int) {
 	into.ElemSize, into.Size, into.Fill = contents.Size, contents.Bytes(), contents.Fill
 }
 
-// addGiven returns a buffer that holds a value, which is only an input.
-func (b *binding) addGiven(v *casefile.Value, t parameterType, count int) (int, error) {
-	if index, made := b.given[v]; made {
-		return index, nil
-	}
-	value, err := b.encode(v, t, count)
+// bufferOfGiven returns the one buffer of a value that stands in place of a pointer, however many pointers name it.
+func (b *binding) bufferOfGiven(v *casefile.Value, pointee parameterType) (int, error) {
+	value, err := b.encode(v, pointee, pointee.countIn(v))
 	if err != nil {
 		return 0, err
 	}
+	earlier, made := b.given[v.Original()]
+	if !made {
+		earlier = givenValue{b.addGiven(v, value), value}
+		b.given[v.Original()] = earlier
+	}
+	if !slices.Equal(earlier.Bytes, value.Bytes) || !slices.Equal(earlier.Pointers, value.Pointers) {
+		return 0, fmt.Errorf("the parameter is %s, but %s is also given as another type", pointee.Name, v.Original().Name)
+	}
+	return earlier.buffer, nil
+}
+
+// addGiven returns a new buffer that holds a value, which is only an input.
+func (b *binding) addGiven(v *casefile.Value, value launch.Arg) int {
 	index := len(b.buffers)
-	b.given[v] = index
 	b.buffers = append(b.buffers, &buffer{
 		Buffer:  &casefile.Buffer{Name: v.Name, Pos: v.Pos, Ignore: true},
 		initial: array.Array{Element: array.Plain(bytesType), Data: value.Bytes}.Source(),
 	})
 	b.job.Buffers = append(b.job.Buffers, launch.Buffer{Name: v.Name, Pointers: value.Pointers})
 	b.setContents(index)
-	return index, nil
+	return index
 }
 
 func (b *binding) release() {

@@ -6,11 +6,14 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
 	"gpu2cpu/driver"
 	"gpu2cpu/internal/coverage"
+	"gpu2cpu/internal/diag"
+	"gpu2cpu/internal/lazy"
 	"gpu2cpu/internal/shell"
 	"gpu2cpu/internal/target"
 	"gpu2cpu/parallel"
@@ -36,7 +39,7 @@ func (o *Options) variants() []variant {
 			all = append(all, variant{machine: machine, method: method, sanitize: o.Build.Kernels.Sanitize})
 		}
 	}
-	all[0].counted = o.tally != nil
+	all[0].counted = o.Coverage
 	return all
 }
 
@@ -49,10 +52,12 @@ func (o *Options) label(v variant) string {
 	return fmt.Sprintf("(%s, %s)", machine, cmp.Or(v.method, "auto"))
 }
 
-// builder makes what some cases of a suite need, each thing once. They are those that have the same macros.
+// builder makes what some cases of a suite need, each thing once. They are those of one flavour.
 type builder struct {
 	*suiteRun
-	defines   []string
+	defines          []string
+	exposesVariables bool
+
 	launches  []*casefile.Launch
 	modules   memo[variant, *driver.Imported]
 	harnesses memo[variant, launch.Harness]
@@ -90,6 +95,7 @@ func (b *builder) build(v variant) *driver.Build {
 	options := b.Build
 	options.Machine, options.Kernels.Method, options.Kernels.Sanitize = v.machine, v.method, v.sanitize
 	options.Kernels.InStep = v.inStep
+	options.ExposeVariables = options.ExposeVariables || b.exposesVariables
 	options.Kernels.Debug = options.Kernels.Debug || v.debug
 	if options.Kernels.Coverage = ""; v.counted {
 		options.Kernels.Coverage = coverage.DefaultName
@@ -103,11 +109,26 @@ func (b *builder) build(v variant) *driver.Build {
 	}
 	options.Preprocessor = slices.Concat(own, options.Preprocessor)
 	for _, define := range b.defines { // last, since a case's sizes follow from them
-		name, _, _ := strings.Cut(define, "=")
-		name, _, _ = strings.Cut(name, "(")
-		options.Preprocessor = append(options.Preprocessor, "-U"+name, "-D"+define)
+		options.Preprocessor = append(options.Preprocessor, "-U"+macroName(define), "-D"+define)
 	}
 	return &driver.Build{Toolchain: b.Tools, Options: options, Plan: b.Outputs}
+}
+
+func macroName(define string) string { return define[:strings.IndexAny(define+"=", "=(")] }
+
+var redefinition = lazy.Regexp(`(?m)^(.+?):(\d+):\d+: warning: '([^']+)' macro redefined`)
+
+// checkMacros fails if clang has warned that the source replaces one of the cases' macros. A sweep over that would seem
+// to test what it does not.
+func (b *builder) checkMacros(warnings string) error {
+	for _, match := range redefinition().FindAllStringSubmatch(warnings, -1) {
+		if name := match[3]; slices.ContainsFunc(b.defines, func(define string) bool { return macroName(define) == name }) {
+			line, _ := strconv.Atoi(match[2])
+			pos := parallel.Pos{File: filepath.Clean(match[1]), Line: line}
+			return invalidCase{diag.Errorf(pos, "this replaces the %s that the case defines; put it under #ifndef %[1]s", name)}
+		}
+	}
+	return nil
 }
 
 // module returns the source's device code as imported, which the caller must not change.
@@ -122,7 +143,10 @@ func (b *builder) importWith(ctx context.Context, build *driver.Build) (*driver.
 			build.Instantiate = append(slices.Clip(build.Instantiate), l.Kernel)
 		}
 	}
-	return build.Import(ctx, b.Source)
+	var warnings strings.Builder
+	build.Log = &warnings
+	imported, err := build.Import(ctx, b.Source)
+	return imported, cmp.Or(err, b.checkMacros(warnings.String()))
 }
 
 // harness returns a program that can launch the kernels that the cases name.
@@ -165,14 +189,15 @@ func (b *builder) namedKernels(imported *driver.Imported) *parallel.Module {
 // program returns the source built with its own main.
 func (b *builder) program(ctx context.Context, v variant) (launch.Program, error) {
 	return b.programs.get(v, func() (launch.Program, error) {
+		var warnings strings.Builder
 		build := b.build(v)
-		build.Host.Debug = build.Host.Debug || v.debug
+		build.Log, build.Host.Debug = &warnings, build.Host.Debug || v.debug
 		built, err := build.Program(ctx, shell.Operand(b.Source))
 		if err != nil {
 			return launch.Program{}, err
 		}
 		b.releases = append(b.releases, built.Release)
 		path, err := filepath.Abs(built.Path) // it runs in another folder
-		return launch.Program{Path: path, Machine: v.machine, Tracefile: b.tracefileOf(v)}, err
+		return launch.Program{Path: path, Machine: v.machine, Tracefile: b.tracefileOf(v)}, cmp.Or(err, b.checkMacros(warnings.String()))
 	})
 }

@@ -17,10 +17,11 @@ import (
 
 // check is a case that is ready to run in any variant.
 type check struct {
-	basis      Basis
-	parameters []signature.Parameter
-	run        func(context.Context, variant) observation
-	release    func()
+	basis        Basis
+	unreferenced []string
+	parameters   []signature.Parameter
+	run          func(context.Context, variant) observation
+	release      func()
 }
 
 // observation is what one run showed.
@@ -72,6 +73,7 @@ func (b *builder) prepareKernels(ctx context.Context, c *casefile.Case) (*check,
 			bound.release()
 			return b.checkForOutput(bound, err)
 		}
+		ready.unreferenced = bound.unreferenced
 	}
 	var checked *observation
 	examine := b.examiner(bound)

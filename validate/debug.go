@@ -19,7 +19,7 @@ import (
 // going as far as the thread that is most likely at fault. They are for a gdb that takes this process's place.
 func Debug(ctx context.Context, paths []string, o Options) (opening, command []string, err error) {
 	const patience = 10 * time.Second // the case may be one that hangs
-	o.Timeout = cmp.Or(o.Timeout, patience)
+	o.Timeout, o.Coverage, o.MinCoverage = cmp.Or(o.Timeout, patience), false, 0
 	_, running, err := o.find(ctx, paths)
 	if err != nil {
 		return nil, nil, err
@@ -51,6 +51,9 @@ func Debug(ctx context.Context, paths []string, o Options) (opening, command []s
 	if err != nil {
 		return nil, nil, err
 	}
+	if os.Getenv("GPU2CPU_THREADS") == "" { // or another block is the first to reach the user's next breakpoint
+		opening = []string{"-ex", "set environment GPU2CPU_THREADS=1"}
+	}
 	for _, line := range openingCommands(&result, bound, v.method) {
 		opening = append(opening, "-ex", line)
 	}
@@ -76,7 +79,7 @@ func onlyCase(running []*suite) (*suite, *casefile.Case, error) {
 	return running[0], running[0].cases[0], nil
 }
 
-// openingCommands stop at the start of the thread that writes the first wrong value, or else at the line of a finding,
+// openingCommands stop at the line of a finding, or else at the start of the thread that writes the first wrong value,
 // or else at the start of the first kernel.
 func openingCommands(r *Result, c *binding, method parallel.Method) []string {
 	stopAt := func(pos parallel.Pos) string { return fmt.Sprintf("tbreak -source %q -line %d", pos.File, pos.Line) }

@@ -1,8 +1,11 @@
 package validate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"math"
+	"slices"
 	"time"
 
 	"gpu2cpu/internal/diag"
@@ -51,6 +54,7 @@ func (b *builder) examiner(c *binding) func(context.Context, variant, *observati
 	}
 }
 
+// findWriters also puts the mismatches in the order of the launches that write them.
 func (b *builder) findWriters(ctx context.Context, c *binding, mismatches []Mismatch) {
 	writers := make([]*Writer, len(mismatches))
 	var watches []launch.Watch
@@ -72,4 +76,7 @@ func (b *builder) findWriters(ctx context.Context, c *binding, mismatches []Mism
 	for i, writer := range writers {
 		mismatches[i].Writer, mismatches[i].Unwritten = writer, writer == nil
 	}
+	// What an early launch gets wrong spoils the later ones. A value that nothing writes comes last, having no launch to blame.
+	launchOf := func(m Mismatch) int { return cmp.Or(m.Writer, &Writer{Launch: math.MaxInt}).Launch }
+	slices.SortStableFunc(mismatches, func(x, y Mismatch) int { return cmp.Compare(launchOf(x), launchOf(y)) })
 }

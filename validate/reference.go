@@ -24,7 +24,7 @@ func (b *builder) findReferences(ctx context.Context, c *binding) (Basis, error)
 	if err := b.record(ctx, c); err != nil {
 		return "", err
 	}
-	stored, interpreted := false, false
+	stored := false
 	for _, buffer := range c.buffers {
 		if buffer.HasReference() {
 			if err := buffer.loadReference(b.recorder.files[buffer.Buffer], c); err != nil {
@@ -44,14 +44,16 @@ func (b *builder) findReferences(ctx context.Context, c *binding) (Basis, error)
 				return "", err
 			}
 			buffer.want = array.Array{Element: buffer.initial.Element, Data: c.interpreted.Buffers[i]}.Source()
-			buffer.wantOrigin, interpreted = "the interpreter", interpreted || buffer.want.Len() > 0
+			if buffer.wantOrigin = "the interpreter"; buffer.want.Len() > 0 {
+				c.unreferenced = append(c.unreferenced, buffer.Name)
+			}
 		}
 		buffer.want.Element = buffer.view(buffer.want.Element)
 	}
-	if !interpreted {
+	if c.unreferenced == nil {
 		c.release()
 	}
-	return basisOf(stored, interpreted), nil
+	return basisOf(stored, c.unreferenced != nil), nil
 }
 
 // loadReference takes what the case expects, or what --update means to put in its place.

@@ -55,13 +55,6 @@ func basisOf(stored, interpreted bool) Basis {
 	return noOutput
 }
 
-// caveats qualify a pass that says less than one against a stored reference.
-var caveats = map[Basis]string{
-	partlyStored: "compared in part only with its own source",
-	ownSource:    "compared only with its own source",
-	noOutput:     "no output compared",
-}
-
 // Result is one case run with one method on one target. An invalid case has just one, with neither.
 type Result struct {
 	File       string     `json:"file"`
@@ -84,8 +77,9 @@ type Result struct {
 
 	Parameters []signature.Parameter `json:"parameters,omitempty"`
 
-	of      *casefile.Case
-	variant string
+	of           *casefile.Case
+	variant      string
+	unreferenced []string
 }
 
 // Mismatch describes a buffer that differs from its reference.
@@ -201,11 +195,18 @@ func (r *Result) title() string { return strings.TrimSpace(r.Case + " " + r.vari
 
 func (r *Result) name() string { return strings.TrimSuffix(r.File+":"+r.title(), ":") }
 
+// caveat qualifies a pass that says less than one against a stored reference.
 func (r *Result) caveat() string {
-	if r.Status != Passed {
-		return ""
+	switch {
+	case r.Status != Passed:
+	case r.Basis == partlyStored:
+		return "compared in part only with its own source: " + strings.Join(r.unreferenced, ", ")
+	case r.Basis == ownSource:
+		return "compared only with its own source"
+	case r.Basis == noOutput:
+		return "no output compared"
 	}
-	return caveats[r.Basis]
+	return ""
 }
 
 // details explains an outcome other than a pass.

@@ -15,12 +15,12 @@ type suiteRun struct {
 	*suite
 	*Options
 	recorder *recorder
-	kept     map[trial]string    // where to save buffers
-	builders map[string]*builder // by their macros
+	kept     map[trial]string // where to save buffers
+	builders map[flavour]*builder
 }
 
 func newSuiteRun(o *Options, s *suite, records *recorder, kept map[trial]string) *suiteRun {
-	r := &suiteRun{s, o, records, kept, map[string]*builder{}}
+	r := &suiteRun{s, o, records, kept, map[flavour]*builder{}}
 	for _, c := range s.cases {
 		b := r.builderOf(c)
 		b.left++
@@ -33,13 +33,23 @@ func newSuiteRun(o *Options, s *suite, records *recorder, kept map[trial]string)
 	return r
 }
 
-func macrosOf(c *casefile.Case) string { return strings.Join(c.Defines, "\x00") }
+// flavour is what a case adds to the options of its builds.
+type flavour struct {
+	macros       string
+	hasVariables bool
+}
+
+func flavourOf(c *casefile.Case) flavour {
+	return flavour{strings.Join(c.Defines, "\x00"), c.Variables != nil}
+}
 
 func (r *suiteRun) builderOf(c *casefile.Case) *builder {
-	if r.builders[macrosOf(c)] == nil {
-		r.builders[macrosOf(c)] = newBuilder(r, c.Defines)
+	own := flavourOf(c)
+	if r.builders[own] == nil {
+		r.builders[own] = newBuilder(r, c.Defines)
+		r.builders[own].exposesVariables = own.hasVariables
 	}
-	return r.builders[macrosOf(c)]
+	return r.builders[own]
 }
 
 func (r *suiteRun) run(ctx context.Context) []Result {
@@ -59,7 +69,7 @@ func (r *suiteRun) run(ctx context.Context) []Result {
 		if b.left--; b.left == 0 {
 			b.addCoverage(ctx)
 			b.close()
-			delete(r.builders, macrosOf(c))
+			delete(r.builders, flavourOf(c))
 		}
 	}
 	return results
@@ -91,7 +101,7 @@ func (b *builder) runCase(ctx context.Context, c *casefile.Case) []Result {
 	}
 	if err == nil {
 		defer check.release()
-		common.Basis, common.Parameters = check.basis, check.parameters
+		common.Basis, common.unreferenced, common.Parameters = check.basis, check.unreferenced, check.parameters
 	}
 	var results []Result
 	for _, v := range b.variants() {

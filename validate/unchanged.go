@@ -21,14 +21,14 @@ var errNotPassed = errors.New("the case did not pass")
 // runIfChanged runs a case, unless it has passed with all its inputs as they are now.
 func (b *builder) runIfChanged(ctx context.Context, c *casefile.Case) []Result {
 	run := func() []Result { return b.runCase(ctx, c) }
-	if c.IsProgram() && c.Inputs == nil { // it may read any file
+	text, err := c.Text()
+	if err != nil || c.IsProgram() && c.Inputs == nil { // it may read any file
 		return run()
 	}
 	var builds []any
 	var programs []string
 	for _, v := range b.variants() {
 		var token string
-		var err error
 		if c.IsProgram() {
 			var program launch.Program
 			program, err = b.program(ctx, v)
@@ -42,7 +42,7 @@ func (b *builder) runIfChanged(ctx context.Context, c *casefile.Case) []Result {
 		builds = append(builds, token, b.build(v).Options)
 	}
 	var results []Result
-	key := b.build(b.variants()[0]).Key("passed", b.path, c.Text(), builds, programs, b.timeout(c), runtimeSettings())
+	key := b.build(b.variants()[0]).Key("passed", b.path, text, builds, programs, b.timeout(c), runtimeSettings())
 	entry, err := b.Tools.Cache.Get(ctx, key, func(string) ([]string, error) {
 		if results = run(); slices.ContainsFunc(results, func(r Result) bool { return r.Status != Passed }) {
 			return nil, errNotPassed

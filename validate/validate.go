@@ -51,6 +51,7 @@ type Options struct {
 	// Keep, if set, is a folder in which to save the buffers that each case leaves.
 	Keep string
 	// SkipUnchanged leaves out the cases that passed in an earlier such run, if none of their inputs has changed.
+	// Update, Keep and Coverage need every case to run, and override it.
 	SkipUnchanged bool
 	// Coverage counts the device code that the cases run. The report is not OK if that is less than MinCoverage percent
 	// of the lines.
@@ -95,12 +96,11 @@ func Run(ctx context.Context, paths []string, o Options) (*Report, error) {
 			return report, err
 		}
 	}
-	if o.Coverage || o.MinCoverage > 0 {
+	if o.Coverage {
 		if o.tally, err = newTally(); err != nil {
 			return report, err
 		}
 		defer os.RemoveAll(o.tally.dir)
-		o.SkipUnchanged = false // a case that is skipped counts nothing
 	}
 	if report.Results = o.runSuites(ctx, running, records, kept); ctx.Err() != nil {
 		return report, ctx.Err()
@@ -128,6 +128,8 @@ func (o *Options) find(ctx context.Context, paths []string) (*finder, []*suite, 
 	if o.Outputs == nil {
 		o.Outputs = &outfile.Plan{}
 	}
+	o.Coverage = o.Coverage || o.MinCoverage > 0
+	o.SkipUnchanged = o.SkipUnchanged && !o.Update && o.Keep == "" && !o.Coverage
 	found, err := discover(paths, o.Exclude)
 	if err != nil {
 		return nil, nil, err

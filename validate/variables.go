@@ -18,16 +18,21 @@ func (b *binding) bindVariable(v *casefile.Value) error {
 		return err
 	}
 	index, err := b.bufferOfVariable(v, g)
-	if err == nil && int64(b.job.Buffers[index].Size) > g.Size {
-		err = fmt.Errorf("it is %s, of %d bytes, but %d are given", g.Source.Type, g.Size, b.job.Buffers[index].Size)
-	} else if err == nil && b.job.Buffers[index].Variable != "" {
-		err = fmt.Errorf("%s is another variable already", b.job.Buffers[index].Name)
-	}
 	if err != nil {
 		return locate(err, v, v.Name, g.Pos)
 	}
-	b.job.Buffers[index].Variable = g.Name
-	return nil
+	switch into := &b.job.Buffers[index]; {
+	case int64(into.Size) > g.Size:
+		err = fmt.Errorf("it is %s, of %d bytes, but %d are given", g.Source.Type, g.Size, into.Size)
+	case into.Variable != "":
+		err = fmt.Errorf("%s is another variable already", into.Name)
+	case g.Source.Element.Const && into.Fill != nil:
+		err = fmt.Errorf("it is %s, so kernels may keep the value that the source gives it", g.Source.Type)
+	default:
+		into.Variable = g.Name
+		return nil
+	}
+	return locate(err, v, v.Name, g.Pos)
 }
 
 func (b *binding) bufferOfVariable(v *casefile.Value, g *parallel.Global) (int, error) {
@@ -39,7 +44,8 @@ func (b *binding) bufferOfVariable(v *casefile.Value, g *parallel.Global) (int, 
 		if len(g.Source.Shape) > 0 {
 			count = t.countIn(v)
 		}
-		return b.addGiven(v, t, count)
+		value, err := b.encode(v, t, count)
+		return b.addGiven(v, value), err
 	}
 	if v.Offset != 0 {
 		return 0, fmt.Errorf("it is %s, not a pointer", g.Source.Type)

@@ -43,7 +43,9 @@ func validateCommand() *cobra.Command {
 	flags.StringSliceVar(&f.triples, "target", nil, "a `list` of targets: x86_64-linux-gnu, aarch64-linux-gnu (default: this machine)")
 	flags.StringSliceVar(&f.cpus, "cpu", nil, "a `list` of CPUs, each for its own target (default: this CPU, or the target's baseline)")
 	flags.Func("filter", "run only the cases whose FILE:NAME matches a `regexp`", func(text string) (err error) {
-		f.Filter, err = regexp.Compile(text)
+		if f.Filter, err = regexp.Compile(text); err != nil && strings.HasSuffix(text, "]") { // a name, such as k[shift=-1]
+			f.Filter, err = regexp.Compile(regexp.QuoteMeta(text))
+		}
 		return err
 	})
 	flags.StringArrayVar(&f.Exclude, "exclude", nil, "in folders, skip what matches a `pattern`")

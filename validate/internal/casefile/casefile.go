@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pelletier/go-toml/v2"
+
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/internal/files/infile"
 	"gpu2cpu/parallel"
@@ -58,13 +60,23 @@ type Case struct {
 	table node
 	point point
 	swept *scope
+	loops [][]*scope // the rounds of each launch's each
 }
 
 // IsProgram reports whether the case runs the source's own main.
 func (c *Case) IsProgram() bool { return c.table.key != "case" }
 
-// Text returns all that the file says about the case, in a form that comments and layout do not change.
-func (c *Case) Text() string { return fmt.Sprintf("%#v %s", c.table.value, c.point) }
+// Text returns all that the file says about the case, in a form that comments, layout and the other points of its sweep
+// do not change.
+func (c *Case) Text() (string, error) {
+	table, swept := maps.Clone(c.table.table()), map[string]any{}
+	for _, n := range c.point {
+		swept[n.key] = n.value
+	}
+	table["sweep"] = swept
+	text, err := toml.Marshal(table) // unlike fmt, it tells 2.0 from 2
+	return string(text), err
+}
 
 // Read reads the case file at path.
 func Read(path string) (*File, error) {
@@ -202,12 +214,16 @@ func (c *Case) parseProgram() {
 	c.checkSweepIsUsed()
 }
 
-// CheckUse reports an arg, or a name of the sweep, that is not mentioned in the file and that Launch.Arg was not asked for.
+// CheckUse reports an arg, or a name of the sweep or of an each, that is not mentioned in the file and that Launch.Arg
+// was not asked for.
 func (c *Case) CheckUse(parameters []string) error {
 	return c.table.try(func() {
 		args, owner := c.table.get("args"), c.Launches[0].Kernel+" has no"
 		if len(c.Launches) > 1 {
 			owner = "no launch has a"
+		}
+		for _, rounds := range c.loops {
+			checkEachIsUsed(rounds, parameters)
 		}
 		for _, name := range args.keys() {
 			if !c.table.scope.names[name].mentioned {

@@ -181,6 +181,26 @@ func TestBracesAreTextWithoutASweep(t *testing.T) {
 	}
 }
 
+func TestTextChangesOnlyWithTheCase(t *testing.T) {
+	textOf := func(sweep string) string {
+		f, err := Parse("k.toml", []byte(strings.Replace(good, "grid = 4", "grid = 4\n"+sweep, 1)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		text, err := f.Cases[0].Text()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return text
+	}
+	if textOf("sweep.a = 1") != textOf("sweep = { a = [1, 2] } # more") {
+		t.Error("another point of the sweep changes the text")
+	}
+	if textOf("sweep.a = 1") == textOf("sweep.a = 1.0") || textOf("variables.a = 1") == textOf("variables.a = 1.0") {
+		t.Error("1 and 1.0 have one text, though they divide differently")
+	}
+}
+
 func TestNamesCannotMultiplyWithoutBound(t *testing.T) {
 	text := "[[case]]\nkernel = 'k'\ngrid = 1\nblock = 1\nargs.a0 = [1, 1]\n"
 	for i := range 60 {

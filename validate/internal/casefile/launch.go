@@ -1,7 +1,9 @@
 package casefile
 
 import (
+	"maps"
 	"math"
+	"slices"
 
 	"gpu2cpu/parallel"
 )
@@ -79,9 +81,14 @@ func (c *Case) addSteps(list node) {
 		if v := step.get("repeat"); v.exists() {
 			times = v.integer(0, MaxLaunches)
 		}
-		first := len(c.Launches)
-		for _, round := range parseSweep(step.get("each")) {
-			c.addStep(step.in(round.scope(list.scope)))
+		first, loops := len(c.Launches), c.loops
+		var rounds []*scope
+		for i, round := range parseSweep(step.get("each")) {
+			rounds = append(rounds, round.scope(list.scope))
+			c.addStep(step.in(rounds[i]))
+		}
+		if c.loops = append(c.loops, rounds); times == 0 {
+			c.loops = loops
 		}
 		once := c.Launches[first:]
 		if first+len(once)*max(times, 1) > MaxLaunches {
@@ -109,5 +116,22 @@ func (c *Case) addStep(n node) {
 			l.Args = append(l.Args, n.get("args").get(name).parseValue(name))
 		}
 		c.Launches = append(c.Launches, l)
+	}
+}
+
+// checkEachIsUsed catches a misspelt name, in whose place a launch would take the case's value.
+func checkEachIsUsed(rounds []*scope, parameters []string) {
+	used := map[string]bool{}
+	for _, round := range rounds {
+		for name, d := range round.names {
+			used[name] = used[name] || d.mentioned
+		}
+	}
+	for _, round := range rounds {
+		for _, name := range slices.Sorted(maps.Keys(round.names)) {
+			if !used[name] {
+				round.names[name].fail("nothing uses %s%s", name, Suggest(name, parameters))
+			}
+		}
 	}
 }

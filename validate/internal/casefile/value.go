@@ -1,6 +1,7 @@
 package casefile
 
 import (
+	"cmp"
 	"fmt"
 
 	"gpu2cpu/parallel"
@@ -22,8 +23,12 @@ type Value struct {
 	Buffer *Buffer
 	Offset int // in the buffer's elements
 
-	size int // how many values it holds
+	size     int    // how many values it holds
+	original *Value // the value that it is another name for
 }
+
+// Original returns the value where it is written out, which is the same for all that name it.
+func (v *Value) Original() *Value { return cmp.Or(v.original, v) }
 
 // Leaves returns the numbers and pointers of a list and of the lists in it, or else the value itself.
 func (v *Value) Leaves() []*Value {
@@ -75,9 +80,10 @@ func (n node) parseValue(name string) *Value {
 	return v
 }
 
-func (v Value) called(name string, pos parallel.Pos) *Value {
-	v.Name, v.Pos = name, pos
-	return &v
+func (v *Value) called(name string, pos parallel.Pos) *Value {
+	other := *v
+	other.Name, other.Pos, other.original = name, pos, v.Original()
+	return &other
 }
 
 func (v *Value) adopt(part *Value) *Value {
