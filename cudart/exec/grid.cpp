@@ -107,33 +107,52 @@ void run_dependent_blocks(Grid& grid) {
   if (!run_with_help(grid, blocks, handout, 1, unused)) run_alone(grid, blocks);
 }
 
-// The kernel's earlier cost says whether to call for help. A launch that starts alone looks at the clock
-// after its first blocks, since the cost may depend on the arguments.
+bool is_tiny(Span blocks, float block_cost) {
+  return block_cost > 0 && block_cost * blocks.size() < kSoloNanoseconds;
+}
+
+// The blocks of a launch that is expected to be tiny. Its cost may depend on the arguments, so this gives a
+// slice, looks at the clock, and gives the others only if they are tiny too.
+class SoloShare final : public WorkShare {
+ public:
+  SoloShare(uint64_t blocks, uint64_t slice) : WorkShare({}), rest_{0, blocks}, slice_(slice) {}
+
+  bool take(Span& chunk) override {
+    if (!rest_.size() || (rest_.first && !is_tiny(rest_, stats().cost()))) return false;
+    chunk = {rest_.first, rest_.first ? rest_.end : slice_};
+    rest_.first = chunk.end;
+    return true;
+  }
+  WorkStats stats() const { return {rest_.first, rough_nanoseconds() - start_}; }
+
+ private:
+  Span rest_;
+  const uint64_t slice_, start_ = rough_nanoseconds();
+};
+
+// The kernel's earlier cost says whether to call for help.
 void run_independent_blocks(Grid& grid) {
   float& thread_cost = Worker::current().history(grid.kernel).thread_nanoseconds;
   float block_cost = thread_cost * grid.block_threads();
   Span rest{0, grid.block_count()};
   const uint64_t slice = divide_up(rest.size(), 8);
   WorkStats stats;
-  const uint64_t start = rough_nanoseconds();
-  while (rest.size() && !grid.error()) {
-    bool tiny = block_cost > 0 && block_cost * rest.size() < kSoloNanoseconds;
-    if (!tiny) {
-      uint64_t grain = block_cost > 0 ? std::min<float>(kChunkNanoseconds / block_cost, slice / 4) : 0;
-      if (run_with_help(grid, rest, Handout::kChunks, grain + 1, stats)) break;
-    }
+  if (is_tiny(rest, block_cost)) {
     // A block that polls may be waiting for one beyond the slice.
-    uint64_t count = grid.polls() || (tiny && stats.items) ? rest.size() : std::min(slice, rest.size());
-    run_alone(grid, {rest.first, rest.first + count});
-    rest.first += count;
-    stats.items += count;
-    stats.nanoseconds = rough_nanoseconds() - start;
-    block_cost = float(stats.nanoseconds) / stats.items;
+    SoloShare share(rest.size(), grid.polls() ? rest.size() : slice);
+    run_share(&grid, share);
+    stats = share.stats();
+    rest.first = stats.items;
+  }
+  if (rest.size() && !grid.error()) {
+    if (stats.items) block_cost = stats.cost();
+    uint64_t grain = block_cost > 0 ? std::min<float>(kChunkNanoseconds / block_cost, slice / 4) : 0;
+    if (!run_with_help(grid, rest, Handout::kChunks, grain + 1, stats)) run_alone(grid, rest);
   }
   if (!stats.items) return;
   // The estimate moves in steps, so that one interrupt does not wake the pool. It rises faster than it falls,
   // because running a large launch alone is the worse mistake.
-  float measured = float(stats.nanoseconds) / stats.items / grid.block_threads();
+  float measured = stats.cost() / grid.block_threads();
   thread_cost = thread_cost > 0 ? std::min(std::max(measured, thread_cost / 2), thread_cost * 4) : measured;
 }
 

@@ -35,6 +35,7 @@ struct Job {
 
 struct WorkStats {
   uint64_t items = 0, nanoseconds = 0;
+  float cost() const { return float(nanoseconds) / items; }
 };
 
 // Runs the job on the calling thread and on the workers that are free or become so, and adds the caller's own

@@ -5,6 +5,7 @@
 
 #include <string>
 
+#include "core/affinity.h"
 #include "core/cgroup.h"
 #include "core/ranks.h"
 #include "harness.h"
@@ -86,4 +87,16 @@ TEST(launcher_variables) {
   CHECK(find_local_ranks().count == 3);
   setenv("OMPI_COMM_WORLD_LOCAL_SIZE", "5000", 1);
   CHECK(find_local_ranks().count == 5000 && worker_count() == 1);
+}
+
+// A shell launches this test again, bound to one core and behind another shell.
+TEST(forked_rank_finds_its_launcher) {
+  if (const char* cores = getenv("LAUNCHER_CORES")) {
+    CHECK(CoreSet::given().count() == 1 && find_local_ranks().cores == unsigned(atoi(cores)));
+    return;
+  }
+  setenv("LAUNCHER_CORES", std::to_string(CoreSet::given().count()).c_str(), 1);
+  setenv("CORE", std::to_string(sched_getcpu()).c_str(), 1);
+  CHECK(system("MPI_LOCALNRANKS=2 taskset -c $CORE sh -c './cases forked_rank_finds_its_launcher; exit $?'; "
+               "exit $?") == 0);
 }

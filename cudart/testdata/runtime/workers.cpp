@@ -176,3 +176,18 @@ TEST(cooperative_blocks_take_little_memory) {
   // Most of this is what four threads reserve once.
   CHECK(*count == kBlocks && address_space_bytes() - before < kBlocks * 512 * 1024);
 }
+
+TEST(tiny_kernel_that_grows_gets_help) {
+  // With a number, the first slice is slow, and the blocks of the rest wait until two threads are in them.
+  Kernel kernel(GPU2CPU_DISTRIBUTE, 0, [](Device d) {
+    if (!d.number) return;
+    add(d.data + 1 + d.block, 1);
+    if (d.block == 0) return void(usleep(1000));
+    add(d.data, 1);
+    sleep_until(d.data, 2);
+  });
+  unsigned* data = zeros(9);
+  for (int i = 0; i < 100; i++) OK(kernel(8, 1, data, 0));
+  OK(kernel(8, 1, data, 1));
+  for (unsigned block = 0; block < 8; block++) CHECK(data[1 + block] == 1);
+}
