@@ -132,6 +132,7 @@ class SoloShare final : public WorkShare {
 
 // The kernel's earlier cost says whether to call for help.
 void run_independent_blocks(Grid& grid) {
+  DeviceFloatModes modes;  // so that the estimates raise none of the host's flags or traps
   float& thread_cost = Worker::current().history(grid.kernel).thread_nanoseconds;
   float block_cost = thread_cost * grid.block_threads();
   Span rest{0, grid.block_count()};
@@ -159,8 +160,6 @@ void run_independent_blocks(Grid& grid) {
 }  // namespace
 
 cudaError_t run_grid(const Launch& launch, gpu2cpu_error& failure) {
-  // This covers the merging of partial sums.
-  DeviceFloatModes modes;
   Grid grid(launch, failure);
   bool checked = grid.kernel->flags & GPU2CPU_KERNEL_CHECKED;
   if (observer() && !checked) observer()->ran_unchecked();

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/machine.h"
+#include "exec/float_modes.h"
 #include "exec/worker.h"
 
 namespace gpu2cpu {
@@ -69,6 +70,7 @@ const gpu2cpu_partial_sums& PartialSums::of(Grid& grid, void* array, gpu2cpu_sum
 void PartialSums::flush() {
   for (unsigned n = 0; n < count_; n++) {
     const Copy& copy = copies_[n];
+    DeviceFloatModes modes;
     with_identity(copy.type, [&](auto identity) {
       using T = decltype(identity);
       T *sums = reinterpret_cast<T*>(copy.sums), *cells = reinterpret_cast<T*>(copy.start);

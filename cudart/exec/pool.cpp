@@ -12,7 +12,6 @@
 #include <new>
 
 #include "core/machine.h"
-#include "exec/float_modes.h"
 
 namespace gpu2cpu {
 namespace {
@@ -228,7 +227,6 @@ class alignas(kCacheLine) Crew {
 
 void PoolThread::serve() {
   unbind_thread();
-  DeviceFloatModes modes;  // for the merging of partial sums
   for (;;) {
     Seat& seat = accept();
     seat.crew->work_in(seat);

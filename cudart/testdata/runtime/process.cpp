@@ -40,7 +40,8 @@ TEST(grid_sizes) {
 TEST(workers_share_a_launch) {
   Kernel meet(GPU2CPU_DISTRIBUTE, 0, [](Device d) {
     add(d.data, 1);
-    while (add(d.data, 0) < d.number) usleep(100);
+    do usleep(100);  // or the next launch would count as tiny
+    while (add(d.data, 0) < d.number);
   });
   int workers;
   OK(cudaDeviceGetAttribute(&workers, cudaDevAttrMultiProcessorCount, 0));

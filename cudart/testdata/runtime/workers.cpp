@@ -11,9 +11,11 @@ using gpu2cpu::Handout;
 using gpu2cpu::Parts;
 using gpu2cpu::Span;
 
-// Waits in a way that the runtime cannot see, so only threads that run at once can meet.
+// Waits in a way that the runtime cannot see, so only threads that run at once can meet. It always sleeps,
+// since a launch that was quick would run on one thread the next time.
 static void sleep_until(unsigned* word, unsigned value) {
-  while (add(word, 0) < value) usleep(100);
+  do usleep(100);
+  while (add(word, 0) < value);
 }
 
 static cudaStream_t own_stream() {
