@@ -7,9 +7,10 @@ namespace gpu2cpu::sanitize {
 // Views of one array become one region, so that a race between them is seen.
 Loan::Loan(const Caller* caller) {
   if (!caller) return;
-  std::vector<Buffer> sorted(caller->buffers, caller->buffers + caller->buffer_count);
-  std::stable_sort(sorted.begin(), sorted.end(), [](Buffer a, Buffer b) { return a.start < b.start; });
-  for (const Buffer& buffer : sorted) {
+  std::multimap<const void*, Buffer> sorted;
+  for (size_t i = 0; i < caller->buffer_count; i++)
+    sorted.emplace(caller->buffers[i].start, caller->buffers[i]);
+  for (const auto& [start, buffer] : sorted) {
     Buffer* last = buffers_.empty() ? nullptr : &buffers_.back();
     if (last && (buffer.start == last->start || buffer.start < last->start + last->size))
       last->size = std::max<size_t>(last->size, buffer.start + buffer.size - last->start);
