@@ -14,10 +14,10 @@ import (
 // CompileArgs returns the clang flags that turn Module's text into an object, without input, output or action.
 // The code is vectorised and unrolled already; LLVM is to clean up, and to unroll loops of a few known trips.
 func CompileArgs(machine target.Machine) []string {
-	return []string{
-		"--target=" + machine.Triple(), "-O2", "-fPIC", "-fno-vectorize", "-fno-slp-vectorize", "-ffp-contract=off",
+	return append(machine.ClangFlags(),
+		"-O2", "-fPIC", "-fno-vectorize", "-fno-slp-vectorize", "-ffp-contract=off",
 		"-mllvm", "-unroll-runtime=false", "-mllvm", "-unroll-allow-partial=false", "-Wno-override-module",
-	}
+	)
 }
 
 // baselineAttributes are for code that runs before the runtime has checked the CPU.

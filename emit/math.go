@@ -6,6 +6,7 @@ import (
 	"github.com/llir/llvm/ir/enum"
 
 	"gpu2cpu/emit/internal/ll"
+	"gpu2cpu/internal/target"
 	"gpu2cpu/parallel"
 )
 
@@ -20,6 +21,9 @@ func (f *function) math(kind parallel.Kind, args []ll.Value) ll.Value {
 	x, t := args[0], ll.TypeOf(args[0])
 	if kind == "bswap" && t.Bits%16 != 0 {
 		return f.swapOddBytes(x)
+	}
+	if (kind == parallel.FMin || kind == parallel.FMax) && f.e.Machine.Arch == target.ARM64 {
+		args = []ll.Value{f.unlessNaN(x, args[1]), f.unlessNaN(args[1], x)} // ARM's give NaN for a signalling NaN
 	}
 	if name, ok := mathIntrinsics[kind]; ok {
 		return f.Intrinsic(name, args...)
@@ -44,6 +48,10 @@ func (f *function) math(kind parallel.Kind, args []ll.Value) ll.Value {
 		return f.trigOfHalfTurns(kind == "cospi", x)
 	}
 	return f.library(kind, args)
+}
+
+func (f *function) unlessNaN(x, other ll.Value) ll.Value {
+	return f.NewSelect(f.NewFCmp(enum.FPredORD, x, x), x, other)
 }
 
 // rsqrt refines AVX-512's 14-bit estimate by one Newton step, to within CUDA's 2 ULP, where there is one.

@@ -43,7 +43,7 @@ Version: $version
 Architecture: $arch
 Maintainer: ${MAINTAINER:-The gpu2cpu project}
 Installed-Size: $(du -sk "$tree" | cut -f1)
-Depends: clang-19 | clang-22 | clang (>= 1:19), g++, binutils
+Depends: clang-19 | clang-22 | clang-21 | clang-20, g++, binutils
 Recommends: libsleef-dev, libomp-19-dev | libomp-dev
 Suggests: qemu-user, cmake
 Section: devel

@@ -1,5 +1,8 @@
 #include "core/machine.h"
 
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -61,8 +64,15 @@ unsigned x86_level() {
 #ifdef __x86_64__
   __builtin_cpu_init();
 #define HAS __builtin_cpu_supports
-  if (!HAS("sse4.2") || !HAS("ssse3") || !HAS("popcnt")) return 1;
-  if (!HAS("avx2") || !HAS("fma") || !HAS("bmi") || !HAS("bmi2")) return 2;
+  // gcc's and clang's runtimes do not all know the rest by name.
+  unsigned basic = 0, extended = 0, unused;
+  __get_cpuid(1, &unused, &unused, &basic, &unused);
+  __get_cpuid(0x80000001, &unused, &unused, &extended, &unused);
+  constexpr unsigned v2 = bit_SSE3 | bit_SSSE3 | bit_SSE4_1 | bit_SSE4_2 | bit_POPCNT | bit_CMPXCHG16B;
+  constexpr unsigned v3 = bit_F16C | bit_MOVBE | bit_XSAVE;
+  if (~basic & v2 || ~extended & bit_LAHF_LM) return 1;
+  if (~basic & v3 || ~extended & bit_LZCNT) return 2;
+  if (!HAS("avx") || !HAS("avx2") || !HAS("fma") || !HAS("bmi") || !HAS("bmi2")) return 2;
   if (!HAS("avx512f") || !HAS("avx512bw") || !HAS("avx512cd") || !HAS("avx512dq") || !HAS("avx512vl"))
     return 3;
   if (!HAS("avx512vbmi") || !HAS("avx512vbmi2") || !HAS("avx512vpopcntdq") || !HAS("avx512bitalg") ||

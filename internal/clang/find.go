@@ -3,10 +3,13 @@ package clang
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"time"
 )
@@ -17,8 +20,9 @@ const Oldest = 19
 // tested lists the versions that the tests run with, in order of preference.
 var tested = []int{19, 22}
 
-// newest bounds the versioned names that Find looks for.
-const newest = 40
+// Newest is the last supported major version. Each release changes the LLVM text that the frontend reads, and a change
+// that is misread would give wrong results.
+const Newest = 22
 
 // Compiler is one installation of clang.
 type Compiler struct {
@@ -35,7 +39,7 @@ func Find() (*Compiler, error) {
 		}
 		return c, nil
 	}
-	reason := "none is on PATH"
+	reason := errors.New("none is on PATH")
 	for _, name := range candidates() {
 		if _, err := exec.LookPath(name); err != nil {
 			continue
@@ -44,21 +48,32 @@ func Find() (*Compiler, error) {
 		if err == nil {
 			return c, nil
 		}
-		reason = err.Error()
+		reason = err
 	}
-	return nil, fmt.Errorf("clang %d or later is needed, but %s; `gpu2cpu doctor` says how to install it", Oldest, reason)
+	return nil, fmt.Errorf("a clang from %d to %d is needed, but %w; `gpu2cpu doctor` says how to install it", Oldest, Newest, reason)
+}
+
+// Supported returns the major versions in order of preference.
+func Supported() []int {
+	majors := slices.Clone(tested)
+	for major := Newest; major >= Oldest; major-- {
+		if !slices.Contains(majors, major) {
+			majors = append(majors, major)
+		}
+	}
+	return majors
 }
 
 func candidates() []string {
 	var names []string
-	for _, major := range tested {
-		names = append(names, fmt.Sprintf("clang-%d", major))
-	}
-	for major := newest; major >= Oldest; major-- {
+	for _, major := range Supported() {
 		names = append(names, fmt.Sprintf("clang-%d", major))
 	}
 	return append(names, "clang")
 }
+
+// ErrTooNew is the cause for refusing a version after Newest.
+var ErrTooNew = fmt.Errorf("this gpu2cpu reads the output of versions up to %d", Newest)
 
 // Open returns the clang with the given path or name, if its version is supported.
 func Open(name string) (*Compiler, error) {
@@ -72,6 +87,9 @@ func Open(name string) (*Compiler, error) {
 	}
 	if c.Major < Oldest {
 		return nil, fmt.Errorf("%s is clang %d, and versions before %d miscompile barriers", path, c.Major, Oldest)
+	}
+	if c.Major > Newest {
+		return nil, fmt.Errorf("%s is clang %d, and %w", path, c.Major, ErrTooNew)
 	}
 	return c, nil
 }
@@ -94,6 +112,26 @@ func (c *Compiler) version() (int, error) {
 		return 0, fmt.Errorf("%s does not say that it is clang", c.Path)
 	}
 	return strconv.Atoi(string(match[1]))
+}
+
+// Environment returns the conda environment of the clang that Find would take, or "". It has C and C++ libraries of its
+// own, and what its clang compiles must not be linked with the system's.
+func Environment() string {
+	names := candidates()
+	if name := os.Getenv("GPU2CPU_CLANG"); name != "" {
+		names = []string{name}
+	}
+	for _, name := range names {
+		if path, err := exec.LookPath(name); err == nil {
+			path, _ = filepath.EvalSymlinks(path)
+			prefix := filepath.Dir(filepath.Dir(path))
+			if _, err := os.Stat(filepath.Join(prefix, "conda-meta")); err == nil {
+				return prefix
+			}
+			break
+		}
+	}
+	return ""
 }
 
 // Identity returns a text that changes when the installation does.

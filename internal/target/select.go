@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/cpu"
+
+	"gpu2cpu/internal/clang"
 )
 
 // cpus holds what --cpu may name, besides "native".
@@ -114,11 +116,12 @@ func hostArch() Arch {
 }
 
 func hostLevel() int {
-	x := cpu.X86
+	const movbe, f16c, lahf, lzcnt = 1 << 22, 1 << 29, 1 << 0, 1 << 5
+	x, basic, extended := cpu.X86, featureWord(1), featureWord(0x80000001)
 	switch {
-	case !x.HasSSE42 || !x.HasSSSE3 || !x.HasPOPCNT || !x.HasCX16:
+	case !x.HasSSE3 || !x.HasSSSE3 || !x.HasSSE41 || !x.HasSSE42 || !x.HasPOPCNT || !x.HasCX16 || extended&lahf == 0:
 		return 1
-	case !x.HasAVX2 || !x.HasFMA || !x.HasBMI1 || !x.HasBMI2:
+	case !x.HasAVX || !x.HasAVX2 || !x.HasFMA || !x.HasBMI1 || !x.HasBMI2, basic&movbe == 0, basic&f16c == 0, extended&lzcnt == 0:
 		return 2
 	case !x.HasAVX512F || !x.HasAVX512BW || !x.HasAVX512CD || !x.HasAVX512DQ || !x.HasAVX512VL:
 		return 3
@@ -128,8 +131,11 @@ func hostLevel() int {
 	return 5
 }
 
-// LibraryDirs returns the system's folders of libraries for m.
+// LibraryDirs returns the system's folders of libraries for m, or that of clang's environment.
 func (m Machine) LibraryDirs() []string {
+	if environment := clang.Environment(); environment != "" && !m.Cross() {
+		return []string{filepath.Join(environment, "lib")}
+	}
 	dirs := []string{"/usr/lib/" + m.Triple(), "/usr/" + m.Triple() + "/lib"}
 	if !m.Cross() {
 		dirs = append(dirs, "/usr/local/lib", "/usr/lib64", "/usr/lib")

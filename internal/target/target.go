@@ -25,6 +25,15 @@ type Machine struct {
 // Triple returns the LLVM target triple.
 func (m Machine) Triple() string { return string(m.Arch) + "-linux-gnu" }
 
+// ClangFlags choose the target. A native build takes clang's own triple, which tells it where the distribution keeps
+// gcc's libraries and, under conda, which configuration file to read.
+func (m Machine) ClangFlags() []string {
+	if m.Arch == "" || !m.Cross() {
+		return nil
+	}
+	return []string{"--target=" + m.Triple()}
+}
+
 // VectorBits returns the width of a vector register.
 func (m Machine) VectorBits() int {
 	switch m.Level {

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
-	"strings"
 
 	"gpu2cpu/driver"
 	"gpu2cpu/internal/cache"
@@ -26,16 +24,15 @@ type Finding struct {
 	Remedy  string
 }
 
-// packages names a piece for apt, dnf and pacman.
-type packages struct{ apt, dnf, pacman string }
-
 // Examine looks for every piece.
 func Examine(ctx context.Context) []Finding {
 	host := target.Host()
 	compiler, clangProblem := clang.Find()
-	major := clang.Oldest
-	if compiler != nil {
-		major = compiler.Major
+	install := newInstaller(ctx, compiler)
+	clangs := packages{"clang-%d", "clang", "clang%d", "clang", ""}
+	if errors.Is(clangProblem, clang.ErrTooNew) {
+		clangs.dnf = fmt.Sprint("clang", clang.Newest) // both keep the releases before their current one under such names
+		clangs.pacman = clangs.dnf
 	}
 	compiles := func(header string) error {
 		if compiler == nil {
@@ -47,21 +44,21 @@ func Examine(ctx context.Context) []Finding {
 		return nil
 	}
 	other, _ := target.Select("aarch64", "")
-	crossGCC := packages{"g++-aarch64-linux-gnu", "gcc-c++-aarch64-linux-gnu", "aarch64-linux-gnu-gcc"}
+	crossGCC := packages{apt: "g++-aarch64-linux-gnu", pacman: "aarch64-linux-gnu-gcc"} // Fedora's has no C++ library
 	if !other.Cross() {
 		other, _ = target.Select("x86_64", "")
-		crossGCC = packages{"g++-x86-64-linux-gnu", "gcc-c++-x86_64-linux-gnu", "x86_64-linux-gnu-gcc"}
+		crossGCC = packages{apt: "g++-x86-64-linux-gnu"}
 	}
 
 	var findings []Finding
 	look := func(name, purpose string, required bool, from packages, find func() (string, error)) {
 		f := Finding{Name: name, Purpose: purpose, Required: required}
 		if f.Found, f.Problem = find(); f.Problem != nil {
-			f.Remedy = installCommand(from)
+			f.Remedy = install.remedy(from)
 		}
 		findings = append(findings, f)
 	}
-	look("clang", "parses C++ and generates machine code", true, packages{"clang-19", "clang", "clang"}, func() (string, error) {
+	look("clang", "parses C++ and generates machine code", true, clangs, func() (string, error) {
 		if clangProblem != nil {
 			return "", clangProblem
 		}
@@ -70,22 +67,24 @@ func Examine(ctx context.Context) []Finding {
 	if clangProblem != nil && os.Getenv("GPU2CPU_CLANG") != "" {
 		findings[0].Remedy = "unset GPU2CPU_CLANG" // no installation would be looked at
 	}
-	look("C++ library", "host code and the runtime use it", true, packages{"g++", "gcc-c++", "gcc"}, func() (string, error) {
+	look("C++ library", "host code and the runtime use it", true, packages{"g++", "gcc-c++", "gcc-c++", "gcc", "gxx"}, func() (string, error) {
 		return "its headers compile", compiles("cmath")
 	})
-	look("binutils", "link and archive", true, packages{"binutils", "binutils", "binutils"}, func() (string, error) {
+	look("binutils", "link and archive", true, packages{"binutils", "binutils", "binutils", "binutils", "binutils"}, func() (string, error) {
 		if _, err := driver.GNUTool(host, "ar"); err != nil {
 			return "", err
 		}
 		return driver.GNUTool(host, "ld")
 	})
-	look("SLEEF", "vector math; without it math runs lane by lane", false, packages{"libsleef-dev", "sleef-devel", "sleef"}, func() (string, error) {
+	sleef := packages{"libsleef-dev", "sleef-devel", "sleef-devel", "sleef", "sleef"}
+	look("SLEEF", "vector math; without it math runs lane by lane", false, sleef, func() (string, error) {
 		if !host.SLEEF {
 			return "", errors.New("libsleef is not installed")
 		}
 		return "libsleef", nil
 	})
-	look("OpenMP", "for -fopenmp in the host code of .cu files", false, packages{fmt.Sprintf("libomp-%d-dev", major), "libomp-devel", "openmp"}, func() (string, error) {
+	openMP := packages{"libomp-%d-dev", "libomp-devel", "libomp%d-devel", "openmp", "llvm-openmp"}
+	look("OpenMP", "for -fopenmp in the host code of .cu files", false, openMP, func() (string, error) {
 		if driver.LibOMP(host) == "" {
 			return "", errors.New("libomp is not installed")
 		}
@@ -94,7 +93,8 @@ func Examine(ctx context.Context) []Finding {
 	look("cross compiler", "builds for "+other.Triple(), false, crossGCC, func() (string, error) {
 		return driver.GNUTool(other, "g++")
 	})
-	look("emulator", "runs programs for "+other.Triple(), false, packages{"qemu-user", "qemu-user", "qemu-user"}, func() (string, error) {
+	qemu := packages{"qemu-user", "qemu-user", "qemu-linux-user", "qemu-user", ""}
+	look("emulator", "runs programs for "+other.Triple(), false, qemu, func() (string, error) {
 		line, err := other.CommandLine("")
 		if err != nil {
 			return "", err
@@ -118,17 +118,4 @@ func examineCache() Finding {
 	location, _ := cache.Location()
 	f.Found = fmt.Sprintf("%s, %d MB", location, store.Size()>>20)
 	return f
-}
-
-func installCommand(from packages) string {
-	for _, command := range []string{"apt-get install " + from.apt, "dnf install " + from.dnf, "pacman -S " + from.pacman} {
-		if _, err := exec.LookPath(strings.Fields(command)[0]); err != nil {
-			continue
-		}
-		if os.Geteuid() != 0 {
-			return "sudo " + command
-		}
-		return command
-	}
-	return "install your system's equivalent of Debian's " + from.apt
 }
