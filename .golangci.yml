@@ -31,7 +31,7 @@ linters:
           files: ["${base-path}/frontend/**", "!$test"]
           list-mode: lax
           deny: *project
-          allow: [gpu2cpu/parallel, gpu2cpu/internal, gpu2cpu/frontend]
+          allow: [gpu2cpu/parallel, gpu2cpu/internal, gpu2cpu/cudart, gpu2cpu/frontend]
         barrier:
           files: ["${base-path}/barrier/**", "!$test"]
           list-mode: lax

@@ -23,6 +23,18 @@ var ErrorHeader string
 //go:embed include/gpu2cpu/module.h
 var ModuleHeader string
 
+//go:embed include/gpu2cpu/version.h
+var versionHeader string
+
+// Version returns the version of CUDA that gpu2cpu presents itself as, such as 12.4.
+func Version() string {
+	number := func(macro string) string {
+		_, rest, _ := strings.Cut(versionHeader, "#define "+macro+" ")
+		return strings.Fields(rest)[0]
+	}
+	return number("__GPU2CPU_CUDA_MAJOR") + "." + number("__GPU2CPU_CUDA_MINOR")
+}
+
 // Layers lists the runtime's folders. Each may include only from itself and those before it.
 var Layers = []string{"core", "exec", "sanitizer", "api", "link"}
 

@@ -35,7 +35,7 @@ type compiled struct {
 // Compile writes one object file with all the code of a CUDA, C++ or C source. It returns the source's dependencies.
 func (b *Build) Compile(ctx context.Context, source Source, output string) (dependencies []string, err error) {
 	err = withScratch(func(dir string) error {
-		result, err := b.compile(ctx, source.resolved(), dir)
+		result, err := b.withGcovFiles(withoutExtension(output)).compile(ctx, source.resolved(), dir)
 		if err != nil {
 			return err
 		}

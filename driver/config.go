@@ -24,7 +24,7 @@ func (b *Build) searchingConfig(ctx context.Context, preprocessor []string) (fro
 func (b *Build) config(includeDir string, preprocessor []string) frontend.Config {
 	// Build systems identify the compiler by __NVCC__, and programs guard their use of __device__ with it.
 	args := slices.Concat([]string{"-D__NVCC__"}, b.Language, preprocessor)
-	std := cmp.Or(b.Std, defaultStd)
+	std := cmp.Or(b.Std, cuda.DefaultStd)
 	switch {
 	case std == "c++98" || std == "c++03":
 		std = "c++11" // the oldest that our headers are written in

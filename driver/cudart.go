@@ -114,7 +114,7 @@ func (t *Toolchain) SharedRuntime(ctx context.Context, machine target.Machine) (
 }
 
 func (t *Toolchain) clangCXX(machine target.Machine) []string {
-	return []string{t.Clang.Path, "--driver-mode=g++", "--target=" + machine.Triple()}
+	return append([]string{t.Clang.Path, "--driver-mode=g++"}, machine.ClangFlags()...)
 }
 
 // runtimeEntry builds without the include folders of the environment, so that one runtime serves all, unless the

@@ -61,13 +61,13 @@ func (b *Build) readSource(ctx context.Context, compiler []string, source string
 // parseWithClang is readSource for one of clang's passes. It may call run several times.
 func (b *Build) parseWithClang(ctx context.Context, source string, run func(flags []string) error) (inputs []string, err error) {
 	return b.readSource(ctx, b.clangCommand(), source, func(depend []string) error {
-		return b.withRepairs(source, func(repairs []string) error { return run(slices.Concat(depend, repairs)) })
+		return b.withRepairs(ctx, source, func(repairs []string) error { return run(slices.Concat(depend, repairs)) })
 	})
 }
 
 // clangCommand returns the start of a command line on which clang stands in for g++.
 func (b *Build) clangCommand() []string {
-	return append([]string{b.Clang.Path, "--driver-mode=g++", "--target=" + b.Machine.Triple()}, b.clangHostFlags()...)
+	return append(b.clangCXX(b.Machine), b.clangHostFlags()...)
 }
 
 // Reads tells the plan, if there is one, of inputs.

@@ -13,6 +13,8 @@ import (
 // missingMain matches the words of GNU's linkers and of LLVM's.
 var missingMain = lazy.Regexp("(?m)undefined (reference to [`']main'|symbol: main$)")
 
+var missingGcov = lazy.Regexp(`undefined .*llvm_gcov_init`)
+
 // Describe returns the text that tells a user about err, with no final newline.
 func Describe(err error) string {
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
@@ -41,6 +43,10 @@ func Describe(err error) string {
 func explainFailure(output string) *diag.Diagnostic {
 	if pos, feature := findUnsupported(output); feature != "" {
 		return diag.Errorf(pos, "%s is not supported", feature)
+	}
+	if missingGcov().MatchString(output) {
+		return diag.Errorf(parallel.Pos{}, "a .cu file was compiled for gcov, so link with -Xcompiler --coverage; "+
+			"that needs clang's profile library, which Debian has in libclang-rt-N-dev for clang N")
 	}
 	if missingMain().MatchString(output) {
 		return diag.Errorf(parallel.Pos{}, "no input defines main; for bare kernels, use `gpu2cpu translate` or `gpu2cpu cc -c`")

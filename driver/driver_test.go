@@ -57,12 +57,3 @@ func TestInternalFaultsAreSaved(t *testing.T) {
 		}
 	}
 }
-
-func TestJoinChevrons(t *testing.T) {
-	const untouched = `friend O& operator<< <T>(O&, V<V<V<T>> >(x)); // k << <1, 1 >> >()
-		char quote = '"'; puts("k << <1, 1 >> >()"); k<<<1, 1>>>();`
-	got := joinChevrons([]byte(untouched + "k<V<T>> << <n >> 1,\nsizeof(V<V<V<T>> >) > >\n> (p);"))
-	if want := untouched + "k<V<T>> <<< n >> 1,\nsizeof(V<V<V<T>> >) >>> \n (p);"; string(got) != want {
-		t.Errorf("got %s", got)
-	}
-}

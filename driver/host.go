@@ -68,7 +68,7 @@ func (b *Build) runHostPass(ctx context.Context, source string, extra ...string)
 	cfg := b.config(files.Path("include"), nil)
 	var host hostCode
 	host.inputs, err = b.parseWithClang(ctx, source, func(flags []string) error {
-		args := slices.Concat(args, flags, extra, []string{
+		args := slices.Concat(args, flags, extra, b.gcovFlags("clang"), []string{
 			"-Xclang", "-fcuda-include-gpubinary", "-Xclang", files.Path(placeholderFile),
 			"-S", "-emit-llvm", shell.Operand(source), "-o", "-",
 		})
@@ -115,13 +115,13 @@ func (b *Build) withThunks(ctx context.Context, cfg frontend.Config, args []stri
 
 func (b *Build) optimiseHost(ctx context.Context, text []byte, flags ...string) ([]byte, error) {
 	text, _, err := b.runClang(ctx, text,
-		append(flags, "--target="+b.Machine.Triple(), "-w", "-S", "-emit-llvm", "-x", "ir", "-", "-o", "-")...)
+		slices.Concat(flags, b.Machine.ClangFlags(), []string{"-w", "-S", "-emit-llvm", "-x", "ir", "-", "-o", "-"})...)
 	return text, err
 }
 
 // assembleHost writes the object of host code.
 func (b *Build) assembleHost(ctx context.Context, host *hostCode, linkage frontend.HostLinkage, output string) error {
-	args := append(b.clangHostFlags(), "--target="+b.Machine.Triple(), "-w", "-O"+cmp.Or(b.Host.Optimise, "0"))
+	args := slices.Concat(b.clangHostFlags(), b.Machine.ClangFlags(), []string{"-w", "-O" + cmp.Or(b.Host.Optimise, "0")})
 	if b.Host.optimised() {
 		args = append(args, noLLVMPasses...)
 	}

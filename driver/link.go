@@ -94,7 +94,7 @@ func (b *Build) compileInputs(ctx context.Context, link Link, dir string) (input
 		if err := os.Mkdir(own, 0o700); err != nil {
 			return nil, nil, err
 		}
-		result, err := b.compile(ctx, source, own)
+		result, err := b.withGcovFiles(link.Output+"-"+withoutExtension(filepath.Base(input))).compile(ctx, source, own)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -120,6 +120,9 @@ func (b *Build) Library(ctx context.Context, link Link) error {
 				members = append(members, input)
 			}
 		}
+		if b.Host.Archiver != "" {
+			return b.archiveWith(ctx, b.Host.Archiver, link.Output, members)
+		}
 		return b.Archive(ctx, b.Machine, link.Output, members)
 	})
 }
@@ -139,6 +142,11 @@ func (b *Build) linkCommand(ctx context.Context, link Link) ([]string, error) {
 	isOpenMP := func(word string) bool { return word == "-fopenmp" || word == "-lgomp" }
 	if libomp := LibOMP(b.Machine); libomp != "" && slices.ContainsFunc(line, isOpenMP) {
 		line = append(slices.DeleteFunc(line, isOpenMP), libomp)
+	}
+	if usesGcov(line) || slices.Contains(line, "-lgcov") {
+		if library := b.gcovRuntime(ctx); library != "" {
+			line = append(line, library)
+		}
 	}
 	if !link.NoRuntime {
 		runtime, err := b.runtimeEntry(ctx, b.Machine)

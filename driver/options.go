@@ -28,7 +28,8 @@ type Build struct {
 	// Plan, if set, is told of the headers and libraries that are read, which stops a build that would replace one.
 	Plan *outfile.Plan
 
-	inputs *inputs // of the cache entry that is being made, if any
+	inputs   *inputs // of the cache entry that is being made, if any
+	gcovStem string
 }
 
 // Options are plain data, so that they can be part of a cache key. None has to be set.
@@ -90,9 +91,8 @@ type HostOptions struct {
 	Flags    []string // in gcc's spelling
 	// Compiler builds C and C++ sources and links. Clang always compiles the host code of CUDA sources.
 	Compiler string
+	Archiver string // in place of ar, for Library
 }
-
-const defaultStd = "c++17"
 
 // SetTarget chooses the machine to build for, by the names that --target and --cpu take. The empty target is this
 // machine's. The empty CPU is this one, or the baseline of another target.

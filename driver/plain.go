@@ -34,7 +34,7 @@ func (b *Build) runPlain(ctx context.Context, source Source, action ...string) (
 	hostFlags := b.Host.Flags
 	run := func(flags []string) (err error) {
 		var warnings []byte
-		if stdout, warnings, err = b.runTool(ctx, slices.Concat(compiler, args, hostFlags, flags, action)...); err == nil {
+		if stdout, warnings, err = b.runTool(ctx, slices.Concat(compiler, args, hostFlags, b.gcovFlags(compiler[0]), flags, action)...); err == nil {
 			b.log(string(warnings))
 		}
 		return err

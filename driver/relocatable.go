@@ -116,7 +116,7 @@ func (b *Build) DeviceLink(ctx context.Context, link Link) error {
 			return err
 		}
 		if len(objects) == 0 {
-			return b.codeGen(ctx, []byte("\n"), link.Output, []string{"--target=" + b.Machine.Triple(), "-w"})
+			return b.codeGen(ctx, []byte("\n"), link.Output, append(b.Machine.ClangFlags(), "-w"))
 		}
 		return b.combine(ctx, link.Output, objects)
 	})
@@ -152,7 +152,7 @@ func (b *Build) linkDevice(ctx context.Context, inputs []string, dir string) ([]
 		func() error { return b.lower(ctx, m, launches, id, objects[0]) },
 		func() error {
 			_, _, err := b.runClang(ctx, registration(id, ids),
-				"--target="+b.Machine.Triple(), "-fPIC", "-c", "-x", "c", "-", "-o", objects[1])
+				append(b.Machine.ClangFlags(), "-fPIC", "-c", "-x", "c", "-", "-o", objects[1])...)
 			return err
 		},
 	)

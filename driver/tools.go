@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"gpu2cpu/internal/clang"
 	"gpu2cpu/internal/files/outfile"
 	"gpu2cpu/internal/shell"
 	"gpu2cpu/internal/target"
@@ -36,7 +37,11 @@ func gnuName(machine target.Machine, name string) string {
 func (b *Build) hostCompiler() ([]string, error) {
 	name := b.Host.Compiler
 	if name == "" {
-		if path, err := GNUTool(b.Machine, "g++"); err == nil {
+		path, err := GNUTool(b.Machine, "g++")
+		if environment := clang.Environment(); environment != "" && !b.Machine.Cross() {
+			path, err = exec.LookPath(filepath.Join(environment, "bin", "g++"))
+		}
+		if err == nil {
 			return []string{path}, nil
 		}
 		return b.clangCXX(b.Machine), nil
@@ -69,6 +74,10 @@ func (t *Toolchain) Archive(ctx context.Context, machine target.Machine, output 
 	if err != nil {
 		return err
 	}
+	return t.archiveWith(ctx, ar, output, objects)
+}
+
+func (t *Toolchain) archiveWith(ctx context.Context, ar, output string, objects []string) error {
 	return produce(output, func(path string) error {
 		_, _, err := t.runTool(ctx, slices.Concat([]string{ar, "qcsD", path}, operands(objects))...)
 		return err

@@ -7,6 +7,8 @@ import (
 	"gpu2cpu/frontend/internal/llvm"
 	"gpu2cpu/frontend/internal/ops"
 	"gpu2cpu/frontend/internal/ptx"
+	"gpu2cpu/internal/cuda"
+	"gpu2cpu/internal/lazy"
 	"gpu2cpu/parallel"
 )
 
@@ -82,6 +84,8 @@ func (f *funcImporter) externalCall(in *llvm.Instr, name string) scalars {
 	return f.libraryCall(in, name)
 }
 
+var runtimeFunction = lazy.Regexp(`^cuda[A-Z]`)
+
 // libraryCall imports the functions that clang calls of its own accord.
 func (f *funcImporter) libraryCall(in *llvm.Instr, name string) scalars {
 	switch name {
@@ -95,6 +99,9 @@ func (f *funcImporter) libraryCall(in *llvm.Instr, name string) scalars {
 		f.Runtime(parallel.ReportAssert, f.operands(in.Args[:4])...)
 		f.Trap(ops.ErrorAssert)
 		return nil
+	}
+	if runtimeFunction().MatchString(name) {
+		f.Unsupported("calling " + name + " from device code, which is " + cuda.DynamicParallelism + ",")
 	}
 	if !slices.Contains(missingVirtuals, name) {
 		panic(undefined(f.Pos, "function", name))

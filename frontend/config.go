@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"gpu2cpu/cudart"
 	"gpu2cpu/internal/clang"
 	"gpu2cpu/internal/coverage"
 	"gpu2cpu/internal/cuda"
@@ -18,7 +19,7 @@ type Config struct {
 	Clang      *clang.Compiler
 	Machine    target.Machine
 	IncludeDir string // where gpu2cpu's CUDA headers are
-	Std        string // such as c++17, the default
+	Std        string // such as c++17
 	CUDAArch   int    // such as 80, the default; it only sets __CUDA_ARCH__ and __CUDA_ARCH_LIST__
 	FastMath   bool
 	PreciseDiv bool     // divide floats exactly in spite of FastMath
@@ -72,15 +73,16 @@ func (c Config) HostArgs() []string {
 	return c.withCommonArgs(append([]string{
 		"--cuda-host-only",
 		// Without a toolkit's version, clang launches through an interface that CUDA has dropped.
-		"-Xclang", "-target-sdk-version=" + cuda.Version,
+		"-Xclang", "-target-sdk-version=" + cudart.Version(),
 		// Host code checks kernels by repeating their arithmetic, overflow and all, which gcc lets pass and clang does not.
 		"-fwrapv",
+		"-fno-strict-return", // as gcc does without optimisation, return from a function that lacks its return statement
 	}, c.mode().hostArgs()...))
 }
 
 func (c Config) withCommonArgs(pass []string) []string {
 	args := []string{
-		"-x", "cuda", "-std=" + cmp.Or(c.Std, "c++17"), "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent",
+		"-x", "cuda", "-std=" + cmp.Or(c.Std, cuda.DefaultStd), "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent",
 		"--cuda-gpu-arch=" + cuda.DefaultArchName, "-Wno-unknown-cuda-version", "-Wno-pass-failed",
 		// What nvcc accepts.
 		"-Wno-c++11-narrowing", "-Wno-register", "-Wno-reserved-user-defined-literal", "-Wno-vla-cxx-extension",
@@ -88,13 +90,10 @@ func (c Config) withCommonArgs(pass []string) []string {
 		fmt.Sprintf("-D__CUDA_ARCH_LIST__=%d0", cmp.Or(c.CUDAArch, cuda.DefaultArch)),
 		"-isystem", c.IncludeDir, "-include", filepath.Join(c.IncludeDir, "cuda_runtime.h"),
 	}
-	if c.Machine.Arch != "" {
-		args = append(args, "--target="+c.Machine.Triple())
-	}
 	if c.FastMath {
 		args = append(args, "-D__USE_FAST_MATH__")
 	}
-	return slices.Concat(args, pass, c.Args)
+	return slices.Concat(args, c.Machine.ClangFlags(), pass, c.Args)
 }
 
 // isLibrary reports whether a source file is one of our headers or the system's.

@@ -59,6 +59,7 @@ func (h *HostCode) Finish(linkage HostLinkage) []byte {
 	e := h.file.Edit()
 	h.setID(e, linkage.Placeholder, linkage.ID)
 	h.placeLargeVariables(e)
+	h.nameKernels(e)
 	h.cfg.mode().finishHost(e, h)
 	if linkage.Assembly != "" {
 		appendAssembly(e, linkage.Assembly)
@@ -113,6 +114,41 @@ func (h *HostCode) placeLargeVariables(e *llvm.Editor) {
 			}
 		}
 	}
+}
+
+// nameKernels gives each kernel's stub the kernel's own symbol too, by which a plain C++ file takes its address.
+func (h *HostCode) nameKernels(e *llvm.Editor) {
+	for _, d := range h.file.Symbols {
+		if !d.Func || !strings.HasPrefix(d.Name, "__cuda_") {
+			continue
+		}
+		for use := range h.file.Uses(d) {
+			if use.Name != registerFunction {
+				continue
+			}
+			stub, kernel := h.registered(use)
+			if definition := h.file.Lookup(stub); definition != nil && h.file.Lookup(kernel) == nil {
+				if linkage, visible := aliasLinkage(h.file.Linkage(definition)); visible {
+					e.Append("@%s = %s alias i8, ptr @%s", llvm.Quote(kernel), linkage, llvm.Quote(stub))
+				}
+			}
+		}
+	}
+}
+
+// aliasLinkage returns the keywords for an alias of a function that has the given ones, if other files can see it.
+func aliasLinkage(words []string) (linkage string, visible bool) {
+	for _, word := range words {
+		switch word {
+		case "internal", "private":
+			return "", false
+		case "linkonce_odr", "weak_odr":
+			linkage += "weak_odr "
+		case "weak", "dso_local", "hidden", "protected":
+			linkage += word + " "
+		}
+	}
+	return linkage, true
 }
 
 // bindToLibOMP ties calls of the OpenMP API to the symbol version that only LLVM's runtime has. That runtime starts

@@ -88,7 +88,8 @@ func (m *moduleImporter) refer(name string, user parallel.Pos) string {
 }
 
 func undefined(user parallel.Pos, what, name string) *diag.Diagnostic {
-	return diag.Errorf(user, "the device %s %s is not defined in this file", what, readable(name))
+	return diag.Errorf(user, "the device %s %s is not defined in this file", what, readable(name)).
+		WithNote(user, "its definition needs __device__ too; one in another file needs -rdc=true")
 }
 
 // missingVirtuals fill the slots of pure and deleted functions in virtual tables.

@@ -14,8 +14,8 @@ want() {
 }
 
 has_clang() {
-  for name in "${GPU2CPU_CLANG:-clang}" $(seq -f clang-%g 19 40); do
-    "$name" --version | grep -Eq 'clang version (19|[2-9][0-9])\.' && return
+  for name in "${GPU2CPU_CLANG:-clang}" $(seq -f clang-%g 19 22); do
+    "$name" --version | grep -Eq 'clang version (19|2[0-2])\.' && return
   done
   return 1
 }
@@ -73,6 +73,7 @@ for purpose; do
       want clang-19 clang-19 --version
       want llvm-19 opt-19 --version
       want libomp-19-dev has_header clang-19 omp.h
+      want libclang-rt-19-dev ls "$(clang-19 -print-resource-dir 2>/dev/null)"/lib/*/libclang_rt.profile*
       want clang-22 clang-22 --version
       want llvm-22 opt-22 --version
       want gdb gdb --version
@@ -80,6 +81,8 @@ for purpose; do
       want openmpi-bin mpirun.openmpi --version
       want libopenmpi-dev sh -c 'echo "#include <mpi.h>" | mpicxx.openmpi -E -x c++ -'
       want lcov genhtml --version
+      want meson meson --version
+      want ninja-build ninja --version
       want python3 python3 -c 'import ctypes'
       if [ "$(uname -m)" = aarch64 ]; then
         want g++-x86-64-linux-gnu x86_64-linux-gnu-g++ --version

@@ -69,8 +69,8 @@ Flags that only tune a GPU are accepted and have no effect. The flags below are 
 		if err := line.Execute(c.Context(), b, os.Stdout); err != nil || line.Phase != nvcc.Run || line.DryRun {
 			return err
 		}
-		program, err := filepath.Abs(line.LinkOutput())
-		if err != nil {
+		program, _ := line.Program()
+		if program, err = filepath.Abs(program); err != nil {
 			return err
 		}
 		return b.Exec(program, line.RunArgs)

@@ -66,7 +66,7 @@ func (f *buildFlags) defineSource(flags *pflag.FlagSet) {
 	flags.FuncP("include-path", "I", "look for headers in `folder`", preprocessor("-I"))
 	flags.FuncP("define", "D", "define a `macro`, as NAME or NAME=VALUE", preprocessor("-D"))
 	flags.FuncP("undefine", "U", "undefine a `macro`", preprocessor("-U"))
-	defineChoice(flags, "std", "", []string{"c++17", "c++11", "c++14", "c++20"}, "the C++ `standard`", func(std string) { o.Std = std })
+	defineChoice(flags, "std", "", []string{cuda.DefaultStd, "c++11", "c++14", "c++17", "c++20", "gnu++20"}, "the C++ `standard`", func(std string) { o.Std = std })
 	flags.Func("arch", "the `architecture` that __CUDA_ARCH__ tells (default "+cuda.DefaultArchName+")", func(name string) (err error) {
 		o.CUDAArch, err = nvcc.Architecture(name)
 		return err

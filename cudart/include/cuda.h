@@ -5,8 +5,10 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#include "gpu2cpu/version.h"
+
 #ifndef CUDA_VERSION
-#define CUDA_VERSION 12000
+#define CUDA_VERSION __GPU2CPU_CUDA_VERSION
 #endif
 #define CUDAAPI
 

@@ -7,7 +7,7 @@
 #ifdef __cplusplus
 #include "gpu2cpu/float16_formats.h"
 
-#define __GPU2CPU_FORMAT __gpu2cpu::float16::BFloat
+#define __GPU2CPU_FORMAT __gpu2cpu::float16::_BFloat
 #define __GPU2CPU_ONE __nv_bfloat16
 #define __GPU2CPU_TWO __nv_bfloat162
 #define __GPU2CPU_NAME(left, right) left##bfloat16##right

@@ -7,7 +7,7 @@
 #ifdef __cplusplus
 #include "gpu2cpu/float16_formats.h"
 
-#define __GPU2CPU_FORMAT __gpu2cpu::float16::Half
+#define __GPU2CPU_FORMAT __gpu2cpu::float16::_Half
 #define __GPU2CPU_ONE __half
 #define __GPU2CPU_TWO __half2
 #define __GPU2CPU_NAME(left, right) left##half##right

@@ -11,8 +11,8 @@
 #define __CUDACC__ 1
 #endif
 #ifndef __CUDACC_VER_MAJOR__
-#define __CUDACC_VER_MAJOR__ 12
-#define __CUDACC_VER_MINOR__ 0
+#define __CUDACC_VER_MAJOR__ __GPU2CPU_CUDA_MAJOR
+#define __CUDACC_VER_MINOR__ __GPU2CPU_CUDA_MINOR
 #define __CUDACC_VER_BUILD__ 0
 #endif
 
@@ -47,6 +47,7 @@ typedef struct __attribute__((aligned(16))) {
 #include "vector_types.h"
 #include "vector_functions.h"
 #include "driver_types.h"
+#include "library_types.h"
 #include "cuda_runtime_api.h"
 #include "channel_descriptor.h"
 #include "texture_types.h"
@@ -58,12 +59,14 @@ typedef struct __attribute__((aligned(16))) {
 #ifdef __CUDA__
 #include "device_launch_parameters.h"
 #include "gpu2cpu/atomics.h"
+#include "gpu2cpu/closures.h"
 #include "gpu2cpu/integer.h"
 #include "gpu2cpu/math/complex_arithmetic.h"
 #include "gpu2cpu/math/rounding.h"
 #include "gpu2cpu/math/special.h"
 #include "gpu2cpu/memory.h"
 #include "gpu2cpu/min_max.h"
+#include "gpu2cpu/new.h"
 #include "gpu2cpu/packed.h"
 #include "gpu2cpu/warp.h"
 #include "surface_functions.h"

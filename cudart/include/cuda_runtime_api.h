@@ -2,8 +2,10 @@
 #ifndef __CUDA_RUNTIME_API_H__
 #define __CUDA_RUNTIME_API_H__
 
-#define CUDART_VERSION 12000
-#define __CUDART_API_VERSION 12000
+#include "gpu2cpu/version.h"
+
+#define CUDART_VERSION __GPU2CPU_CUDA_VERSION
+#define __CUDART_API_VERSION __GPU2CPU_CUDA_VERSION
 
 #include "driver_types.h"
 #include "driver_functions.h"
@@ -24,11 +26,18 @@ extern "C" {
 #include "gpu2cpu/api/default_stream.def"
 #endif
 
+// Device code may name these too. A call that a kernel reaches is refused later, as dynamic parallelism.
+#ifdef __CUDA__
+#pragma clang force_cuda_host_device begin
+#endif
 #include "gpu2cpu/api/device.h"
 #include "gpu2cpu/api/memory.h"
 #include "gpu2cpu/api/stream.h"
 #include "gpu2cpu/api/graph.h"
 #include "gpu2cpu/api/texture.h"
+#ifdef __CUDA__
+#pragma clang force_cuda_host_device end
+#endif
 
 // What clang turns kernel<<<...>>>() into.
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t sharedMem __GPU2CPU_DEFAULT(0),

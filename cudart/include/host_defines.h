@@ -53,3 +53,6 @@
 #define __GPU2CPU_ANYWHERE static __host__ __device__ __GPU2CPU_INLINE
 #define __GPU2CPU_DEVICE_MEMBER __device__ __GPU2CPU_INLINE
 #define __GPU2CPU_MEMBER __host__ __device__ __GPU2CPU_INLINE
+
+// For what only later GPUs have, and programs define themselves for earlier ones: a template gives way.
+#define __GPU2CPU_REPLACEABLE template <int = 0>

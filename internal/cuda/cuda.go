@@ -1,8 +1,9 @@
-// Package cuda says which CUDA gpu2cpu presents itself as: its version, its architecture and its libraries.
+// Package cuda says which CUDA gpu2cpu presents itself as: its dialect, its architecture and its libraries. Its version
+// is cudart.Version.
 package cuda
 
-// Version is the toolkit's. A test holds the headers to it.
-const Version = "12.0"
+// DefaultStd is the dialect when no -std is given. nvcc then takes that of g++.
+const DefaultStd = "gnu++17"
 
 // The architecture that is built for unless -arch names another, and the oldest that the device reports.
 const (

@@ -12,26 +12,16 @@ import (
 	"gpu2cpu/cudart"
 )
 
-func TestHeadersAndRuntimeAgree(t *testing.T) {
-	var major, minor int
-	if _, err := fmt.Sscanf(Version, "%d.%d", &major, &minor); err != nil || DefaultArchName != fmt.Sprint("sm_", DefaultArch) {
-		t.Fatalf("%s and %s do not fit the numbers: %v", Version, DefaultArchName, err)
-	}
+func TestTheRuntimeHasTheDefaultArchitecture(t *testing.T) {
 	var all []byte
 	_ = fs.WalkDir(cudart.Files, ".", func(name string, _ fs.DirEntry, _ error) error {
 		text, _ := cudart.Files.ReadFile(name) // a folder has none
 		all = append(all, text...)
 		return nil
 	})
-	number := 1000*major + 10*minor
-	for name, want := range map[string]int{
-		"CUDA_VERSION": number, "CUDART_VERSION": number, "__CUDART_API_VERSION": number,
-		"__CUDACC_VER_MAJOR__": major, "__CUDACC_VER_MINOR__": minor, "kDefaultArch": DefaultArch,
-	} {
-		match := regexp.MustCompile(`(?:#define|constexpr int) ` + name + `[ =]+(\d+)`).FindSubmatch(all)
-		if match == nil || string(match[1]) != fmt.Sprint(want) {
-			t.Errorf("%s is defined as %q, want %d", name, match, want)
-		}
+	match := regexp.MustCompile(`constexpr int kDefaultArch = (\d+)`).FindSubmatch(all)
+	if match == nil || string(match[1]) != fmt.Sprint(DefaultArch) || DefaultArchName != fmt.Sprint("sm_", DefaultArch) {
+		t.Errorf("%q and %s do not fit %d", match, DefaultArchName, DefaultArch)
 	}
 }
 
@@ -41,7 +31,7 @@ func TestSupportPageAgrees(t *testing.T) {
 		t.Fatal(err)
 	}
 	page := string(text)
-	for _, want := range []string{"presents itself as CUDA " + Version, "oldest from " + DefaultArchName} {
+	for _, want := range []string{"presents itself as CUDA " + cudart.Version(), "oldest from " + DefaultArchName} {
 		if !strings.Contains(page, want) {
 			t.Errorf("the page does not say %q", want)
 		}

@@ -26,6 +26,7 @@ var Libraries = []Library{
 	{Name: "the runtime API", Dropped: []string{"cudart"}, Stubs: []string{"libcudart.so", "libcudart_static.a"}},
 	{Name: "the driver API", Dropped: []string{"cuda"}, Stubs: []string{"libcuda.so", "stubs/libcuda.so"}},
 	{Name: "NVTX", Dropped: []string{"nvToolsExt"}, Stubs: []string{"libnvToolsExt.so"}},
+	{Name: "NVML", Dropped: []string{"nvidia-ml"}, Stubs: []string{"libnvidia-ml.so", "stubs/libnvidia-ml.so"}},
 	{Name: "nvcc's helpers", Dropped: []string{"cudadevrt", "culibos"}, Empty: []string{"libcudadevrt.a", "libculibos.a"}},
 
 	lacking("Thrust", `^thrust/`),
@@ -41,7 +42,6 @@ var Libraries = []Library{
 	lacking("NCCL", `^nccl`),
 	lacking("NPP", `^npp`, "npp*"),
 	lacking("nvJPEG", `^nvjpeg`),
-	lacking("NVML", `^(nvml|nvidia-ml)`),
 	lacking("CUPTI", `^cupti`),
 	lacking("run-time compilation", `^(nvrtc|nvJitLink|nvvm|nvPTXCompiler)`, "nvrtc"),
 	lacking("the tensor core API", `^mma\.h$`),

@@ -23,10 +23,11 @@ __GPU2CPU_ATOMIC(fadd, f32, float);
 __GPU2CPU_ATOMIC(fadd, f64, double);
 __GPU2CPU_CAS(i16, unsigned short);
 
-#define __GPU2CPU_IN_EACH_SCOPE(T, name, parameters, ...)            \
-  __GPU2CPU_DEVICE T name parameters { return __VA_ARGS__; }         \
-  __GPU2CPU_DEVICE T name##_block parameters { return __VA_ARGS__; } \
-  __GPU2CPU_DEVICE T name##_system parameters { return __VA_ARGS__; }
+#define __GPU2CPU_IN_EACH_SCOPE(T, name, parameters, ...)          \
+  __GPU2CPU_KIND T name parameters { return __VA_ARGS__; }         \
+  __GPU2CPU_KIND T name##_block parameters { return __VA_ARGS__; } \
+  __GPU2CPU_KIND T name##_system parameters { return __VA_ARGS__; }
+#define __GPU2CPU_KIND __GPU2CPU_DEVICE
 
 // Defines `name` on T by a primitive that works on Bits, a type of the same size.
 #define __GPU2CPU_UPDATE(name, T, primitive, Bits) \
@@ -58,14 +59,21 @@ __GPU2CPU_UPDATE_BITS(atomicAnd, and)
 __GPU2CPU_UPDATE_BITS(atomicOr, or)
 __GPU2CPU_UPDATE_BITS(atomicXor, xor)
 
-// Programs for older GPUs define this one themselves under the opposite condition.
-#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
-__GPU2CPU_UPDATE(atomicAdd, double, fadd_f64, double)
-#endif
-
 __GPU2CPU_IN_EACH_SCOPE(int, atomicSub, (int* p, int v), atomicAdd((unsigned*)p, -(unsigned)v))
 __GPU2CPU_IN_EACH_SCOPE(unsigned, atomicSub, (unsigned* p, unsigned v), atomicAdd(p, -v))
 
+#define __GPU2CPU_COMPARE_AND_SWAP(T, type, Bits)                       \
+  __GPU2CPU_IN_EACH_SCOPE(T, atomicCAS, (T * p, T expected, T desired), \
+                          __gpu2cpu_cas_##type((Bits*)p, expected, desired))
+__GPU2CPU_COMPARE_AND_SWAP(int, i32, unsigned)
+__GPU2CPU_COMPARE_AND_SWAP(unsigned, i32, unsigned)
+__GPU2CPU_COMPARE_AND_SWAP(unsigned long long, i64, unsigned long long)
+
+// Earlier GPUs lack the rest.
+#undef __GPU2CPU_KIND
+#define __GPU2CPU_KIND __GPU2CPU_REPLACEABLE __GPU2CPU_DEVICE
+__GPU2CPU_COMPARE_AND_SWAP(unsigned short, i16, unsigned short)
+__GPU2CPU_UPDATE(atomicAdd, double, fadd_f64, double)
 // Vectors are atomic element by element, as on a GPU.
 __GPU2CPU_IN_EACH_SCOPE(float2, atomicAdd, (float2 * p, float2 v),
                         {atomicAdd(&p->x, v.x), atomicAdd(&p->y, v.y)})
@@ -73,14 +81,7 @@ __GPU2CPU_IN_EACH_SCOPE(float4, atomicAdd, (float4 * p, float4 v),
                         {atomicAdd(&p->x, v.x), atomicAdd(&p->y, v.y), atomicAdd(&p->z, v.z),
                          atomicAdd(&p->w, v.w)})
 
-#define __GPU2CPU_COMPARE_AND_SWAP(T, type, Bits)                       \
-  __GPU2CPU_IN_EACH_SCOPE(T, atomicCAS, (T * p, T expected, T desired), \
-                          __gpu2cpu_cas_##type((Bits*)p, expected, desired))
-__GPU2CPU_COMPARE_AND_SWAP(unsigned short, i16, unsigned short)
-__GPU2CPU_COMPARE_AND_SWAP(int, i32, unsigned)
-__GPU2CPU_COMPARE_AND_SWAP(unsigned, i32, unsigned)
-__GPU2CPU_COMPARE_AND_SWAP(unsigned long long, i64, unsigned long long)
-
+#undef __GPU2CPU_KIND
 #undef __GPU2CPU_COMPARE_AND_SWAP
 #undef __GPU2CPU_UPDATE_BITS
 #undef __GPU2CPU_UPDATE_INTEGERS

@@ -159,11 +159,13 @@ __GPU2CPU_UNARY(hrcp, h2rcp, 1 / x)
 __GPU2CPU_SHUFFLES(__GPU2CPU_ONE)
 __GPU2CPU_SHUFFLES(__GPU2CPU_TWO)
 
+__GPU2CPU_REPLACEABLE
 __GPU2CPU_DEVICE __GPU2CPU_ONE atomicAdd(__GPU2CPU_ONE* address, __GPU2CPU_ONE a) {
   return __GPU2CPU_ONE::__of_bits(
       __gpu2cpu::float16::atomic_add<__GPU2CPU_FORMAT>(&address->__x, a.__widened()));
 }
 // The halves are atomic one by one, as on a GPU.
+__GPU2CPU_REPLACEABLE
 __GPU2CPU_DEVICE __GPU2CPU_TWO atomicAdd(__GPU2CPU_TWO* address, __GPU2CPU_TWO a) {
   return {atomicAdd(&address->x, a.x), atomicAdd(&address->y, a.y)};
 }

@@ -1,4 +1,5 @@
 // The two 16-bit floating-point formats, as conversions on bit patterns. Plain C++ compilers can use it too.
+// Its types have reserved names, since programs define macros such as Real before including it.
 #pragma once
 #include <math.h>
 
@@ -12,24 +13,24 @@ __GPU2CPU_MATH(float_to_half, f32, unsigned short, float);
 namespace __gpu2cpu {
 namespace float16 {
 
-using Bits = unsigned short;
-constexpr Bits sign_bit = 0x8000, canonical_nan = 0x7fff;
+using _Bits = unsigned short;
+constexpr _Bits sign_bit = 0x8000, canonical_nan = 0x7fff;
 
-enum Rounding { rn, rz, ru, rd };
+enum _Rounding { rn, rz, ru, rd };
 
-template <class To, class From>
-__GPU2CPU_ANYWHERE To reinterpret(From from) {
-  To to;
+template <class _To, class _From>
+__GPU2CPU_ANYWHERE _To reinterpret(_From from) {
+  _To to;
   __builtin_memcpy(&to, &from, sizeof(to));
   return to;
 }
 
 // IEEE 754 binary16. Exact is a type that holds the product of any two.
-struct Half {
-  using Exact = float;
-  static constexpr Bits infinity = 0x7c00;
+struct _Half {
+  using _Exact = float;
+  static constexpr _Bits infinity = 0x7c00;
 
-  __GPU2CPU_ANYWHERE float widen(Bits bits) {
+  __GPU2CPU_ANYWHERE float widen(_Bits bits) {
 #ifdef __CUDA_ARCH__
     return __gpu2cpu_math_half_to_float_i16(bits);
 #else
@@ -41,28 +42,28 @@ struct Half {
 #endif
   }
 
-  __GPU2CPU_ANYWHERE Bits nearest(float x) {
+  __GPU2CPU_ANYWHERE _Bits nearest(float x) {
 #ifdef __CUDA_ARCH__
-    Bits bits = __gpu2cpu_math_float_to_half_f32(x);
+    _Bits bits = __gpu2cpu_math_float_to_half_f32(x);
     return x != x ? canonical_nan : bits;
 #else
     unsigned bits = reinterpret<unsigned>(fabsf(x));
-    Bits normal = (bits - (112u << 23) + 0xfff + (bits >> 13 & 1)) >> 13;
-    Bits magnitude = fabsf(x) >= 65520   ? +infinity
-                     : bits < 113u << 23 ? (Bits)rintf(fabsf(x) * 16777216.f)
-                                         : normal;
+    _Bits normal = (bits - (112u << 23) + 0xfff + (bits >> 13 & 1)) >> 13;
+    _Bits magnitude = fabsf(x) >= 65520   ? +infinity
+                      : bits < 113u << 23 ? (_Bits)rintf(fabsf(x) * 16777216.f)
+                                          : normal;
     return x != x ? canonical_nan : magnitude | (reinterpret<unsigned>(x) >> 16 & sign_bit);
 #endif
   }
 };
 
 // The upper half of a float.
-struct BFloat {
-  using Exact = double;
-  static constexpr Bits infinity = 0x7f80;
+struct _BFloat {
+  using _Exact = double;
+  static constexpr _Bits infinity = 0x7f80;
 
-  __GPU2CPU_ANYWHERE float widen(Bits bits) { return reinterpret<float>((unsigned)bits << 16); }
-  __GPU2CPU_ANYWHERE Bits nearest(float x) {
+  __GPU2CPU_ANYWHERE float widen(_Bits bits) { return reinterpret<float>((unsigned)bits << 16); }
+  __GPU2CPU_ANYWHERE _Bits nearest(float x) {
     unsigned bits = reinterpret<unsigned>(x);
     return x != x ? canonical_nan : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
   }
@@ -71,8 +72,8 @@ struct BFloat {
 // Rounding to odd: given the float nearest to a number and the sign of what that lost, returns the float on
 // either side of the number whose last bit is set. Rounding that again to fewer digits is as good as rounding
 // once.
-template <class Real>
-__GPU2CPU_ANYWHERE float to_odd(float nearest, Real lost) {
+template <class _Real>
+__GPU2CPU_ANYWHERE float to_odd(float nearest, _Real lost) {
   unsigned bits = reinterpret<unsigned>(nearest);
   bool inexact = lost < 0 || lost > 0, too_large = inexact && (lost < 0) != (bits >> 31);
   return reinterpret<float>((bits - too_large) | inexact);
@@ -94,36 +95,36 @@ __GPU2CPU_ANYWHERE float stand_in(long long n) {
 __GPU2CPU_ANYWHERE float stand_in(long n) { return stand_in((long long)n); }
 __GPU2CPU_ANYWHERE float stand_in(unsigned long n) { return stand_in((unsigned long long)n); }
 
-template <class Format>
-__GPU2CPU_ANYWHERE Bits narrow(Rounding mode, float x) {
-  Bits nearest = Format::nearest(x);
-  float wanted = fabsf(x), got = fabsf(Format::widen(nearest));
+template <class _Format>
+__GPU2CPU_ANYWHERE _Bits narrow(_Rounding mode, float x) {
+  _Bits nearest = _Format::nearest(x);
+  float wanted = fabsf(x), got = fabsf(_Format::widen(nearest));
   bool away = mode == (nearest & sign_bit ? rd : ru);
   return mode == rn ? nearest : away ? nearest + (got < wanted) : nearest - (got > wanted);
 }
 
 // A stand-in for x * y + z. The product is exact, so it does not matter whether the compiler fuses it.
-template <class Format>
+template <class _Format>
 __GPU2CPU_ANYWHERE float fused(float x, float y, float z) {
-  using Exact = typename Format::Exact;
-  Exact product = (Exact)x * y, sum = product + z, from_z = sum - product;
-  Exact lost = (product - (sum - from_z)) + (z - from_z);
+  using _Exact = typename _Format::_Exact;
+  _Exact product = (_Exact)x * y, sum = product + z, from_z = sum - product;
+  _Exact lost = (product - (sum - from_z)) + (z - from_z);
   return to_odd((float)sum, (sum - (float)sum) + lost);
 }
 
 // Saturates at any width, which a cast does only on the device, and from 32 bits.
-template <class Integer>
-__GPU2CPU_ANYWHERE Integer to_integer(Rounding mode, float x) {
+template <class _Integer>
+__GPU2CPU_ANYWHERE _Integer to_integer(_Rounding mode, float x) {
   x = mode == rn ? rintf(x) : mode == ru ? ceilf(x) : mode == rd ? floorf(x) : x;
 #ifdef __CUDA_ARCH__
-  if (sizeof(Integer) >= 4) return (Integer)x;
+  if (sizeof(_Integer) >= 4) return (_Integer)x;
 #endif
-  constexpr Integer top_bit = Integer(1ull << (8 * sizeof(Integer) - 1));
-  constexpr Integer low = top_bit < 0 ? top_bit : 0, high = ~low;
-  return x != x             ? (sizeof(Integer) == 8 ? top_bit : 0)
+  constexpr _Integer top_bit = _Integer(1ull << (8 * sizeof(_Integer) - 1));
+  constexpr _Integer low = top_bit < 0 ? top_bit : 0, high = ~low;
+  return x != x             ? (sizeof(_Integer) == 8 ? top_bit : 0)
          : x <= (float)low  ? low
          : x >= (float)high ? high
-                            : (Integer)x;
+                            : (_Integer)x;
 }
 
 // Unlike fminf and fmaxf, these put -0 below +0.
@@ -135,19 +136,19 @@ __GPU2CPU_ANYWHERE float saturate(float x) { return x > 1 ? 1 : x > 0 ? x : 0; }
 
 #ifdef __CUDA__
 // Whether a float that is a few ULP off may round to 16 bits differently from the exact number.
-template <class Format>
+template <class _Format>
 __GPU2CPU_DEVICE bool is_near_tie(float x) {
   constexpr float error = 1.f / (1 << 21);
-  return Format::nearest(x * (1 - error)) != Format::nearest(x * (1 + error));
+  return _Format::nearest(x * (1 - error)) != _Format::nearest(x * (1 + error));
 }
 
 // Adds to a 16-bit number in memory, and returns what it was.
-template <class Format>
-__GPU2CPU_DEVICE Bits atomic_add(Bits* address, float value) {
-  Bits old = 0, assumed;
+template <class _Format>
+__GPU2CPU_DEVICE _Bits atomic_add(_Bits* address, float value) {
+  _Bits old = 0, assumed;
   do {
     assumed = old;
-    old = atomicCAS(address, assumed, Format::nearest(Format::widen(assumed) + value));
+    old = atomicCAS(address, assumed, _Format::nearest(_Format::widen(assumed) + value));
   } while (old != assumed);
   return old;
 }

@@ -39,8 +39,8 @@ struct __align__(2) __GPU2CPU_ONE {
   __GPU2CPU_CONSTRUCT_FROM(float)
   __GPU2CPU_CONSTRUCT_FROM(double)
   // From the other 16-bit format.
-  template <class Other, class = decltype(Other().__widened())>
-  __GPU2CPU_MEMBER explicit __GPU2CPU_ONE(Other n) : __x(__GPU2CPU_FORMAT::nearest(n.__widened())) {}
+  template <class _Other, class = decltype(_Other().__widened())>
+  __GPU2CPU_MEMBER explicit __GPU2CPU_ONE(_Other n) : __x(__GPU2CPU_FORMAT::nearest(n.__widened())) {}
   __GPU2CPU_CONVERT_BOTH_WAYS(short)
   __GPU2CPU_CONVERT_BOTH_WAYS(unsigned short)
   __GPU2CPU_CONVERT_BOTH_WAYS(int)

@@ -91,20 +91,24 @@ __GPU2CPU_DEVICE unsigned __fns(unsigned mask, unsigned base, int offset) {
 }
 
 // Dot products of four bytes, and of two halves with the low or high two bytes.
-#define __GPU2CPU_DOT_PRODUCTS(T, Bytes, Halves)                                                           \
-  __GPU2CPU_DEVICE T __dp4a(Bytes a, Bytes b, T sum) {                                                     \
-    return (unsigned)sum + a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;                                  \
-  }                                                                                                        \
-  __GPU2CPU_DEVICE T __dp2a_lo(Halves a, Bytes b, T sum) { return (unsigned)sum + a.x * b.x + a.y * b.y; } \
-  __GPU2CPU_DEVICE T __dp2a_hi(Halves a, Bytes b, T sum) { return (unsigned)sum + a.x * b.z + a.y * b.w; } \
-  __GPU2CPU_DEVICE T __dp4a(T a, T b, T sum) {                                                             \
-    return __dp4a(__gpu2cpu::to_##Bytes(a), __gpu2cpu::to_##Bytes(b), sum);                                \
-  }                                                                                                        \
-  __GPU2CPU_DEVICE T __dp2a_lo(T a, T b, T sum) {                                                          \
-    return __dp2a_lo(__gpu2cpu::to_##Halves(a), __gpu2cpu::to_##Bytes(b), sum);                            \
-  }                                                                                                        \
-  __GPU2CPU_DEVICE T __dp2a_hi(T a, T b, T sum) {                                                          \
-    return __dp2a_hi(__gpu2cpu::to_##Halves(a), __gpu2cpu::to_##Bytes(b), sum);                            \
+#define __GPU2CPU_DOT_PRODUCTS(T, Bytes, Halves)                                 \
+  __GPU2CPU_REPLACEABLE __GPU2CPU_DEVICE T __dp4a(Bytes a, Bytes b, T sum) {     \
+    return (unsigned)sum + a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;        \
+  }                                                                              \
+  __GPU2CPU_REPLACEABLE __GPU2CPU_DEVICE T __dp2a_lo(Halves a, Bytes b, T sum) { \
+    return (unsigned)sum + a.x * b.x + a.y * b.y;                                \
+  }                                                                              \
+  __GPU2CPU_REPLACEABLE __GPU2CPU_DEVICE T __dp2a_hi(Halves a, Bytes b, T sum) { \
+    return (unsigned)sum + a.x * b.z + a.y * b.w;                                \
+  }                                                                              \
+  __GPU2CPU_REPLACEABLE __GPU2CPU_DEVICE T __dp4a(T a, T b, T sum) {             \
+    return __dp4a(__gpu2cpu::to_##Bytes(a), __gpu2cpu::to_##Bytes(b), sum);      \
+  }                                                                              \
+  __GPU2CPU_REPLACEABLE __GPU2CPU_DEVICE T __dp2a_lo(T a, T b, T sum) {          \
+    return __dp2a_lo(__gpu2cpu::to_##Halves(a), __gpu2cpu::to_##Bytes(b), sum);  \
+  }                                                                              \
+  __GPU2CPU_REPLACEABLE __GPU2CPU_DEVICE T __dp2a_hi(T a, T b, T sum) {          \
+    return __dp2a_hi(__gpu2cpu::to_##Halves(a), __gpu2cpu::to_##Bytes(b), sum);  \
   }
 namespace __gpu2cpu {
 __GPU2CPU_DEVICE char4 to_char4(int x) { return __builtin_bit_cast(char4, x); }

@@ -32,4 +32,4 @@ __GPU2CPU_DEVICE long long clock64() { return __gpu2cpu_rt_clock(); }
 // A sleep may last from zero to twice the time asked for. The loops that it appears in yield because they
 // poll.
 // Memory may change during a sleep, so a loop around one reads it again.
-__GPU2CPU_DEVICE void __nanosleep(unsigned) { asm volatile("" ::: "memory"); }
+__GPU2CPU_REPLACEABLE __GPU2CPU_DEVICE void __nanosleep(unsigned) { asm volatile("" ::: "memory"); }

@@ -8,7 +8,7 @@
 extern "C++" {
 
 template <class T>
-cudaError_t cudaMalloc(T** pointer, size_t size) {
+__host__ __device__ cudaError_t cudaMalloc(T** pointer, size_t size) {
   return ::cudaMalloc((void**)(void*)pointer, size);
 }
 template <class T>

@@ -79,15 +79,15 @@ __GPU2CPU_DEVICE unsigned match(unsigned mask, Value value) {
   __GPU2CPU_SHUFFLE(T, __shfl_xor, int, xor_source)
 
 // Exited lanes may be in the mask, so "all" compares with the lanes that took part.
-#define __GPU2CPU_WARP_FUNCTIONS(T)                                               \
-  __GPU2CPU_SHUFFLES(T)                                                           \
-  __GPU2CPU_DEVICE unsigned __match_any_sync(unsigned mask, T value) {            \
-    return __gpu2cpu::match(mask, value);                                         \
-  }                                                                               \
-  __GPU2CPU_DEVICE unsigned __match_all_sync(unsigned mask, T value, int* same) { \
-    unsigned peers = __gpu2cpu::match(mask, value);                               \
-    *same = peers == __ballot_sync(mask, true);                                   \
-    return *same ? mask : 0;                                                      \
+#define __GPU2CPU_WARP_FUNCTIONS(T)                                                                     \
+  __GPU2CPU_SHUFFLES(T)                                                                                 \
+  __GPU2CPU_REPLACEABLE __GPU2CPU_DEVICE unsigned __match_any_sync(unsigned mask, T value) {            \
+    return __gpu2cpu::match(mask, value);                                                               \
+  }                                                                                                     \
+  __GPU2CPU_REPLACEABLE __GPU2CPU_DEVICE unsigned __match_all_sync(unsigned mask, T value, int* same) { \
+    unsigned peers = __gpu2cpu::match(mask, value);                                                     \
+    *same = peers == __ballot_sync(mask, true);                                                         \
+    return *same ? mask : 0;                                                                            \
   }
 __GPU2CPU_WARP_FUNCTIONS(int)
 __GPU2CPU_WARP_FUNCTIONS(unsigned)
@@ -100,7 +100,7 @@ __GPU2CPU_WARP_FUNCTIONS(double)
 #undef __GPU2CPU_WARP_FUNCTIONS
 
 #define __GPU2CPU_REDUCE(name, T, primitive) \
-  __GPU2CPU_DEVICE T name(unsigned mask, T value) { return primitive(mask, value); }
+  __GPU2CPU_REPLACEABLE __GPU2CPU_DEVICE T name(unsigned mask, T value) { return primitive(mask, value); }
 __GPU2CPU_REDUCE(__reduce_add_sync, int, __gpu2cpu_warp_add)
 __GPU2CPU_REDUCE(__reduce_min_sync, int, __gpu2cpu_warp_smin)
 __GPU2CPU_REDUCE(__reduce_max_sync, int, __gpu2cpu_warp_smax)

@@ -193,6 +193,15 @@ func (f *File) Call(callee Token) *Instr {
 	return nil
 }
 
+// Linkage returns the keywords before a function's result type.
+func (f *File) Linkage(d *Definition) []string {
+	p := newParser(f)
+	p.seek(f.lineFrom(d.Span.Start))
+	p.scanStatement()
+	p.next() // define or declare
+	return p.parseWords()
+}
+
 // Global parses a variable. It returns nil for an alias, and for a value that this package does not know.
 func (f *File) Global(d *Definition) *Global {
 	var unknown error

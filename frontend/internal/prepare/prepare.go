@@ -31,6 +31,8 @@ func Device(text []byte, opts Options) []byte {
 	if opts.ExposeVariables {
 		exposeVariables(e, m)
 	}
+	lowerAllocaCalls(e, m)
+	storeAddressesAfterCopies(e, m)
 	unrollFullyOrNot(e, m)
 	relaxAttributes(e, m)
 	RestoreThunks(e, m.File)

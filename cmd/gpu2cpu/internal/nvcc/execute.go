@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"gpu2cpu/cudart"
 	"gpu2cpu/driver"
 	"gpu2cpu/internal/cuda"
 	"gpu2cpu/internal/diag"
@@ -22,7 +23,7 @@ import (
 // Version returns the answer to --version. Build systems look for the words after "stands in for", and for the release.
 func Version(own string) string {
 	return fmt.Sprintf("gpu2cpu %s stands in for nvcc: NVIDIA (R) Cuda compiler driver\n"+
-		"Cuda compilation tools, release %s, V%[2]s.0\n", own, cuda.Version)
+		"Cuda compilation tools, release %s, V%[2]s.0\n", own, cudart.Version())
 }
 
 // Architectures returns the answer to --list-gpu-arch or --list-gpu-code.
@@ -39,7 +40,7 @@ func (c *Command) Execute(ctx context.Context, b *driver.Build, stdout io.Writer
 	if c.Verbose || c.DryRun {
 		c.narrate(b)
 	}
-	if c.DryRun {
+	if _, given := c.Program(); given || c.DryRun {
 		return nil
 	}
 	wrapperFlags, err := b.WrapperFlags(ctx)

@@ -77,7 +77,7 @@ func flags() []flag {
 		preprocessor("I include-path", "-I"),
 		preprocessor("isystem system-include", "-isystem"),
 		preprocessor("include pre-include", "--include="),
-		preprocessor("D define-macro", "-D"),
+		list("D define-macro", func(p *parser, macro string) { p.define(unescape(unquote(macro))) }),
 		preprocessor("U undefine-macro", "-U"),
 		choice("std", standards, func(p *parser, std string) { p.Options.Std = std }),
 		choice("default-stream", "legacy null per-thread", func(p *parser, stream string) {
@@ -85,7 +85,11 @@ func flags() []flag {
 				p.define("CUDA_API_PER_THREAD_DEFAULT_STREAM=1")
 			}
 		}),
-		toggle("w disable-warnings", func(p *parser) { p.Options.Language = append(p.Options.Language, "-w") }),
+		toggle("w disable-warnings", func(p *parser) { p.language("-w") }),
+		toggle("Wno-deprecated-declarations", func(p *parser) { p.language("-Wno-deprecated-declarations") }),
+		number("ftemplate-depth", func(p *parser, depth string) { p.language("-ftemplate-depth=" + depth) }),
+		number("ftemplate-backtrace-limit", func(p *parser, limit string) { p.language("-ftemplate-backtrace-limit=" + limit) }),
+		toggle("noeh no-exceptions", func(p *parser) { p.hostFlags([]string{"-fno-exceptions"}) }),
 		toggle("expt-extended-lambda extended-lambda", func(p *parser) { p.define("__CUDACC_EXTENDED_LAMBDA__") }),
 		toggle("expt-relaxed-constexpr", func(p *parser) { p.define("__CUDACC_RELAXED_CONSTEXPR__") }), // clang's rule anyway
 		toggle("ewp extensible-whole-program", func(p *parser) { p.define("__CUDACC_EWP__") }),
@@ -106,7 +110,7 @@ func flags() []flag {
 		toggle("G device-debug", func(p *parser) { p.Options.Kernels.Debug = true; p.define("__CUDACC_DEBUG__") }),
 		toggle("lineinfo generate-line-info", func(p *parser) { p.Options.Kernels.LineInfo = true }),
 
-		choice("O optimize", "0 1 2 3 4 s z g fast", (*parser).optimise),
+		matching("O optimize", `\d+|[szg]|fast`, "a level such as 2", (*parser).optimise),
 		toggle("g debug", func(p *parser) { p.Options.Host.Debug, p.Options.Kernels.LineInfo = true, true }),
 		toggle("pg profile", func(p *parser) { p.hostFlags([]string{"-pg"}) }),
 		text("ccbin compiler-bindir", func(p *parser, path string) { p.Options.Host.Compiler = unquote(path) }),
@@ -114,6 +118,7 @@ func flags() []flag {
 		toggle("forward-unknown-to-host-compiler forward-unknown-opts forward-unknown-to-host-linker",
 			func(p *parser) { p.forwardUnknown = true }),
 		choice("m machine", "64", func(*parser, string) {}),
+		text("arbin archiver-binary", func(p *parser, path string) { p.Options.Host.Archiver = unquote(path) }),
 
 		list("L library-path", func(p *parser, dir string) { p.Inputs = append(p.Inputs, "-L"+unquote(dir)) }),
 		list("l library", (*parser).library),
@@ -124,22 +129,33 @@ func flags() []flag {
 		}),
 		choice("cudart", "none shared static hybrid", func(p *parser, kind string) { p.NoRuntime = kind == "none" }),
 
-		// These tune the GPU's code, or nvcc's own tools and messages. An exact square root meets the bound of the
-		// approximate kind.
-		{"code gpu-code maxrregcount Xptxas ptxas-options Xnvlink nvlink-options Xcudafe Xcicc Xfatbin Xarchive " +
-			"archive-options Xopencc opencc-options prec-sqrt t threads split-compile keep-dir " +
-			"diag-suppress diag-warn diag-error Werror dopt Ofc Ofast-compile compress-mode cudadevrt time " +
-			"target-dir target-directory e entries ftemplate-backtrace-limit opt-info optimization-info " +
-			"static-global-template-stub device-entity-has-hidden-visibility", true, ignore},
-		{"Wno-deprecated-gpu-targets Wno-deprecated-declarations Wreorder Wext-lambda-captures-this " +
-			"Wdefault-stream-launch Wmissing-launch-bounds keep save-temps keep-device-functions res-usage resource-usage " +
-			"src-in-ptx source-in-ptx restrict extra-device-vectorization dlto lto dlink-time-opt no-compress " +
-			"allow-unsupported-compiler display-error-number err-no no-display-error-number no-err-no " +
-			"no-host-device-initializer-list no-host-device-move-forward " +
-			"no-device-link nodlink noprof dont-use-profile objtemp objdir-as-tempdir", false, ignore},
-		{"ptx cubin fatbin optix-ir ltoir", false, func(*parser, string) error {
-			return errors.New("gpu2cpu writes no code for GPUs; `gpu2cpu translate` writes LLVM modules for the CPU")
-		}},
+		// These tune the GPU's code. An exact square root meets the bound of the approximate kind.
+		{"code gpu-code maxrregcount prec-sqrt dopt Ofc Ofast-compile compress-mode e entries jtd jump-table-density " +
+			"device-stack-protector static-global-template-stub device-entity-has-hidden-visibility", true, ignore},
+		{"keep-device-functions src-in-ptx source-in-ptx restrict extra-device-vectorization dlto lto dlink-time-opt " +
+			"gen-opt-lto no-compress reloc-ptx relocatable-ptx fdevice-syntax-only", false, ignore},
+		// These steer nvcc's own tools and files. Builds are repeatable without a seed.
+		{"Xptxas ptxas-options Xnvlink nvlink-options Xcudafe Xcicc Xfatbin Xarchive archive-options Xopencc " +
+			"opencc-options t threads split-compile split-compile-extended keep-dir cudadevrt time target-dir " +
+			"target-directory ldir libdevice-directory frandom-seed", true, ignore},
+		{"keep save-temps allow-unsupported-compiler no-device-link nodlink noprof dont-use-profile objtemp " +
+			"objdir-as-tempdir r host-relocatable-link", false, ignore},
+		// These are about nvcc's own messages. The last two would only make it refuse more.
+		{"diag-suppress diag-warn diag-error Werror opt-info optimization-info brief-diag brief-diagnostics", true, ignore},
+		{"Wno-deprecated-gpu-targets Wreorder Wext-lambda-captures-this Wdefault-stream-launch Wmissing-launch-bounds " +
+			"res-usage resource-usage display-error-number err-no no-display-error-number no-err-no " +
+			"no-host-device-initializer-list nohdinitlist no-host-device-move-forward nohdmoveforward", false, ignore},
+		// These change nothing on 64-bit Linux.
+		{"idp input-drive-prefix ddp dependency-drive-prefix dp drive-prefix", true, ignore},
+		{"m64 no-align-double use-local-env force-cl-env-setup", false, ignore},
+
+		refused("ptx cubin fatbin optix-ir ltoir astoolspatch compile-as-tools-patch", false,
+			"gpu2cpu writes no code for GPUs; `gpu2cpu translate` writes LLVM modules for the CPU"),
+		refused("hls host-linker-script", true, "gpu2cpu's objects need no linker script"),
+		refused("aug-hls augment-host-linker-script", false, "gpu2cpu's objects need no linker script"),
+		refused("clean clean-targets", false, "this is not supported; gpu2cpu keeps no intermediate files, so remove the output alone"),
+		refused("fdevice-time-trace", true, "gpu2cpu writes no trace of its compile time"),
+		refused("qpp-config", false, "gpu2cpu does not build for QNX"),
 	}
 }
 
@@ -168,6 +184,24 @@ func choice(names, choices string, set func(*parser, string)) flag {
 		set(p, value)
 		return nil
 	}}
+}
+
+func matching(names, pattern, what string, set func(*parser, string)) flag {
+	return flag{names, true, func(p *parser, value string) error {
+		if !regexp.MustCompile(`^(?:` + pattern + `)$`).MatchString(value) {
+			return fmt.Errorf("%q is not %s", value, what)
+		}
+		set(p, value)
+		return nil
+	}}
+}
+
+func number(names string, set func(*parser, string)) flag {
+	return matching(names, `\d+`, "a number", set)
+}
+
+func refused(names string, takesValue bool, reason string) flag {
+	return flag{names, takesValue, func(*parser, string) error { return errors.New(reason) }}
 }
 
 func boolean(names string, set func(*parser, bool)) flag {
@@ -205,6 +239,16 @@ func unquote(item string) string {
 	return item
 }
 
+// unescape serves -DNAME=\"text\", which nvcc passes through a shell. A string that is plainly quoted keeps its escapes.
+func unescape(macro string) string {
+	if before, _, quoted := strings.Cut(macro, `"`); !quoted || !strings.HasSuffix(before, `\`) {
+		return macro
+	}
+	return regexp.MustCompile(`\\(.)`).ReplaceAllString(macro, "$1")
+}
+
+func (p *parser) language(flag string) { p.Options.Language = append(p.Options.Language, flag) }
+
 func (p *parser) define(macro string) {
 	p.Options.Preprocessor = append(p.Options.Preprocessor, "-D"+macro)
 }
@@ -235,7 +279,7 @@ func Architecture(name string) (int, error) {
 }
 
 func (p *parser) optimise(level string) {
-	if level == "4" {
+	if n, err := strconv.Atoi(level); err == nil && n > 3 {
 		level = "3"
 	}
 	p.Options.Host.Optimise = level

@@ -58,7 +58,7 @@ func (p *parser) hostFlags(words []string) {
 		case hasPrefix("-Wl,", "-L"):
 			p.Inputs = append(p.Inputs, word)
 		case slices.Contains(bothPasses, word):
-			o.Language = append(o.Language, word)
+			p.language(word)
 		default:
 			o.Host.Flags = append(o.Host.Flags, word)
 		}

@@ -20,6 +20,15 @@ func (c *Command) LinkOutput() string {
 	return cmp.Or(c.Output, filepath.Join(c.OutputDir, defaults[c.Phase]))
 }
 
+// Program returns the file that -run runs, and whether that is its one input, which then needs no building. nvcc gives
+// the name to a shell, so Meson quotes it.
+func (c *Command) Program() (path string, given bool) {
+	if c.Phase == Run && len(c.Inputs) == 1 && c.sources() == nil && !driver.IsLinkerInput(c.Inputs[0]) {
+		return unquote(c.Inputs[0]), true
+	}
+	return c.LinkOutput(), false
+}
+
 // outputOf returns the file that -c or -cuda writes for a source.
 func (c *Command) outputOf(source driver.Source) string {
 	if c.Phase == PreprocessHost {

@@ -34,12 +34,13 @@ var spellings = []struct {
 	set   func(*Command)
 }{
 	{"|-m64|-m 64|--machine=64|-t4|-Xptxas -v|-Xptxas=-O3,-v|--ptxas-options=-v|-maxrregcount 32|-prec-sqrt=false|" +
-		"-lcuda -lcublas_static|-cudart none -lcudart|-Werror all-warnings|--lanes 4|--lanes=4|--remarks|-rdc=false",
+		"-lcuda -lcublas_static|-cudart none -lcudart|-Werror all-warnings|--lanes 4|--lanes=4|--remarks|-rdc=false|" +
+		"--m64 -brief-diag true -jtd 50 --frandom-seed=1 -nohdinitlist -ldir x -dp / -r -reloc-ptx",
 		func(*Command) {}},
 	{"-c|--compile|-dw|-c -link", func(c *Command) { c.Phase = Compile }},
 	{"-dc|--device-c|-c -rdc true|--relocatable-device-code=true -c", func(c *Command) { c.Phase, c.Options.Relocatable = Compile, true }},
 	{"-o x|-o=x|--output-file x|--output-file=x", func(c *Command) { c.Output = "x" }},
-	{"-O3|-O 3|-O=3|--optimize 3|-O4|-Xcompiler -O3", func(c *Command) { c.Options.Host.Optimise = "3" }},
+	{"-O3|-O 3|-O=3|--optimize 3|-O4|-O5|-Xcompiler -O3", func(c *Command) { c.Options.Host.Optimise = "3" }},
 	{"-Ia -Ib|-I a,b|-I=a --include-path b|-Xcompiler -I -Xcompiler a,-Ib|'-I\"a\",b'", func(c *Command) { c.Options.Preprocessor = []string{"-Ia", "-Ib"} }},
 	{"-isystem a|-isystem=a|-isystema", func(c *Command) { c.Options.Preprocessor = []string{"-isystema"} }},
 	{`-DA=1 '-DF(x,y)="x,y"'|'-DA=1,F(x,y)="x,y"'|--define-macro=A=1 -D 'F(x\,y)="x,y"'`,
@@ -49,6 +50,11 @@ var spellings = []struct {
 		func(c *Command) { c.Options.CUDAArch = 70 }},
 	{"-arch=sm_86|-arch=sm_90 -gencode arch=compute_75,code=sm_75 -arch=sm_86|-arch=sm_86 -arch=sm_100 -arch=sm_52",
 		func(c *Command) { c.Options.CUDAArch = 86 }},
+	{`'-DS="a,b"'|'-DS=\"a\,b\"'`, func(c *Command) { c.Options.Preprocessor = []string{`-DS="a,b"`} }},
+	{`'-DS="a\"\n"'|'-DS=\"a\\\"\\n\"'`, func(c *Command) { c.Options.Preprocessor = []string{`-DS="a\"\n"`} }},
+	{"-ftemplate-depth 9|--ftemplate-depth=9", func(c *Command) { c.Options.Language = []string{"-ftemplate-depth=9"} }},
+	{"-noeh|--no-exceptions|-Xcompiler -fno-exceptions", func(c *Command) { c.Options.Host.Flags = []string{"-fno-exceptions"} }},
+	{"-arbin x|--archiver-binary=x", func(c *Command) { c.Options.Host.Archiver = "x" }},
 	{"-ftz=true|-ftz false --ftz true", func(c *Command) { c.Options.FTZ = true }},
 	{"-std=c++14|--std c++14|-Xcompiler -std=c++14", func(c *Command) { c.Options.Std = "c++14" }},
 	{"-use_fast_math|--use_fast_math", func(c *Command) { c.Options.FastMath = true }},
@@ -93,6 +99,8 @@ func TestRefusals(t *testing.T) {
 		"a.cu -gencode sm_70":  "has no arch=",
 		"a.cu --lanes=many":    "invalid argument",
 		"-c a.cu b.cu -o x.o":  "several sources",
+		"a.cu -hls gen-lcs":    "-hls: gpu2cpu's objects need no linker script",
+		"a.cu -Ofull":          `"full" is not a level`,
 		"-c a.o":               "no input is a source",
 		"a.cu @loop":           "nested more than 8 deep",
 		"a.cu -optf absent":    "no such file",

@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -32,6 +33,8 @@ const (
 	// ownFolder is made first, and tells a toolkit of ours from NVIDIA's.
 	ownFolder = "include/gpu2cpu"
 )
+
+var targetNames = map[target.Arch]string{target.X86: "x86_64", target.ARM64: "sbsa"}
 
 // Write creates or updates the toolkit in dir. Its nvcc passes flags to `gpu2cpu cc` before the user's.
 func Write(ctx context.Context, tools *driver.Toolchain, machine target.Machine, dir string, flags []string) error {
@@ -64,14 +67,15 @@ func Write(ctx context.Context, tools *driver.Toolchain, machine target.Machine,
 			return err
 		}
 	}
-	// CMake takes nvvm/libdevice as the sign of a toolkit.
-	for _, name := range []string{ownFolder, "nvvm/libdevice"} {
+	// CMake takes nvvm/libdevice as the sign of a toolkit, and Meson looks in the target's folder.
+	targetFolder := "targets/" + targetNames[machine.Arch] + "-linux"
+	for _, name := range []string{ownFolder, "nvvm/libdevice", targetFolder} {
 		if err := os.MkdirAll(path(name), 0o777); err != nil {
 			return err
 		}
 	}
-	if _, err := os.Lstat(path("lib")); err != nil {
-		if err := os.Symlink("lib64", path("lib")); err != nil {
+	for name, to := range map[string]string{"lib": "lib64", targetFolder + "/lib": "../../lib64", targetFolder + "/include": "../../include"} {
+		if err := os.Symlink(to, path(name)); err != nil && !errors.Is(err, fs.ErrExist) {
 			return err
 		}
 	}
@@ -112,6 +116,7 @@ func contents(machine target.Machine, self, runtime string, shared []byte, flags
 		if err == nil && !entry.IsDir() {
 			var content []byte
 			content, err = cudart.Files.ReadFile(name)
+			content = withVersionSpelledOut(content)
 			// Headers have no mark, so they are known by the toolkit that they are in, or by being up to date.
 			kind := outfile.Kind{Name: "a header that gpu2cpu wrote", Starts: func(start []byte) bool {
 				return whole || bytes.Equal(start, content[:min(len(content), outfile.StartBytes)])
@@ -127,12 +132,18 @@ func contents(machine target.Machine, self, runtime string, shared []byte, flags
 	return outputs, cmp.Or(errProgram, errArchive, errHeaders)
 }
 
+// withVersionSpelledOut serves the build systems that search a header for "#define CUDA_VERSION 12040" or the like.
+func withVersionSpelledOut(header []byte) []byte {
+	number := strings.Replace(cudart.Version(), ".", "0", 1) + "0"
+	return bytes.ReplaceAll(header, []byte("_VERSION __GPU2CPU_CUDA_VERSION\n"), []byte("_VERSION "+number+"\n"))
+}
+
 // files returns the small files of a toolkit. Its libraries are linker scripts, which bring in the static runtime and
 // whatever of the system's libraries a program turns out to need.
 func files(machine target.Machine) map[string]string {
 	needed := strings.Join(append(driver.SystemLibraries(machine), driver.LibOMP(machine)), " ")
 	script := func(runtime string) string { return fmt.Sprintf("INPUT(%s AS_NEEDED(%s))\n", runtime, needed) }
-	small := map[string]string{"version.txt": "CUDA Version " + cuda.Version + ".0\n"}
+	small := map[string]string{"version.txt": "CUDA Version " + cudart.Version() + ".0\n"}
 	for _, library := range cuda.Libraries {
 		for _, name := range library.Stubs {
 			small["lib64/"+name] = script(strings.Repeat("../", strings.Count(name, "/")) + driver.RuntimeName)

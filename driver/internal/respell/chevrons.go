@@ -1,4 +1,4 @@
-package driver
+package respell
 
 import (
 	"bytes"
