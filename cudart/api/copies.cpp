@@ -2,6 +2,7 @@
 #include "api/copies.h"
 
 #include "core/device.h"
+#include "core/links.h"
 #include "core/observer.h"
 #include "core/variables.h"
 
@@ -12,17 +13,22 @@ const cudaStream_t kSynchronous = reinterpret_cast<cudaStream_t>(&synchronous_ma
 
 namespace {
 
+// Even a synchronous call leaves work that touches only device memory to its stream, unless asked not to.
+bool waits_for_device_memory(const CUstream_st& stream) {
+  return device_settings[stream.order.device].flags & cudaDeviceSyncMemops;
+}
+
 cudaError_t fill(cudaPitchedPtr memory, int value, cudaExtent bytes, cudaStream_t handle) {
   FIND_STREAM(handle == kSynchronous ? nullptr : handle);
+  REQUIRE(bytes.depth <= 1 || bytes.height <= memory.ysize, cudaErrorInvalidValue);
   cudaMemsetParams params{memory.ptr, memory.pitch, static_cast<unsigned char>(value),
                           1,          bytes.width,  bytes.height};
   FillTask task;
   TRY(task.set(&params, bytes.depth, memory.pitch * memory.ysize));
-  // Only device memory is filled behind the caller's back.
   Allocation allocation;
-  bool wait = handle == kSynchronous &&
-              (!find_allocation(memory.ptr, allocation) || allocation.type != cudaMemoryTypeDevice ||
-               device_settings[stream->order.device].flags & cudaDeviceSyncMemops);
+  bool wait =
+      handle == kSynchronous && (!find_allocation(memory.ptr, allocation) ||
+                                 allocation.type != cudaMemoryTypeDevice || waits_for_device_memory(*stream));
   TRY(submit(*stream, task));
   return wait ? cudaStreamSynchronize(nullptr) : cudaSuccess;
 }
@@ -39,15 +45,49 @@ cudaError_t symbol_range(const void* symbol, size_t offset, size_t count, char*&
   return cudaSuccess;
 }
 
-// A synchronous copy between devices follows the legacy streams of both.
-cudaError_t wait_for_peers(int to, int from) {
-  TRY(wait_for(StreamOrder{StreamOrder::kLegacy, true, to}));
-  return wait_for(StreamOrder{StreamOrder::kLegacy, true, from});
+// Runs a copy after what other streams hold, and before what they get next.
+cudaError_t submit_between(const std::vector<StreamOrder>& others, CUstream_st& stream, CopyTask& task) {
+  if (others.empty()) return submit(stream, task);
+  for (StreamOrder other : others) {
+    add_link(stream.order, add_link(other));
+    TRY(sticky_error(other.device));
+  }
+  TRY(submit(stream, task));
+  Ticket done = add_link(stream.order);
+  for (StreamOrder other : others) add_link(other, done);
+  return cudaSuccess;
 }
 
-cudaError_t prepare_peer_copy(int to, int from, cudaStream_t stream) {
+// A synchronous copy takes turns with `others`, or else with the legacy streams of the devices that it joins.
+cudaError_t copy(const cudaMemcpy3DParms& params, cudaStream_t handle, std::vector<StreamOrder> others = {}) {
+  FIND_STREAM(handle == kSynchronous ? nullptr : handle);
+  CopyTask task;
+  TRY(task.set(&params));
+  if (handle != kSynchronous) return record_error(submit(*stream, task));
+  REQUIRE(!stream->capture.invalidate(), cudaErrorStreamCaptureUnsupported);
+  if (device_count() > 1 && others.empty()) {
+    auto [to, from] = task.devices();
+    if (to != from && to >= 0 && from >= 0)
+      others = {{StreamOrder::kLegacy, true, to}, {StreamOrder::kLegacy, true, from}};
+  }
+  task.hold_caller(waits_for_device_memory(*stream) || !task.is_within(cudaMemoryTypeDevice));
+  TRY(submit_between(others, *stream, task));
+  return record_error(sticky_error(stream->order.device));
+}
+
+// The synchronous form takes turns with all the work of three devices.
+cudaError_t copy_to_peer(const cudaMemcpy3DParms& params, int to, int from, cudaStream_t stream) {
   REQUIRE(is_device(to) && is_device(from), cudaErrorInvalidDevice);
-  return stream == kSynchronous ? wait_for_peers(to, from) : cudaSuccess;
+  std::vector<StreamOrder> devices;
+  for (int device : std::set{current_device(), to, from})
+    devices.push_back({StreamOrder::kWholeDevice, true, device});
+  return copy(params, stream, devices);
+}
+
+// A linear copy has the form of one row, but no limit on its pitch.
+cudaError_t copy_pitched(const cudaMemcpy3DParms& params, cudaStream_t stream) {
+  REQUIRE(std::max(params.dstPtr.pitch, params.srcPtr.pitch) <= kMaxPitch, cudaErrorInvalidPitchValue);
+  return copy(params, stream);
 }
 
 }  // namespace
@@ -80,21 +120,6 @@ cudaError_t copy_from_symbol(cudaMemcpy3DParms& params, void* dst, const void* s
   return cudaSuccess;
 }
 
-cudaError_t copy(const cudaMemcpy3DParms& params, cudaStream_t handle) {
-  FIND_STREAM(handle == kSynchronous ? nullptr : handle);
-  CopyTask task;
-  TRY(task.set(&params));
-  if (handle != kSynchronous) return record_error(submit(*stream, task));
-  REQUIRE(!stream->capture.invalidate(), cudaErrorStreamCaptureUnsupported);
-  if (device_count() > 1) {
-    auto [to, from] = task.devices();
-    if (to != from && to >= 0 && from >= 0) TRY(wait_for_peers(to, from));
-  }
-  task.hold_caller(true);
-  TRY(submit(*stream, task));
-  return record_error(sticky_error(stream->order.device));
-}
-
 }  // namespace gpu2cpu
 
 using namespace gpu2cpu;
@@ -111,8 +136,7 @@ cudaError_t cudaMemcpy(void* dst, const void* src, size_t count, cudaMemcpyKind 
 cudaError_t cudaMemcpyPeerAsync(void* dst, int dst_device, const void* src, int src_device, size_t count,
                                 cudaStream_t stream) {
   USE_DEVICE();
-  TRY(prepare_peer_copy(dst_device, src_device, stream));
-  return cudaMemcpyAsync(dst, src, count, cudaMemcpyDeviceToDevice, stream);
+  return copy_to_peer(linear_copy(dst, src, count, cudaMemcpyDeviceToDevice), dst_device, src_device, stream);
 }
 
 cudaError_t cudaMemcpyPeer(void* dst, int dst_device, const void* src, int src_device, size_t count) {
@@ -121,7 +145,7 @@ cudaError_t cudaMemcpyPeer(void* dst, int dst_device, const void* src, int src_d
 
 cudaError_t cudaMemcpy2DAsync(void* dst, size_t dst_pitch, const void* src, size_t src_pitch, size_t width,
                               size_t height, cudaMemcpyKind kind, cudaStream_t stream) {
-  return copy(rows_copy(dst, dst_pitch, src, src_pitch, width, height, kind), stream);
+  return copy_pitched(rows_copy(dst, dst_pitch, src, src_pitch, width, height, kind), stream);
 }
 
 cudaError_t cudaMemcpy2D(void* dst, size_t dst_pitch, const void* src, size_t src_pitch, size_t width,
@@ -132,7 +156,7 @@ cudaError_t cudaMemcpy2D(void* dst, size_t dst_pitch, const void* src, size_t sr
 cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* params, cudaStream_t stream) {
   USE_DEVICE();
   REQUIRE(params, cudaErrorInvalidValue);
-  return copy(*params, stream);
+  return copy_pitched(*params, stream);
 }
 
 cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* params) { return cudaMemcpy3DAsync(params, kSynchronous); }
@@ -140,10 +164,9 @@ cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* params) { return cudaMemcpy3DA
 cudaError_t cudaMemcpy3DPeerAsync(const cudaMemcpy3DPeerParms* p, cudaStream_t stream) {
   USE_DEVICE();
   REQUIRE(p, cudaErrorInvalidValue);
-  TRY(prepare_peer_copy(p->dstDevice, p->srcDevice, stream));
-  return copy({p->srcArray, p->srcPos, p->srcPtr, p->dstArray, p->dstPos, p->dstPtr, p->extent,
-               cudaMemcpyDeviceToDevice},
-              stream);
+  return copy_to_peer({p->srcArray, p->srcPos, p->srcPtr, p->dstArray, p->dstPos, p->dstPtr, p->extent,
+                       cudaMemcpyDeviceToDevice},
+                      p->dstDevice, p->srcDevice, stream);
 }
 
 cudaError_t cudaMemcpy3DPeer(const cudaMemcpy3DPeerParms* params) {

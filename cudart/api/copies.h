@@ -24,9 +24,7 @@ cudaError_t copy_to_symbol(cudaMemcpy3DParms&, const void* symbol, const void* s
 cudaError_t copy_from_symbol(cudaMemcpy3DParms&, void* dst, const void* symbol, size_t count, size_t offset,
                              cudaMemcpyKind);
 
-// Stands for the default stream in a call that returns only when its copy is done.
+// Stands for the default stream in a call without "Async" in its name.
 extern const cudaStream_t kSynchronous;
-
-cudaError_t copy(const cudaMemcpy3DParms&, cudaStream_t);
 
 }  // namespace gpu2cpu

@@ -11,6 +11,8 @@ using namespace gpu2cpu;
 
 namespace {
 
+thread_local bool has_set_device;  // after which its list of valid devices does not count
+
 DeviceSettings& current_settings() { return device_settings[current_device()]; }
 
 bool is_limit(cudaLimit limit) {
@@ -50,7 +52,8 @@ cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* wanted) {
 
 cudaError_t cudaSetDevice(int device) {
   TRY(check_ordinal(device));
-  chosen_device = device;
+  thread_device = device;
+  has_set_device = true;
   return cudaSuccess;
 }
 
@@ -64,7 +67,7 @@ cudaError_t cudaSetValidDevices(int* devices, int count) {
   TRY(check_ordinal(0));
   REQUIRE(count == 0 || (count > 0 && count <= device_count() && devices), cudaErrorInvalidValue);
   for (int i = 0; i < count; i++) TRY(check_ordinal(devices[i]));
-  if (count && chosen_device < 0) chosen_device = devices[0];
+  if (!has_set_device) thread_device = count ? devices[0] : 0;
   return cudaSuccess;
 }
 

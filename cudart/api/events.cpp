@@ -1,5 +1,6 @@
 // Events.
 #include "api/api.h"
+#include "core/capture.h"
 
 using namespace gpu2cpu;
 
@@ -30,9 +31,13 @@ cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t handle, uns
   REQUIRE(!flags || stream->capture.active(), cudaErrorIllegalState);
   {
     std::lock_guard lock(table_mutex);
-    CapturePoint* point = flags == cudaEventRecordExternal ? nullptr : stream->capture.active();
+    const GraphPoint* point = flags == cudaEventRecordExternal ? nullptr : capture_point(*stream);
+    REQUIRE(!point || !point->capture.invalidated, cudaErrorStreamCaptureInvalidated);
     event->capture.reset(point ? point->clone() : nullptr);
-    if (point) return cudaSuccess;
+    if (point) {
+      event->last_record = 0;  // or its time would outlast the capture
+      return cudaSuccess;
+    }
   }
   RecordTask task(event);
   return record_error(submit(*stream, task));

@@ -20,9 +20,9 @@ cudaError_t instantiate(cudaGraphExec_t* result, cudaGraph_t graph, unsigned lon
   USE(graphs, graph);
   REQUIRE(result && flags < 2 * cudaGraphInstantiateFlagUseNodePriority, cudaErrorInvalidValue);
   REQUIRE(!(flags & cudaGraphInstantiateFlagDeviceLaunch) && may_instantiate(*graph), cudaErrorNotSupported);
-  auto exec = std::make_unique<CUgraphExec_st>(flags & ~cudaGraphInstantiateFlagUpload);
-  REQUIRE(exec->load(*graph), cudaErrorInvalidValue);
-  *result = execs.add(exec.release());
+  REQUIRE(!find_flaw(*graph), cudaErrorInvalidValue);
+  *result = execs.add(new CUgraphExec_st(flags & ~cudaGraphInstantiateFlagUpload));
+  (*result)->load(*graph);
   return cudaSuccess;
 }
 
@@ -53,8 +53,8 @@ cudaError_t cudaGraphInstantiateWithParams(cudaGraphExec_t* exec, cudaGraph_t gr
   if (params->flags & cudaGraphInstantiateFlagUpload)
     REQUIRE(find_stream(params->uploadStream), cudaErrorInvalidResourceHandle);
   std::lock_guard lock(table_mutex);
-  if (Schedule unused; graphs.has(graph) && !graph->flatten(unused))
-    params->result_out = cudaGraphInstantiateInvalidStructure;
+  if (graphs.has(graph)) params->errNode_out = find_flaw(*graph);
+  if (params->errNode_out) params->result_out = cudaGraphInstantiateInvalidStructure;
   TRY(instantiate(exec, graph, params->flags));
   params->result_out = cudaGraphInstantiateSuccess;
   return cudaSuccess;
@@ -68,7 +68,7 @@ cudaError_t cudaGraphExecGetFlags(cudaGraphExec_t exec, unsigned long long* flag
 cudaError_t cudaGraphUpload(cudaGraphExec_t exec, cudaStream_t handle) {
   FIND_STREAM(handle);
   REQUIRE(execs.has(exec), cudaErrorInvalidValue);
-  return cudaSuccess;
+  return record_error(exec->upload(*stream));
 }
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t exec, cudaStream_t handle) {
@@ -86,6 +86,7 @@ cudaError_t cudaGraphExecDestroy(cudaGraphExec_t exec) {
 
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t exec, cudaGraph_t graph,
                                 cudaGraphExecUpdateResultInfo* info) {
+  if (info) *info = {cudaGraphExecUpdateError, nullptr, nullptr};
   USE(execs, exec);
   REQUIRE(info && graphs.has(graph), cudaErrorInvalidValue);
   *info = {cudaGraphExecUpdateErrorNotSupported, nullptr, nullptr};

@@ -174,7 +174,12 @@ cudaError_t make_allocate_task(const CUgraph_st& graph, cudaMemAllocNodeParams& 
 }
 
 bool may_free(const CUgraph_st& graph, const void* base) {
-  return is_graph_memory(base) && !graph.has_parent && !graph.freed.count(base);
+  if (!is_graph_memory(base) || graph.has_parent || graph.freed.count(base)) return false;
+  // Either the graph that allocates the memory frees it, or others do.
+  for (cudaGraph_t other : graphs.all())
+    if (other->freed.count(base) && (other->allocated.count(base) || graph.allocated.count(base)))
+      return false;
+  return true;
 }
 
 cudaError_t check_edge_data(const cudaGraphEdgeData* edges, size_t count) {
@@ -320,6 +325,8 @@ cudaError_t cudaGraphKernelNodeCopyAttributes(cudaGraphNode_t dst, cudaGraphNode
   USE(graph_nodes, dst);
   cudaKernelNodeAttrValue cooperative;
   TRY(cudaGraphKernelNodeGetAttribute(src, cudaLaunchAttributeCooperative, &cooperative));
+  REQUIRE(task_as<KernelTask>(dst), cudaErrorInvalidValue);
+  REQUIRE(dst->task->kernel_device() == src->task->kernel_device(), cudaErrorDeviceUninitialized);
   TRY(cudaGraphKernelNodeSetAttribute(dst, cudaLaunchAttributeCooperative, &cooperative));
   task_as<KernelTask>(dst)->hints = task_as<KernelTask>(src)->hints;
   return cudaSuccess;

@@ -1,4 +1,7 @@
 // Advice about managed memory. Host and devices share all memory, so none of it moves anything.
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "api/api.h"
 #include "core/allocations.h"
 
@@ -27,13 +30,20 @@ cudaError_t resolve_location(cudaMemLocation& where) {
   return cudaSuccess;
 }
 
+bool is_mapped(const void* pointer, size_t size) {
+  uintptr_t start = reinterpret_cast<uintptr_t>(pointer), offset = start % getpagesize();
+  return fits(start, size, PTRDIFF_MAX) &&
+         msync(reinterpret_cast<void*>(start - offset), offset + size, MS_ASYNC) == 0;
+}
+
 // Ordinary host memory may be advised too, since devices can use it, but nothing can read that back.
 template <class Change>
 cudaError_t advise(const void* pointer, size_t size, Change change) {
   std::lock_guard lock(table_mutex);
   REQUIRE(size && is_valid_range(pointer, size), cudaErrorInvalidValue);
   Allocation allocation;
-  if (!find_allocation(pointer, allocation)) return cudaSuccess;
+  if (!find_allocation(pointer, allocation))
+    return record_error(is_mapped(pointer, size) ? cudaSuccess : cudaErrorInvalidValue);
   REQUIRE(allocation.type != cudaMemoryTypeDevice, cudaErrorInvalidValue);
   if (AdviceMap* advice = find_advice(pointer))
     advice->change(static_cast<const char*>(pointer) - allocation.base, size, change);
@@ -104,6 +114,7 @@ cudaError_t cudaMemPrefetchAsync_v2(const void* pointer, size_t size, cudaMemLoc
                                     cudaStream_t handle) {
   FIND_STREAM(handle);
   REQUIRE(!flags, cudaErrorInvalidValue);
+  TRY(check_implicit_capture(*stream));
   TRY(resolve_location(where));
   return advise(pointer, size, [&](Advice& a) { a.last_prefetch = where; });
 }
@@ -137,6 +148,7 @@ cudaError_t cudaStreamAttachMemAsync(cudaStream_t handle, void* pointer, size_t 
   REQUIRE(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost ||
               (flags == cudaMemAttachSingle && !is_legacy),
           cudaErrorInvalidValue);
+  TRY(check_implicit_capture(*stream));
   Allocation allocation;
   if (find_allocation(pointer, allocation) && allocation.type == cudaMemoryTypeManaged) {
     REQUIRE(!size || size == allocation.size, cudaErrorInvalidValue);

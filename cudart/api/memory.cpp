@@ -27,7 +27,7 @@ cudaError_t release_when_idle(void* pointer, Origin origin, cudaError_t if_unkno
     wait_until_unused(allocation.type == cudaMemoryTypeDevice ? allocation.device : kAllDevices);
   USE_DEVICE();  // what was waited for may have failed
   std::lock_guard lock(table_mutex);
-  REQUIRE(release(pointer, origin), if_unknown);
+  REQUIRE(will_be_live(pointer) && release(pointer, origin), if_unknown);
   set_will_be_live(pointer, false);  // a graph may still hold the address
   return cudaSuccess;
 }
@@ -94,7 +94,7 @@ cudaError_t cudaHostUnregister(void* pointer) {
 cudaError_t cudaHostGetFlags(unsigned* flags, void* host) {
   USE_DEVICE();
   Allocation allocation;
-  REQUIRE(flags && find_allocation(host, allocation) && allocation.type == cudaMemoryTypeHost,
+  REQUIRE(flags && find_allocation(host, allocation) && allocation.origin == Origin::kHost,
           cudaErrorInvalidValue);
   *flags = allocation.flags;
   return cudaSuccess;

@@ -90,7 +90,7 @@ cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t size, cudaMemPool_t p
   REQUIRE(pointer && is_pool(pool), cudaErrorInvalidValue);
   *pointer = nullptr;
   if (!size) return cudaSuccess;
-  std::lock_guard lock(table_mutex);
+  std::unique_lock lock(table_mutex);
   if (const GraphPoint* point = capture_point(*stream)) {
     cudaMemAllocNodeParams params{};
     params.poolProps.allocType = cudaMemAllocationTypePinned;
@@ -104,6 +104,12 @@ cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t size, cudaMemPool_t p
   }
   TRY(check_implicit_capture(*stream));
   *pointer = allocate(size, cudaMemoryTypeDevice, Origin::kDevice, 0, pool);
+  // What the stream is still to free is its own to use again.
+  if (!*pointer && has_pending_frees(pool->device)) {
+    lock.unlock();
+    TRY(wait_for(stream->order));
+    *pointer = allocate(size, cudaMemoryTypeDevice, Origin::kDevice, 0, pool);
+  }
   REQUIRE(*pointer, cudaErrorMemoryAllocation);
   return cudaSuccess;
 }

@@ -42,7 +42,7 @@ cudaError_t cudaStreamGetPriority(cudaStream_t handle, int* priority) {
 cudaError_t cudaStreamGetId(cudaStream_t handle, unsigned long long* id) {
   FIND_STREAM(handle);
   REQUIRE(id, cudaErrorInvalidValue);
-  // The legacy streams of all devices have one number.
+  // Default streams have the same id on every device.
   *id = stream->order.id * kMaxDevices + stream->order.device;
   return cudaSuccess;
 }

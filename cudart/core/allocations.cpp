@@ -216,6 +216,14 @@ void set_will_be_live(const void* base, bool value) {
   if (Record* record = starting_at(base)) record->will_be_live = value;
 }
 
+bool has_pending_frees(int device) {
+  std::lock_guard lock(table_mutex);
+  return std::any_of(records->begin(), records->end(), [&](const auto& entry) {
+    const Record& record = entry.second;
+    return record.device == device && record.live && !record.will_be_live;
+  });
+}
+
 AdviceMap* find_advice(const void* address) {
   Record* record = containing(address);
   return record && record->type == cudaMemoryTypeManaged ? &record->advice : nullptr;

@@ -51,6 +51,9 @@ void make_live(void* base);
 bool will_be_live(const void* base);
 void set_will_be_live(const void* base, bool);
 
+// Whether work that has been submitted will free any of a device's memory.
+bool has_pending_frees(int device);
+
 // Returns the advice about the managed allocation that holds an address, or null. The caller holds
 // `table_mutex`.
 AdviceMap* find_advice(const void* address);

@@ -31,7 +31,7 @@ struct Entry : Follower {
   StreamOrder order;
   Ticket ticket = 0;
   Pace pace = Pace::kInCall;
-  bool limited = false;  // it counts towards the queue's limit
+  bool limited = false;  // it counts towards its stream's limit
   bool started = false;  // by its caller, and has migrated
   std::vector<Follower*> followers;
   Entry *previous = nullptr, *next = nullptr;  // in its stream

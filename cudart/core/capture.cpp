@@ -48,6 +48,7 @@ cudaError_t GraphPoint::append(const Task& task) {
 
 cudaError_t GraphPoint::pass_to(CUstream_st& stream) const {
   if (stream.order.id == StreamOrder::kLegacy) return fail(cudaErrorStreamCaptureImplicit);
+  if (capture.invalidated) return cudaErrorStreamCaptureInvalidated;
   GraphPoint* follower = capture_point(stream);
   if (follower && &follower->capture != &capture) {
     follower->invalidate();

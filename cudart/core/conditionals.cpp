@@ -62,26 +62,28 @@ bool may_be_in_body(const Task& task, const ConditionalTask& owner) {
 }
 
 // `owner` is the innermost conditional node that holds the graph, if any.
-bool check_conditionals(const CUgraph_st& graph, const ConditionalTask* owner,
-                        std::set<const void*>& unused_handles) {
-  if (Schedule unused; owner && !graph.flatten(unused)) return false;
+cudaGraphNode_t find_flaw_below(const CUgraph_st& graph, const ConditionalTask* owner,
+                                std::set<const void*>& unused_handles) {
+  if (Schedule schedule; owner && !graph.flatten(schedule)) return schedule.in_cycle;
   for (cudaGraphNode_t prelude : graph.preludes)
     unused_handles.insert(static_cast<DefaultTask*>(prelude->task)->word());
   for (cudaGraphNode_t node : graph.nodes) {
-    if (owner && !may_be_in_body(*node->task, *owner)) return false;
+    if (owner && !may_be_in_body(*node->task, *owner)) return node;
     const auto* conditional = task_as<ConditionalTask>(node);
-    if (conditional && !unused_handles.erase(conditional->word())) return false;
+    if (conditional && !unused_handles.erase(conditional->word())) return node;
     for (cudaGraph_t subgraph : node->task->subgraphs())
-      if (!check_conditionals(*subgraph, conditional ? conditional : owner, unused_handles)) return false;
+      if (cudaGraphNode_t flaw =
+              find_flaw_below(*subgraph, conditional ? conditional : owner, unused_handles))
+        return flaw;
   }
-  return true;
+  return nullptr;
 }
 
 }  // namespace
 
-bool has_valid_conditionals(const CUgraph_st& graph) {
+cudaGraphNode_t find_conditional_flaw(const CUgraph_st& graph) {
   std::set<const void*> unused_handles;
-  return check_conditionals(graph, nullptr, unused_handles);
+  return find_flaw_below(graph, nullptr, unused_handles);
 }
 
 }  // namespace gpu2cpu

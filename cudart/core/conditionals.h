@@ -47,8 +47,8 @@ class ConditionalTask final : public TaskOf<ConditionalTask, cudaGraphNodeTypeCo
   std::vector<cudaGraph_t> bodies_;
 };
 
-// Whether each handle in a graph serves one node at most, below the graph that made it, and each body holds
-// only what a body may.
-bool has_valid_conditionals(const CUgraph_st&);
+// Each handle in a graph may serve one node at most, below the graph that made it, and a body may hold only
+// some types of node. Returns a node that breaks those rules, or null.
+cudaGraphNode_t find_conditional_flaw(const CUgraph_st&);
 
 }  // namespace gpu2cpu

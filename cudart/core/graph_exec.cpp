@@ -2,6 +2,7 @@
 
 #include "core/conditionals.h"
 #include "core/graph_branches.h"
+#include "core/links.h"
 #include "core/textures.h"
 
 namespace gpu2cpu {
@@ -87,16 +88,12 @@ class Pairing {
   std::map<uint64_t, cudaGraphNode_t> partners_;  // by id, both ways
 };
 
-bool can_run(const CUgraph_st& graph) {
-  Schedule unused;
-  return graph.flatten(unused) && has_valid_conditionals(graph);
-}
-
 // Ends a launch, and keeps its user objects alive until then.
 class EndTask final : public TaskOf<EndTask, cudaGraphNodeTypeEmpty> {
  public:
   EndTask(Ticket after, Ticket& own, const UserObjects& objects) : link_(after, own), objects_(objects) {}
-  Ticket submitted(Ticket ticket) override { return link_.submitted(ticket); }
+  Ticket after() const override { return link_.after(); }
+  void submitted(Ticket ticket) override { link_.submitted(ticket); }
   void run() override {}
 
  private:
@@ -109,16 +106,19 @@ class EndTask final : public TaskOf<EndTask, cudaGraphNodeTypeEmpty> {
 
 using namespace gpu2cpu;
 
-bool CUgraphExec_st::load(const CUgraph_st& graph) {
-  if (!can_run(graph)) return false;
+cudaGraphNode_t gpu2cpu::find_flaw(const CUgraph_st& graph) {
+  Schedule schedule;
+  return graph.flatten(schedule) ? find_conditional_flaw(graph) : schedule.in_cycle;
+}
+
+void CUgraphExec_st::load(const CUgraph_st& graph) {
   graph_ = std::make_unique<CUgraph_st>(graph);
   source = graph.id;
   prepare();
-  return true;
 }
 
 cudaGraphExecUpdateResultInfo CUgraphExec_st::update(const CUgraph_st& graph) {
-  if (!can_run(graph)) return {cudaGraphExecUpdateError, nullptr, nullptr};
+  if (find_flaw(graph)) return {cudaGraphExecUpdateError, nullptr, nullptr};
   Pairing pairing(flags);
   if (!pairing.match(*graph_, graph)) return pairing.result;
   auto copy = std::make_unique<CUgraph_st>(graph);
@@ -131,7 +131,7 @@ cudaGraphExecUpdateResultInfo CUgraphExec_st::update(const CUgraph_st& graph) {
 
 bool CUgraphExec_st::update_child(cudaGraphNode_t own, const CUgraph_st& child) {
   Pairing pairing(flags);
-  if (!can_run(child) || !pairing.match(*own->task->subgraphs()[0], child)) return false;
+  if (find_flaw(child) || !pairing.match(*own->task->subgraphs()[0], child)) return false;
   auto* copy = new CUgraph_st(child);
   pairing.inherit(*copy);
   own->replace_task(new ChildGraphTask(copy));
@@ -165,6 +165,13 @@ bool CUgraphExec_st::memory_allows_launch() const {
   return (frees_first || std::none_of(allocated_.begin(), allocated_.end(), will_be_live)) &&
          std::all_of(freed_.begin(), freed_.end(),
                      [&](const void* base) { return allocated_.count(base) || will_be_live(base); });
+}
+
+cudaError_t CUgraphExec_st::upload(CUstream_st& stream) {
+  if (stream.capture.active()) return cudaSuccess;
+  Ticket unused;
+  LinkTask task(last_launch_, unused);
+  return submit(stream, task);
 }
 
 cudaError_t CUgraphExec_st::launch(CUstream_st& stream) {

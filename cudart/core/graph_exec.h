@@ -5,16 +5,24 @@
 
 #include "core/graphs.h"
 
+namespace gpu2cpu {
+// Returns a node that keeps the graph from running, or null.
+cudaGraphNode_t find_flaw(const CUgraph_st&);
+}  // namespace gpu2cpu
+
 struct CUgraphExec_st {
   explicit CUgraphExec_st(unsigned long long flags) : flags(flags) {}
 
-  // These return false or a reason, and change nothing, if the graph cannot run or does not match.
-  bool load(const CUgraph_st&);
+  // The graph has no flaw.
+  void load(const CUgraph_st&);
+  // These return a reason or false, and change nothing, if the graph cannot run or does not match.
   cudaGraphExecUpdateResultInfo update(const CUgraph_st&);
   bool update_child(cudaGraphNode_t own, const CUgraph_st& child);
 
   // Returns the copy of a node of the graph that was instantiated, or null.
   cudaGraphNode_t find(cudaGraphNode_t original) const;
+  // There is nothing to upload, but the stream still follows the last launch.
+  cudaError_t upload(CUstream_st&);
   cudaError_t launch(CUstream_st&);
 
   const unsigned long long flags;

@@ -21,8 +21,9 @@ void destroy(cudaGraphNode_t node) {
   delete node;
 }
 
-// A depth-first search with its own stack, since a captured stream is one long chain.
-bool sort_topologically(const Nodes& nodes, Nodes& sorted) {
+// A depth-first search with its own stack, since a captured stream is one long chain. Returns a node on a
+// cycle, or null.
+cudaGraphNode_t sort_topologically(const Nodes& nodes, Nodes& sorted) {
   enum { kUnseen, kOpen, kSorted };
   for (cudaGraphNode_t node : nodes) node->mark = kUnseen;
   Nodes stack(nodes.rbegin(), nodes.rend());
@@ -36,11 +37,11 @@ bool sort_topologically(const Nodes& nodes, Nodes& sorted) {
     }
     node->mark = kOpen;
     for (cudaGraphNode_t dependency : node->dependencies) {
-      if (dependency->mark == kOpen) return false;
+      if (dependency->mark == kOpen) return dependency;
       if (dependency->mark == kUnseen) stack.push_back(dependency);
     }
   }
-  return true;
+  return nullptr;
 }
 
 }  // namespace
@@ -70,7 +71,8 @@ CUgraph_st::~CUgraph_st() {
 cudaGraphNode_t CUgraph_st::add(Task* task, const Nodes& dependencies) {
   cudaGraphNode_t node = graph_nodes.add(new CUgraphNode_st{this, ++last_graph_id, task, dependencies});
   if (auto* free = task_as<FreeTask>(node)) freed.insert(free->base());
-  has_memory_nodes |= !freed.empty() || task_as<AllocateTask>(node);
+  if (auto* allocate = task_as<AllocateTask>(node)) allocated.insert(allocate->base());
+  has_memory_nodes |= !freed.empty() || !allocated.empty();
   for (cudaGraph_t subgraph : task->subgraphs()) has_memory_nodes |= subgraph->has_memory_nodes;
   return nodes.emplace_back(node);
 }
@@ -110,7 +112,8 @@ static bool append(const CUgraph_st& graph, Schedule& schedule, Positions& last)
   };
   for (cudaGraphNode_t prelude : graph.preludes) add(prelude, last);
   Nodes sorted;
-  if (!sort_topologically(graph.nodes, sorted)) return false;
+  schedule.in_cycle = sort_topologically(graph.nodes, sorted);
+  if (schedule.in_cycle) return false;
   std::vector<Positions> ends(sorted.size());
   std::vector<char> followed(sorted.size());
   for (size_t i = 0; i < sorted.size(); i++) {

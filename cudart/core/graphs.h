@@ -13,7 +13,8 @@ using Positions = std::vector<size_t>;
 // A graph's nodes in an order that respects its edges, with each child graph's in its place.
 struct Schedule {
   Nodes nodes;
-  std::vector<Positions> follows;  // for each, the earlier ones that it depends on
+  std::vector<Positions> follows;      // for each, the earlier ones that it depends on
+  cudaGraphNode_t in_cycle = nullptr;  // if there is no such order
 };
 
 }  // namespace gpu2cpu
@@ -61,8 +62,8 @@ struct CUgraph_st {
   uint64_t id;
   gpu2cpu::Nodes nodes, preludes;
   gpu2cpu::UserObjects user_objects;
-  std::set<const void*> freed;    // what its own nodes free
-  bool has_memory_nodes = false;  // if so, it may lose no node or edge
+  std::set<const void*> allocated, freed;  // by its own nodes
+  bool has_memory_nodes = false;           // if so, it may lose no node or edge
   bool has_parent = false, was_moved = false;
   unsigned captures = 0;
 };

@@ -31,6 +31,17 @@ HeapList& list_of(const HeapBlock* block) {
   return heap_lists[reinterpret_cast<uintptr_t>(block) / (64 * MiB) % std::size(heap_lists)];
 }
 
+// A kernel may be using the heap while another thread forks.
+__attribute__((constructor)) void keep_heap_across_fork() {
+  auto lock = [] {
+    for (HeapList& list : heap_lists) list.mutex.lock();
+  };
+  auto unlock = [] {
+    for (HeapList& list : heap_lists) list.mutex.unlock();
+  };
+  pthread_atfork(lock, unlock, unlock);
+}
+
 void unlink_and_free(HeapBlock* block) {
   *block->link = block->next;
   if (block->next) block->next->link = block->link;

@@ -14,13 +14,16 @@ namespace {
 constexpr uint64_t kInlineNanoseconds = 20'000'000;
 constexpr uint64_t kExitTimeoutNanoseconds = 1'000'000'000;
 constexpr uint64_t kNoTimeout = 0;
-// As on a GPU, submitting blocks once this much is queued.
+// As on a GPU, submitting blocks once this much is queued in a stream.
 constexpr unsigned kMaxQueued = 1024;
 
 bool is_legacy(StreamOrder order) { return order.id == StreamOrder::kLegacy; }
 
 bool ordered(StreamOrder a, StreamOrder b) {
-  return a == b || (a.device == b.device && a.blocking && b.blocking && (is_legacy(a) || is_legacy(b)));
+  if (a.device != b.device) return false;
+  if (b < a) std::swap(a, b);
+  if (a.id == StreamOrder::kWholeDevice) return b.id < StreamOrder::kFirstBranch;
+  return a.id == b.id || (is_legacy(a) && b.blocking);
 }
 
 bool may_run(const Entry& entry) {
@@ -76,8 +79,7 @@ class Queue {
     Entry* entry = new Entry(*task, order);
     // What is in the queue may be waiting for a node, so a node never waits for room.
     entry->limited = reason != Reason::kNode;
-    while (entry->limited && queued_ >= kMaxQueued) pthread_cond_wait(&room_, queue_mutex.native_handle());
-    queued_ += entry->limited;
+    if (entry->limited) take_room(order);
     Entry* after = introduce(*entry);
     entry->pace = std::max(entry->pace, Pace::kBackground);
     append(*entry, after);
@@ -132,20 +134,32 @@ class Queue {
   // thread to wake; this way the thread that is awake goes on until the next one is.
   std::unique_lock<std::mutex> wait_in_line(StreamOrder order) {
     Unlocked unlocked;
-    return std::unique_lock(lines_[order.id % std::size(lines_)]);
+    return std::unique_lock(lines_[(order.id + order.device) % std::size(lines_)]);
   }
 
-  // Gives the entry its ticket and pace. Returns the entry that it must follow besides its stream, or null.
+  void take_room(StreamOrder order) {
+    while (queued_[order] == kMaxQueued) pthread_cond_wait(&room_, queue_mutex.native_handle());
+    queued_[order]++;
+  }
+
+  void give_room_back(StreamOrder order) {
+    unsigned before = queued_[order]--;
+    if (before == kMaxQueued) pthread_cond_broadcast(&room_);
+    if (before == 1) queued_.erase(order);
+  }
+
+  // Gives the entry its pace. Returns the entry that it must follow besides its stream, or null.
   Entry* introduce(Entry& entry) {
-    entry.ticket = ++last_ticket_;
-    Entry* after = backlog_.find(entry.task->submitted(entry.ticket));
+    Entry* after = backlog_.find(entry.task->after());
     entry.pace = entry.task->may_block() ? Pace::kBlocking : after ? after->pace : Pace::kInCall;
     for (Entry* last : backlog_.lasts())
       if (ordered(entry.order, last->order)) entry.pace = std::max(entry.pace, last->pace);
     return after;
   }
 
+  // A ticket that is not in the backlog counts as done, so a task learns its own only here.
   void append(Entry& entry, Entry* after) {
+    entry.task->submitted(entry.ticket = ++last_ticket_);
     if (after) after->add_follower(entry);
     for (Entry* last : backlog_.lasts())
       if (ordered(entry.order, last->order)) last->add_follower(entry);
@@ -183,10 +197,7 @@ class Queue {
   }
 
   void retire(Entry* entry, bool helper_is_coming) {
-    if (entry->limited) {
-      queued_--;
-      pthread_cond_signal(&room_);
-    }
+    if (entry->limited) give_room_back(entry->order);
     finish(*entry, helper_is_coming);
     delete entry;
   }
@@ -242,7 +253,8 @@ class Queue {
   Backlog backlog_;
   std::deque<Entry*> ready_;  // for the helpers
   pthread_cond_t work_ = PTHREAD_COND_INITIALIZER, room_ = PTHREAD_COND_INITIALIZER;
-  unsigned queued_ = 0, idle_helpers_ = 0;
+  std::map<StreamOrder, unsigned> queued_;  // how many limited entries each stream has
+  unsigned idle_helpers_ = 0;
   std::mutex lines_[64];  // by the hash of a stream
 };
 

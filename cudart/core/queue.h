@@ -41,8 +41,10 @@ class Task {
   virtual bool blocks_caller() const { return false; }
   // Whether it runs even after a kernel has failed.
   virtual bool runs_after_failure() const { return false; }
-  // Learns its ticket, and names a task of any stream that it must follow.
-  virtual Ticket submitted(Ticket) { return 0; }
+  // A task of any stream that it must follow.
+  virtual Ticket after() const { return 0; }
+  // Learns its ticket, as it joins the queue.
+  virtual void submitted(Ticket) {}
 };
 
 // Supplies the two members that follow from a task's type.
@@ -56,12 +58,15 @@ class TaskOf : public Task {
 
 // A stream, as far as order goes.
 struct StreamOrder {
+  static constexpr uint64_t kWholeDevice = 0;  // takes turns with every stream of its device
   static constexpr uint64_t kLegacy = 1;
+  static constexpr uint64_t kFirstBranch = uint64_t{1} << 63;  // of a graph, whose launch is in a real stream
   uint64_t id;
   bool blocking;  // it takes turns with its device's legacy stream
   int device = 0;
 
   bool operator==(StreamOrder other) const { return id == other.id && device == other.device; }
+  bool operator<(StreamOrder other) const { return id != other.id ? id < other.id : device < other.device; }
 };
 
 // Returns the sticky error if the task was dropped because of it, or if the caller was held until it had run.

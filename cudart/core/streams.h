@@ -129,10 +129,7 @@ class RecordTask final : public TaskOf<RecordTask, cudaGraphNodeTypeEventRecord>
  public:
   explicit RecordTask(cudaEvent_t event) : event_(event) {}
   void get(cudaEvent_t* event) const { *event = event_.get(); }
-  Ticket submitted(Ticket ticket) override {
-    event_->last_record = ticket_ = ticket;
-    return 0;
-  }
+  void submitted(Ticket ticket) override { event_->last_record = ticket_ = ticket; }
   void run() override {
     if (event_->last_record == ticket_) event_->time = nanoseconds();
   }
@@ -146,7 +143,7 @@ class WaitTask final : public TaskOf<WaitTask, cudaGraphNodeTypeWaitEvent> {
  public:
   explicit WaitTask(cudaEvent_t event) : event_(event) {}
   void get(cudaEvent_t* event) const { *event = event_.get(); }
-  Ticket submitted(Ticket) override { return event_->last_record; }
+  Ticket after() const override { return event_->last_record; }
   void run() override {}
 
  private:

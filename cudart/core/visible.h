@@ -15,8 +15,7 @@ void device_uuid(int device, char (&bytes)[16]);
 // The devices share the host's memory equally.
 size_t device_memory();
 
-// What the calling thread has chosen, or -1.
-inline thread_local int chosen_device = -1;
-inline int current_device() { return std::max(chosen_device, 0); }
+inline thread_local int thread_device;
+inline int current_device() { return thread_device; }
 
 }  // namespace gpu2cpu

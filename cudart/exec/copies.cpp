@@ -82,6 +82,11 @@ bool is_pageable(const void* pointer) {
   return !find_allocation(pointer, unused);
 }
 
+cudaMemoryType type_of(const void* pointer) {
+  Allocation allocation;
+  return find_allocation(pointer, allocation) ? allocation.type : cudaMemoryTypeHost;
+}
+
 int owner_of(const void* pointer) {
   Allocation allocation;
   return find_allocation(pointer, allocation) && allocation.type == cudaMemoryTypeDevice ? allocation.device
@@ -110,6 +115,10 @@ cudaError_t CopyTask::set(const cudaMemcpy3DParms* params) {
   return locate(from, params->srcPtr, params->srcPos, bytes_, from_);
 }
 
+bool CopyTask::is_within(cudaMemoryType type) const {
+  return type_of(to_.start) == type && type_of(from_.start) == type;
+}
+
 std::pair<int, int> CopyTask::devices() const { return {owner_of(to_.start), owner_of(from_.start)}; }
 
 bool CopyTask::can_replace(const Task& task) const {
@@ -128,13 +137,18 @@ void CopyTask::run() {
   });
 }
 
-// A program may reuse pageable memory as soon as an asynchronous copy returns.
+// A program may reuse pageable memory as soon as an asynchronous copy returns, and a copy within the host is
+// never asynchronous.
 bool CopyTask::blocks_caller() const {
-  return synchronous_ || is_pageable(to_.start) || is_pageable(from_.start);
+  return synchronous_ || is_pageable(to_.start) || is_pageable(from_.start) || is_within(cudaMemoryTypeHost);
 }
 
 cudaError_t FillTask::set(const cudaMemsetParams* params, size_t depth, size_t slice_pitch) {
   if (!params || (params->elementSize != 1 && params->elementSize != 2 && params->elementSize != 4))
+    return cudaErrorInvalidValue;
+  bool has_rows = params->height > 1;
+  if ((reinterpret_cast<uintptr_t>(params->dst) | (has_rows ? params->pitch : 0)) % params->elementSize ||
+      params->width > SIZE_MAX / params->elementSize)
     return cudaErrorInvalidValue;
   params_ = *params;
   to_ = {static_cast<char*>(params->dst), params->pitch, slice_pitch};

@@ -16,6 +16,8 @@ class CopyTask final : public TaskOf<CopyTask, cudaGraphNodeTypeMemcpy> {
   void get(cudaMemcpy3DParms* params) const { *params = params_; }
   void hold_caller(bool until_done) { synchronous_ = until_done; }
   bool is_linear() const { return bytes_.width && bytes_.height == 1 && bytes_.depth == 1; }
+  // Whether both sides are memory of that type. Pageable memory counts as the host's.
+  bool is_within(cudaMemoryType) const;
   // The devices that own the destination and the source, or -1 for memory that the host can use.
   std::pair<int, int> devices() const;
   bool can_replace(const Task& old) const override;

@@ -29,7 +29,7 @@ class KernelTask final : public TaskOf<KernelTask, cudaGraphNodeTypeKernel> {
   cudaError_t get_attribute(cudaLaunchAttributeID, cudaLaunchAttributeValue&) const;
   const Launch& launch() const { return launch_; }
   int kernel_device() const override { return launch_.device; }
-  int priority() const override { return hints.priority; }
+  int priority() const override { return hints.asked_priority; }
   bool can_replace(const Task& old) const override;
 
   // A failure sticks to the device.

@@ -1,9 +1,13 @@
 // A job has a seat for each part of its range. The seats form a binomial tree:
 //
-//   0 ─┬─ 4 ─┬─ 6 ─── 7      The caller has seat 0. Whoever takes a seat offers those below it to workers,
-//   and
-//      │     └─ 5            the last to leave a subtree tells the seat above. So no thread deals with more
-//      than ├─ 2 ─── 3            a logarithmic number of others, and no word is written by all. └─ 1
+//   0 ─┬─ 4 ─┬─ 6 ─── 7
+//      │     └─ 5
+//      ├─ 2 ─── 3
+//      └─ 1
+//
+// The caller has seat 0. Whoever takes a seat offers those below it to workers, and the last to leave a
+// subtree tells the seat above. So no thread deals with more than a logarithmic number of others, and no word
+// is written by all.
 //
 // Seat n goes to worker n unless another job has that one. An offer that is still open when the items run out
 // is withdrawn, so the caller waits for no worker that was asleep or descheduled.

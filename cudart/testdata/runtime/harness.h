@@ -16,6 +16,7 @@
     _exit(1);                                                               \
   } while (0)
 #define OK(call) CHECK((call) == cudaSuccess)
+#define FAILS(call, error) CHECK((call) == cudaError##error)
 
 // Each test runs in a process of its own, which is given its name.
 struct Test {
@@ -149,4 +150,30 @@ inline Kernel append_digit() {
 // Adds to each block's own word.
 inline Kernel add_to_blocks() {
   return Kernel(GPU2CPU_DISTRIBUTE, 0, [](Device d) { d.data[d.block] += d.number; });
+}
+
+inline unsigned* device_words(size_t count) {
+  unsigned* data;
+  OK(cudaMalloc(&data, count * sizeof *data));
+  return data;
+}
+
+inline Kernel waiting_kernel() {
+  return Kernel(GPU2CPU_FIBER, GPU2CPU_KERNEL_POLLS, [](Device d) { d.await(d.data, 1); });
+}
+
+template <class Submit>
+cudaGraph_t captured(Submit submit) {
+  cudaStream_t stream = new_stream();
+  cudaGraph_t graph;
+  OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  submit(stream);
+  OK(cudaStreamEndCapture(stream, &graph));
+  return graph;
+}
+
+inline cudaGraphExec_t instance_of(cudaGraph_t graph, unsigned long long flags = 0) {
+  cudaGraphExec_t exec;
+  OK(cudaGraphInstantiate(&exec, graph, flags));
+  return exec;
 }

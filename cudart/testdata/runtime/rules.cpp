@@ -6,18 +6,6 @@
 
 #include "harness.h"
 
-#define FAILS(call, error) CHECK((call) == cudaError##error)
-
-static unsigned* device_words(size_t count) {
-  unsigned* data;
-  OK(cudaMalloc(&data, count * sizeof *data));
-  return data;
-}
-
-static Kernel waiting_kernel() {
-  return Kernel(GPU2CPU_FIBER, GPU2CPU_KERNEL_POLLS, [](Device d) { d.await(d.data, 1); });
-}
-
 TEST(visible_devices) {
   setenv("GPU2CPU_DEVICES", "4", 1);
   setenv("CUDA_VISIBLE_DEVICES", "3,GPU-67707532-6370-752d-6465-766963652d31,4,0", 1);
@@ -58,6 +46,7 @@ TEST(devices_own_their_streams_and_memory) {
   CHECK(function.maxDynamicSharedSizeBytes < 100'000);
   add(flag, 1);
   OK(cudaMemcpyPeer(second, 1, first, 0, 4));
+  OK(cudaDeviceSynchronize());
   CHECK(*second == 1);
 
   cudaPointerAttributes pointer;
@@ -162,22 +151,6 @@ TEST(capture_forbids_wider_waits_and_unsafe_calls) {
   FAILS(during(global, true, [&] { return cudaFreeAsync(memory, stream); }), InvalidValue);
   OK(cudaThreadExchangeStreamCaptureMode(&relaxed));
   OK(during(global, true, allocate));
-}
-
-template <class Submit>
-static cudaGraph_t captured(Submit submit) {
-  static cudaStream_t stream = new_stream();
-  cudaGraph_t graph;
-  OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-  submit(stream);
-  OK(cudaStreamEndCapture(stream, &graph));
-  return graph;
-}
-
-static cudaGraphExec_t instance_of(cudaGraph_t graph, unsigned long long flags = 0) {
-  cudaGraphExec_t exec;
-  OK(cudaGraphInstantiate(&exec, graph, flags));
-  return exec;
 }
 
 static cudaGraphNode_t first_node(cudaGraph_t graph) {
@@ -452,4 +425,103 @@ TEST(arguments_that_a_gpu_refuses) {
   OK(cudaFuncGetParamInfo(&kernel, 1, &offset, &size));
   CHECK(offset == 8 && size == 4);
   FAILS(cudaFuncGetParamInfo(&kernel, 2, &offset, &size), InvalidValue);
+}
+
+TEST(graph_memory_is_freed_by_its_owner_or_by_others) {
+  void *inside, *outside;
+  cudaGraph_t other, owner = captured([&](cudaStream_t s) {
+                       OK(cudaMallocAsync(&inside, 4, s));
+                       OK(cudaMallocAsync(&outside, 4, s));
+                       OK(cudaFreeAsync(inside, s));
+                     });
+  cudaGraphNode_t node;
+  for (int i = 0; i < 2; i++) {
+    OK(cudaGraphCreate(&other, 0));
+    FAILS(cudaGraphAddMemFreeNode(&node, other, nullptr, 0, inside), InvalidValue);
+    OK(cudaGraphAddMemFreeNode(&node, other, nullptr, 0, outside));
+  }
+  FAILS(cudaGraphAddMemFreeNode(&node, owner, nullptr, 0, outside), InvalidValue);
+}
+
+TEST(refused_graphs_say_why) {
+  Kernel append = append_digit();
+  unsigned* data = zeros(1);
+  auto with_priority = [&](int priority) {
+    cudaGraph_t graph = captured([&](cudaStream_t s) { OK(append(1, 1, data, 1, s)); });
+    cudaKernelNodeAttrValue value = {};
+    value.priority = priority;
+    OK(cudaGraphKernelNodeSetAttribute(first_node(graph), cudaKernelNodeAttributePriority, &value));
+    return graph;
+  };
+  cudaGraph_t graph = with_priority(-100);
+  cudaGraphExec_t exec = instance_of(graph, cudaGraphInstantiateFlagUseNodePriority);
+  cudaGraphExecUpdateResultInfo info;
+  FAILS(cudaGraphExecUpdate(exec, with_priority(-200), &info), GraphExecUpdateFailure);
+  CHECK(info.result == cudaGraphExecUpdateErrorAttributesChanged);
+  FAILS(cudaGraphExecUpdate(exec, nullptr, &info), InvalidValue);
+  CHECK(info.result == cudaGraphExecUpdateError);
+
+  cudaGraphNode_t first = first_node(graph), second;
+  OK(cudaGraphAddEmptyNode(&second, graph, &first, 1));
+  OK(cudaGraphAddDependencies(graph, &second, &first, 1));
+  cudaGraphInstantiateParams params = {};
+  FAILS(cudaGraphInstantiateWithParams(&exec, graph, &params), InvalidValue);
+  CHECK(params.result_out == cudaGraphInstantiateInvalidStructure);
+  CHECK(params.errNode_out == first || params.errNode_out == second);
+}
+
+TEST(capture_takes_over_events_and_the_legacy_stream) {
+  cudaEvent_t start = new_event(), end = new_event();
+  unsigned* data = zeros(1);
+  float ms;
+  OK(cudaEventRecord(start));
+  OK(cudaEventRecord(end));
+  captured([&](cudaStream_t s) { OK(cudaEventRecord(end, s)); });
+  FAILS(cudaEventElapsedTime(&ms, start, end), InvalidResourceHandle);
+
+  cudaStream_t stream = new_stream(), other = new_stream();
+  OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  OK(cudaEventRecord(start, stream));
+  FAILS(cudaMemPrefetchAsync(data, 4, 0), StreamCaptureImplicit);
+  FAILS(cudaStreamAttachMemAsync(nullptr, data, 0, cudaMemAttachGlobal), StreamCaptureImplicit);
+  FAILS(cudaEventRecord(end, stream), StreamCaptureInvalidated);
+  FAILS(cudaStreamWaitEvent(other, start), StreamCaptureInvalidated);
+}
+
+TEST(ranges_that_a_gpu_refuses) {
+  char *data = reinterpret_cast<char*>(device_words(64)), host[4];
+  unsigned flags;
+  FAILS(cudaMemset3D({data, 16, 16, 2}, 0, {16, 3, 2}), InvalidValue);
+  FAILS(cudaMemcpy2D(data, size_t{1} << 32, host, 4, 4, 1, cudaMemcpyDefault), InvalidPitchValue);
+  OK(cudaMemAdvise(host, sizeof host, cudaMemAdviseSetReadMostly, 0));
+  FAILS(cudaMemAdvise(reinterpret_cast<void*>(16), 4, cudaMemAdviseSetReadMostly, 0), InvalidValue);
+  OK(cudaHostRegister(host, sizeof host, 0));
+  FAILS(cudaHostGetFlags(&flags, host), InvalidValue);
+  cudaGraph_t graph;
+  cudaGraphNode_t node;
+  OK(cudaGraphCreate(&graph, 0));
+  for (cudaMemsetParams fill : {cudaMemsetParams{data + 2, 0, 1, 4, 1, 1},
+                                {data, 6, 1, 4, 1, 2},
+                                {data, 0, 1, 4, size_t{1} << 62, 1}})
+    FAILS(cudaGraphAddMemsetNode(&node, graph, nullptr, 0, &fill), InvalidValue);
+}
+
+TEST(valid_devices_choose_until_one_is_set) {
+  Kernel append = append_digit();
+  setenv("GPU2CPU_DEVICES", "2", 1);
+  int second = 1;
+  auto device_after = [&](int count) {
+    int device;
+    OK(cudaSetValidDevices(&second, count));
+    OK(cudaGetDevice(&device));
+    return device;
+  };
+  CHECK(device_after(1) == 1 && device_after(0) == 0);
+  cudaGraphNode_t nodes[2];
+  for (int device : {1, 0}) {
+    OK(cudaSetDevice(device));
+    nodes[device] = first_node(captured([&](cudaStream_t s) { OK(append(1, 1, nullptr, 1, s)); }));
+  }
+  CHECK(device_after(1) == 0);
+  FAILS(cudaGraphKernelNodeCopyAttributes(nodes[0], nodes[1]), DeviceUninitialized);
 }
