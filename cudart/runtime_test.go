@@ -42,9 +42,10 @@ var runtimeOutputs = map[string]string{
 	"device_printf":        "-0003 2.50 [   x] tex   |ff 1099511627776 % %n\n",
 	"device_assert":        "k.cu:9: void k(): block: [1,0,0], thread: [2,0,0] Assertion `x > 0` failed.\n",
 
-	"devices_own_their_variables_and_errors": trapReport,
-	"invalid_free_fails_the_launch":          "gpu2cpu: kernel k, block (0,0,0): free of memory that is not from malloc",
-	"no_call_uses_a_device_after_a_trap":     trapReport,
+	"devices_own_their_variables_and_errors":    trapReport,
+	"graph_reports_a_failure_on_another_device": trapReport,
+	"invalid_free_fails_the_launch":             "gpu2cpu: kernel k, block (0,0,0): free of memory that is not from malloc",
+	"no_call_uses_a_device_after_a_trap":        trapReport,
 }
 
 // A runtimeBuild is one way to compile and run the cases.

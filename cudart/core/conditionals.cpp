@@ -56,7 +56,7 @@ namespace {
 
 bool may_be_in_body(const Task& task, const ConditionalTask& owner) {
   cudaGraphNodeType type = task.type();
-  if (type == cudaGraphNodeTypeKernel) return task.kernel_device() == owner.device();
+  if (type == cudaGraphNodeTypeKernel) return task.kernel_device() == owner.kernel_device();
   return type <= cudaGraphNodeTypeMemset || type == cudaGraphNodeTypeGraph ||
          type == cudaGraphNodeTypeEmpty || type == cudaGraphNodeTypeConditional;
 }

@@ -30,7 +30,7 @@ class ConditionalTask final : public TaskOf<ConditionalTask, cudaGraphNodeTypeCo
   ~ConditionalTask() override;
 
   void* word() const { return word_.base(); }
-  int device() const { return device_; }
+  int kernel_device() const override { return device_; }
   cudaGraph_t* bodies() { return bodies_.data(); }
   std::vector<cudaGraph_t> subgraphs() const override { return bodies_; }
   bool can_replace(const Task& old) const override;

@@ -26,12 +26,23 @@ bool ordered(StreamOrder a, StreamOrder b) {
   return a.id == b.id || (is_legacy(a) && b.blocking);
 }
 
+// A graph may hold a kernel of another device than its stream's, and must not seem to have run if that fails.
+void share_failure(const Entry& entry) {
+  int device = entry.task->kernel_device();
+  if (device >= 0 && sticky_error(device)) make_sticky(entry.order.device, sticky_failure(device));
+}
+
 bool may_run(const Entry& entry) {
+  share_failure(entry);
   return !sticky_error(entry.order.device) || entry.task->runs_after_failure();
 }
 
 void run(Entry& entry) {
-  if (may_run(entry)) entry.task->run();
+  if (entry.started)
+    entry.task->resume();
+  else if (may_run(entry))
+    entry.task->run();
+  share_failure(entry);
 }
 
 std::mutex queue_mutex;
@@ -208,6 +219,7 @@ class Queue {
       Unlocked unlocked;
       entry.started = may_run(entry) && !entry.task->start(kInlineNanoseconds);
       if (entry.started) return false;
+      share_failure(entry);
       delete entry.task;
     }
     retire(&entry, false);
@@ -236,10 +248,7 @@ class Queue {
       if (!ready_.empty()) call_helper();
       {
         Unlocked unlocked;
-        if (entry->started)
-          entry->task->resume();
-        else
-          run(*entry);
+        run(*entry);
         delete entry->task;
       }
       idle_helpers_++;

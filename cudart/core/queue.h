@@ -22,7 +22,7 @@ class Task {
 
   // The graphs that a node holds.
   virtual std::vector<cudaGraph_t> subgraphs() const { return {}; }
-  // What the rules of graphs ask about a kernel. Other tasks have no device of their own.
+  // What the rules of graphs ask about a task that runs kernels. Others have no device of their own.
   virtual int kernel_device() const { return -1; }
   virtual int priority() const { return 0; }
   // Whether an executable graph may take it in the place of a task of the same type.

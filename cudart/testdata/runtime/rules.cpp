@@ -84,6 +84,21 @@ TEST(devices_own_their_variables_and_errors) {
   OK(cudaFree(kept));
 }
 
+TEST(graph_reports_a_failure_on_another_device) {
+  Kernel trap(GPU2CPU_DISTRIBUTE, 0,
+              [](Device d) { __gpu2cpu_trap(d.context, Device::site(1), cudaErrorAssert); });
+  setenv("GPU2CPU_DEVICES", "2", 1);
+  OK(cudaSetDevice(1));
+  cudaGraphExec_t exec = instance_of(captured([&](cudaStream_t s) { OK(trap(1, 1, nullptr, 0, s)); }));
+  OK(cudaSetDevice(0));
+  // The second time, the kernel's device has failed already.
+  for (int launch = 0; launch < 2; launch++) {
+    OK(cudaGraphLaunch(exec, nullptr));
+    FAILS(cudaStreamSynchronize(nullptr), Assert);
+    OK(cudaDeviceReset());
+  }
+}
+
 TEST(reset_destroys_all_but_pool_memory) {
   Kernel take(GPU2CPU_DISTRIBUTE, 0, [](Device d) { CHECK(__gpu2cpu_rt_malloc(d.context, 5 << 20)); });
   size_t before, after, total;
