@@ -3,10 +3,12 @@ PREFIX ?= /usr/local
 CXX_SOURCES = $(shell find cudart -name '*.h' -o -name '*.cpp')
 
 # The version of golangci-lint that `make lint` installs when none is on PATH.
-GOLANGCI_LINT = github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
-export PATH := $(PATH):$(CURDIR)/bin
+GOLANGCI_LINT = 2.12.2
+export PATH := $(PATH):$(CURDIR)/bin:$(CURDIR)/bin/lint/bin
+# Tests build this module again in other folders, and then find it in Go's cache.
+export GOFLAGS += -trimpath
 
-.PHONY: build demo test conformance fuzz hunt bench growth lint install dist clean
+.PHONY: build demo test test-all conformance fuzz hunt bench growth lint install dist clean
 
 build:
 	CGO_ENABLED=0 go build -ldflags '-X main.version=$(VERSION)' -o bin/gpu2cpu ./cmd/gpu2cpu
@@ -18,9 +20,14 @@ demo:
 
 test:
 	@scripts/setup.sh run test python
-	GPU2CPU_VERIFY=1 go test -count=1 -timeout 30m ./...
+	GPU2CPU_VERIFY=1 go test -short -count=1 -timeout 30m ./...
 
-# Every conformance program in every configuration. `make test` gives each program two.
+# The same tests, with more builds, configurations and random kernels.
+test-all:
+	@scripts/setup.sh run test python
+	GPU2CPU_VERIFY=1 go test -count=1 -timeout 1h ./...
+
+# Every conformance program in every configuration.
 conformance:
 	@scripts/setup.sh run test
 	go test -count=1 -timeout 2h ./kernels/conformance -full
@@ -51,7 +58,9 @@ growth: build
 
 lint:
 	@scripts/setup.sh run lint python
-	@command -v golangci-lint >/dev/null || { echo 'Installing golangci-lint into bin/'; GOBIN='$(CURDIR)/bin' go install $(GOLANGCI_LINT); }
+	@command -v golangci-lint >/dev/null || { echo 'Installing golangci-lint into bin/'; if command -v micromamba >/dev/null; \
+	  then micromamba create --yes --prefix '$(CURDIR)/bin/lint' --channel conda-forge golangci-lint=$(GOLANGCI_LINT) >/dev/null; \
+	  else GOBIN='$(CURDIR)/bin' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT); fi; }
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }
 	go vet ./...
 	golangci-lint run
@@ -66,7 +75,7 @@ install: build
 
 # To publish the packages under your name: make dist MAINTAINER='Name <address>'
 dist:
-	GOFLAGS=-trimpath scripts/dist.sh '$(VERSION)' dist
+	scripts/dist.sh '$(VERSION)' dist
 
 clean:
 	rm -rf bin dist

@@ -33,7 +33,8 @@ const scalar diag.Topic = "scalar"
 
 var slowTopics = []diag.Topic{scalar, diag.Fallback, diag.Turns, diag.Gather, diag.Scatter, diag.LaneByLane}
 
-func forEachWorkload(t *testing.T, folders []string, test func(*testing.T, *driver.Build, suite.Program)) {
+// forEachWorkload takes one in every stride under -short.
+func forEachWorkload(t *testing.T, folders []string, stride int, test func(*testing.T, *driver.Build, suite.Program)) {
 	var workloads []suite.Program
 	for _, folder := range folders {
 		found, err := suite.Find(folder, ".cu")
@@ -43,7 +44,10 @@ func forEachWorkload(t *testing.T, folders []string, test func(*testing.T, *driv
 	tools, err := driver.Open(os.Stderr)
 	check(t, err)
 	t.Cleanup(tools.Close)
-	for _, w := range workloads {
+	for i, w := range workloads {
+		if testing.Short() && i%stride != 0 {
+			continue
+		}
 		t.Run(w.Name, func(t *testing.T) {
 			t.Parallel()
 			test(t, &driver.Build{Toolchain: tools, Options: suite.Options("harness")}, w)
@@ -59,7 +63,7 @@ func check(t *testing.T, err error) {
 }
 
 func TestResults(t *testing.T) {
-	forEachWorkload(t, []string{"workloads", "kinds"}, func(t *testing.T, b *driver.Build, w suite.Program) {
+	forEachWorkload(t, []string{"workloads", "kinds"}, 4, func(t *testing.T, b *driver.Build, w suite.Program) {
 		b.Machine = target.Host()
 		program := filepath.Join(t.TempDir(), w.Name)
 		_, err := b.LinkWithDependencies(t.Context(), driver.Link{Output: program, Inputs: []string{w.Path}})
@@ -77,7 +81,7 @@ func TestRemarks(t *testing.T) {
 	var allowed map[string][]inherent
 	check(t, toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&allowed))
 
-	forEachWorkload(t, []string{"workloads"}, func(t *testing.T, b *driver.Build, w suite.Program) {
+	forEachWorkload(t, []string{"workloads"}, 1, func(t *testing.T, b *driver.Build, w suite.Program) {
 		b.Machine = target.Machine{Arch: target.X86, Level: 3}
 		kernels, err := suite.Import(t.Context(), b, w)
 		check(t, err)

@@ -78,6 +78,9 @@ func TestRuntime(t *testing.T) {
 			except:   regexp.MustCompile(`largest|fork|million`),
 		})
 	}
+	if testing.Short() {
+		builds = builds[:2]
+	}
 	for _, b := range builds {
 		t.Run(b.name, func(t *testing.T) {
 			t.Parallel()

@@ -8,24 +8,26 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"gpu2cpu/internal/target"
 )
 
-// installScript puts gpu2cpu under $1 by each route, for the architecture $2, and starts that of the other one.
+// installScript puts gpu2cpu under $1 by each route, for the architecture $2, and starts those of all in $3.
 // The repository that it clones holds the working tree.
 const installScript = `
-	scripts/dist.sh v1.2.3 "$1" >/dev/null
+	scripts/dist.sh v1.2.3 "$1" $(echo $3 | sed "s/:[^ ]*//g") >/dev/null
 	git init -q --bare "$1/origin"
 	git --git-dir="$1/origin" --work-tree=. add -A
 	git --git-dir="$1/origin" --work-tree=. -c user.name=test -c user.email=test -c commit.gpgsign=false commit -qm test
 	cp -R cmd/gpu2cpu/testdata/common "$1/src"
 	cd "$1"
 	sha256sum --check --quiet SHA256SUMS
-	ls gpu2cpu-1.2.3-py3-none-manylinux_2_17_x86_64.whl gpu2cpu-1.2.3-py3-none-manylinux_2_17_aarch64.whl >/dev/null
 	mkdir archive home
 	tar xf gpu2cpu-1.2.3-linux-$2.tar.gz --strip-components=1 -C archive
 	dpkg-deb -x gpu2cpu_1.2.3_$2.deb package
 	ls package/usr/share/doc/gpu2cpu/copyright package/usr/share/bash-completion/completions/gpu2cpu >/dev/null
-	for machine in amd64:x86_64 arm64:aarch64; do
+	for machine in $3; do
+		ls gpu2cpu-1.2.3-py3-none-manylinux_2_17_${machine#*:}.whl >/dev/null
 		dpkg-deb -x gpu2cpu_1.2.3_${machine%:*}.deb either
 		[ ${machine%:*} = $2 ] || qemu-${machine#*:} either/usr/bin/gpu2cpu --version >/dev/null
 	done
@@ -65,7 +67,11 @@ func TestInstalledCopiesWorkForAUserWhoIsNotRoot(t *testing.T) {
 		return string(output)
 	}
 
-	install := exec.Command("sh", "-ec", installScript, "sh", dir, runtime.GOARCH)
+	machines := "amd64:x86_64 arm64:aarch64"
+	if testing.Short() {
+		machines = runtime.GOARCH + ":" + string(target.Host().Arch)
+	}
+	install := exec.Command("sh", "-ec", installScript, "sh", dir, runtime.GOARCH, machines)
 	install.Dir = "../.."
 	if depends := run(install); !strings.Contains(depends, "clang-19") || !strings.Contains(depends, "g++") {
 		t.Errorf("the package depends on %s", depends)

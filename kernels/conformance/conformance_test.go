@@ -35,7 +35,8 @@ type configuration struct {
 	workers     []string
 }
 
-// Every program runs in the first configuration, and in one of the others that its name picks.
+// Every program runs in the first configuration, and in one of the others that its name picks. Under -short, one
+// in four does the latter.
 var configurations = []configuration{
 	{name: "auto", clang: "clang-19", workers: []string{"1", "8"}},
 	{name: "fiber", clang: "clang-19", flags: []string{"--method=fiber"}},
@@ -68,8 +69,11 @@ func readProgram(t *testing.T, source string) program {
 		}
 	}
 	others := configurations[1:]
-	turn := (int(crc32.ChecksumIEEE([]byte(source))) + *rotate) % len(others)
-	return program{source, directive(text, "flags"), append(always, configurations[0].name, others[turn].name), never}
+	turn, runsIn := int(crc32.ChecksumIEEE([]byte(source)))+*rotate, append(always, configurations[0].name)
+	if !testing.Short() || turn/len(others)%4 == 0 {
+		runsIn = append(runsIn, others[turn%len(others)].name)
+	}
+	return program{source, directive(text, "flags"), runsIn, never}
 }
 
 // directive returns the words of the lines that start with "// name:".

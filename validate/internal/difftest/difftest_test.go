@@ -61,13 +61,21 @@ func hunt(t *testing.T, c Campaign) {
 	}
 }
 
+func share(count uint64) uint64 {
+	if testing.Short() {
+		return count / 3
+	}
+	return count
+}
+
 func TestRandomKernelsAfterEachPass(t *testing.T) {
-	hunt(t, Campaign{Count: *kernels, Configure: Interpreted, Batch: 100})
+	hunt(t, Campaign{Count: share(*kernels), Configure: Interpreted, Batch: 100})
 }
 
 func TestRandomKernelsAsMachineCode(t *testing.T) {
 	const configurations = 5 // at least
-	hunt(t, Campaign{Count: *native, Configure: AnyNative, Batch: min(20, int(*native/configurations)+1)})
+	count := share(*native)
+	hunt(t, Campaign{Count: count, Configure: AnyNative, Batch: min(20, int(count/configurations)+1)})
 }
 
 func TestSavedFailures(t *testing.T) {
@@ -119,6 +127,9 @@ func TestBrokenPassIsCaught(t *testing.T) {
 		shrink   time.Duration
 	}{{"remove-barriers", dropBarriers, time.Minute}, {"vectorise", dropMasks, 0}} {
 		t.Run(c.pass, func(t *testing.T) {
+			if testing.Short() {
+				c.shrink = 0
+			}
 			tester := newTester(t)
 			tester.Sabotage = func(pass string, f *parallel.Func) {
 				if pass == c.pass {
