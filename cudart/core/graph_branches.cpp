@@ -40,4 +40,6 @@ Ticket start_branches(const Schedule& schedule, int device, Ticket start) {
   return end;
 }
 
+void occupy_device(int device, Ticket until) { add_link(new_branch(device), until); }
+
 }  // namespace gpu2cpu

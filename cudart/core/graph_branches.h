@@ -8,4 +8,7 @@ namespace gpu2cpu {
 // done when all are.
 Ticket start_branches(const Schedule&, int device, Ticket start);
 
+// Makes a wait for a whole device a wait for a task of another.
+void occupy_device(int device, Ticket until);
+
 }  // namespace gpu2cpu

@@ -145,9 +145,11 @@ void CUgraphExec_st::prepare() {
   by_original_.clear();
   allocated_.clear();
   freed_.clear();
+  devices_.clear();
   objects_ = std::make_unique<UserObjects>(graph_->user_objects);
   graph_->for_each_node([&](cudaGraphNode_t node) {
     by_original_[node->original] = node;
+    if (int device = node->task->kernel_device(); device >= 0) devices_.insert(device);
     if (auto* task = task_as<AllocateTask>(node)) allocated_.insert(task->base());
     if (auto* task = task_as<FreeTask>(node)) freed_.insert(task->base());
     for (cudaGraph_t subgraph : node->task->subgraphs()) objects_->add(subgraph->user_objects);
@@ -196,5 +198,7 @@ cudaError_t CUgraphExec_st::launch(CUstream_st& stream) {
   }
   EndTask join(end, last_launch_, *objects_);
   enqueue_node(stream.order, join);
+  for (int device : devices_)
+    if (device != stream.order.device) occupy_device(device, last_launch_);
   return cudaSuccess;
 }

@@ -36,6 +36,7 @@ struct CUgraphExec_st {
   gpu2cpu::Schedule schedule_;
   std::map<uint64_t, cudaGraphNode_t> by_original_;
   std::set<const void*> allocated_, freed_;
+  std::set<int> devices_;                          // of its kernels
   std::unique_ptr<gpu2cpu::UserObjects> objects_;  // with those of its child graphs
   gpu2cpu::Ticket last_launch_ = 0;
 };

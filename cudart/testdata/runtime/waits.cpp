@@ -141,3 +141,17 @@ TEST(stream_reuses_what_it_is_still_to_free) {
   gate.open_soon();
   OK(cudaMallocAsync(&more, 4096, pool, stream));
 }
+
+TEST(device_waits_for_its_kernels_in_a_graph_of_another) {
+  Kernel append = append_digit();
+  setenv("GPU2CPU_DEVICES", "2", 1);
+  unsigned* word = zeros(1);
+  OK(cudaSetDevice(1));
+  cudaGraphExec_t exec = instance_of(captured([&](cudaStream_t s) { OK(append(1, 1, word, 7, s)); }));
+  OK(cudaSetDevice(0));
+  Gate(nullptr).open_soon();
+  OK(cudaGraphLaunch(exec, nullptr));
+  OK(cudaSetDevice(1));
+  OK(cudaDeviceSynchronize());
+  CHECK(add(word, 0) == 7);
+}
