@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"gpu2cpu/frontend"
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/internal/lazy"
 	"gpu2cpu/internal/shell"
@@ -34,7 +35,7 @@ func (t Template) Note() diag.Diagnostic {
 // Templates returns the kernel templates that a source defines, itself or in headers that are not the system's.
 // imported is what Import returned for it.
 func (b *Build) Templates(ctx context.Context, source string, imported *Imported) ([]Template, error) {
-	if !slices.ContainsFunc(imported.Dependencies, mayDefineTemplates) {
+	if !slices.ContainsFunc(frontend.UsersFiles(imported.Dependencies), mayDefineTemplates) {
 		return nil, nil
 	}
 	cfg, err := b.searchingConfig(ctx, b.Preprocessor)
@@ -53,7 +54,7 @@ func (b *Build) Templates(ctx context.Context, source string, imported *Imported
 	for _, versions := range imported.Module.Kernels() {
 		name, _, isInstance := strings.Cut(signature.Name(versions[0].Kernel.Symbol), "<")
 		if isInstance {
-			instances[strings.ReplaceAll(name, "(anonymous namespace)::", "")]++
+			instances[signature.AsWritten(name)]++
 		}
 	}
 	templates := findTemplates(usersTokens(b.withoutViews(string(text))))
@@ -65,9 +66,6 @@ func (b *Build) Templates(ctx context.Context, source string, imported *Imported
 
 // mayDefineTemplates saves most sources a run of the preprocessor. A zero byte suggests UTF-16.
 func mayDefineTemplates(path string) bool {
-	if strings.HasPrefix(path, "/usr/include/") || strings.HasPrefix(path, "/usr/lib/") || strings.Contains(path, "/include/c++/") {
-		return false
-	}
 	text, err := os.ReadFile(path)
 	return err != nil || bytes.Contains(text, []byte("template")) || bytes.Contains(text, []byte{0})
 }

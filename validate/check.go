@@ -10,6 +10,7 @@ import (
 
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/internal/signature"
+	"gpu2cpu/parallel"
 	"gpu2cpu/validate/internal/array"
 	"gpu2cpu/validate/internal/casefile"
 	"gpu2cpu/validate/internal/launch"
@@ -165,9 +166,8 @@ func (b *buffer) contents(data []byte) array.Array {
 }
 
 func (b *binding) compare(results *launch.Memory) ([]Mismatch, error) {
-	const warp = 32
 	last := b.job.Launches[len(b.job.Launches)-1].Block
-	rowLength := max(last[0]*last[1]*last[2], warp) // so that each thread of a block tends to have a column
+	rowLength := max(last[0]*last[1]*last[2], parallel.WarpSize) // so that each thread of a block tends to have a column
 	var mismatches []Mismatch
 	for i, buffer := range b.buffers {
 		if buffer.wantOrigin == "" {

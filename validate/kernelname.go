@@ -15,15 +15,15 @@ import (
 )
 
 var (
-	insignificant = regexp.MustCompile(`\s|\(anonymous namespace\)::`)
-	numberSuffix  = regexp.MustCompile(`\b(\d+)[uUlL]+\b`)
-	unsignedInt   = regexp.MustCompile(`\bunsigned int\b`)
+	space        = regexp.MustCompile(`\s`)
+	numberSuffix = regexp.MustCompile(`\b(\d+)[uUlL]+\b`)
+	unsignedInt  = regexp.MustCompile(`\bunsigned int\b`)
 )
 
 // plainName removes the differences between how people and the demangler spell a name.
 func plainName(name string) string {
 	name = numberSuffix.ReplaceAllString(unsignedInt.ReplaceAllString(name, "unsigned"), "$1")
-	return insignificant.ReplaceAllString(name, "")
+	return space.ReplaceAllString(signature.AsWritten(name), "")
 }
 
 // findKernel returns the kernel that a case names: as the source does, as its C entry does, or by its symbol.
@@ -53,16 +53,12 @@ func findKernel(imported *driver.Imported, c *casefile.Launch) (*parallel.Func, 
 }
 
 // spelling returns the C++ that names a symbol.
-func spelling(symbol string) string { return withoutAnonymous(signature.Name(symbol)) }
-
-func withoutAnonymous(name string) string {
-	return strings.ReplaceAll(name, "(anonymous namespace)::", "")
-}
+func spelling(symbol string) string { return signature.AsWritten(signature.Name(symbol)) }
 
 // addressOf returns C++ for the address of a kernel, with a cast that tells it from its overloads.
 func addressOf(symbol string) string {
 	if types, mangled := signature.Overload(symbol); mangled {
-		return "(void (*)(" + withoutAnonymous(strings.Join(types, ", ")) + "))" + spelling(symbol)
+		return "(void (*)(" + signature.AsWritten(strings.Join(types, ", ")) + "))" + spelling(symbol)
 	}
 	return spelling(symbol)
 }

@@ -192,11 +192,12 @@ func (f *validateFlags) resolveMachines() error {
 }
 
 func (f *validateFlags) claimReports(paths []string) error {
-	if f.junit != "" && f.junit == f.json {
-		return usagef("--junit and --json cannot both write to %s", f.json)
-	}
-	if f.html != "" && (f.html == f.junit || f.html == f.json) {
-		return usagef("--html and another report cannot both write to %s", f.html)
+	flagOf := map[string]string{}
+	for _, report := range []struct{ flag, path string }{{"--junit", f.junit}, {"--json", f.json}, {"--html", f.html}} {
+		if other := flagOf[report.path]; other != "" && report.path != "" {
+			return usagef("%s and %s cannot both write to %s", other, report.flag, report.path)
+		}
+		flagOf[report.path] = report.flag
 	}
 	f.Outputs = &outfile.Plan{}
 	for _, path := range paths {

@@ -1,9 +1,16 @@
 package signature
 
-import "github.com/ianlancetaylor/demangle"
+import (
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
+)
 
 // Name returns a symbol as the source spells it, with namespaces and template arguments.
 func Name(symbol string) string { return demangle.Filter(symbol, demangle.NoParams) }
+
+// AsWritten takes out of a demangled name what no source can spell.
+func AsWritten(name string) string { return strings.ReplaceAll(name, "(anonymous namespace)::", "") }
 
 // Overload returns the parameter types in a mangled symbol, as c++filt spells them. An extern "C" one is not mangled.
 func Overload(symbol string) (types []string, mangled bool) {
