@@ -17,10 +17,18 @@ func ownRecords(a *parallel.Analysis, k *parallel.Kernel, accesses []laneAccess)
 	}
 	layout := a.Of(base).Layout
 	rowsShare := k.Block[1] > 1 && !StayInRows(k, parallel.WarpSize) && a.Of(base).Varies&parallel.AlongY == 0
-	if down := facts.AffineOf(base).Thread[1]; down != 0 && max(down, -down) < size && !StayInRows(k, parallel.WarpSize) {
-		return false // the element reaches into that of the next row
+	if steps := facts.AffineOf(base).Thread; steps[1] != 0 && !StayInRows(k, parallel.WarpSize) && rowsOverlap(k, steps, size) {
+		return false
 	}
 	return !layout.IsDynamic && size <= max(layout.Stride, -layout.Stride) && !rowsShare
+}
+
+// rowsOverlap reports whether elements that lie some steps apart along each axis may meet in different rows of a warp.
+func rowsOverlap(k *parallel.Kernel, steps [3]int64, size int64) bool {
+	if k.Block[2] != 1 || steps[0] == 0 {
+		return max(steps[1], -steps[1]) < size
+	}
+	return mayMeet(k, laneAccess{size: size}, laneAccess{size: size}, steps, facts.Affine{})
 }
 
 // leavesWarp reports whether an address is the same on each trip of a loop, or moves by whole rows of the block, as
@@ -117,6 +125,9 @@ func mayMeet(k *parallel.Kernel, x, y laneAccess, strides [3]int64, distance fac
 
 // limits returns values that threadIdx.x is below wherever op runs.
 func limits(op *parallel.Op) []*parallel.Value {
+	if op == nil {
+		return nil
+	}
 	var found []*parallel.Value
 	for _, c := range facts.Guards(op) {
 		if c.X.IsIndex(parallel.OpThreadIdx, parallel.X) &&

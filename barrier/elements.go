@@ -9,92 +9,34 @@ import (
 )
 
 // NeedsNoWarps reports whether a kernel with no warp ops does the same however its threads are put into warps: either it
-// has no Exchanges, or each thread keeps to its own element or row of those arrays, as in a[x * n + y] += 1. Lanes that met
-// there all the same would race, in step or not. It errs by saying no.
-func NeedsNoWarps(a *parallel.Analysis, f *parallel.Func) bool {
+// has no Exchanges, or each lane keeps to its own element or row of those arrays, as in a[x * n + y] += 1. That holds for
+// the launches that have the pitches which it returns. It errs by saying no.
+func NeedsNoWarps(a *parallel.Analysis, f *parallel.Func) (pitches []parallel.Pitch, ok bool) {
 	order, byObject := groupAccesses(a, AllExchanges(a, f))
 	for _, o := range order {
 		base, size, ok := oneElement(byObject[o])
 		if !ok || o.isVague() && len(order) > 1 {
-			return false
+			return nil, false
 		}
-		subscripts, ok := subscriptsInWarp(a, base)
-		if !ok || !differsInWarp(f, subscripts, size) {
-			return false
+		subscripts, ok := subscriptsInWarp(a, f, base)
+		if !ok || !differsInRow(f, subscripts, size) {
+			return nil, false
 		}
-		// A pitch or a table may give several lanes one row, or rows that overlap.
-		hasPitch := func(s subscript) bool { return s.isThread() && len(s.pitches) > 0 }
-		if slices.ContainsFunc(subscripts, hasPitch) && !isPlainUpdate(a, byObject[o]) {
-			return false
+		more, ok := pitchesOf(f, subscripts, size)
+		if !ok {
+			return nil, false
 		}
+		pitches = append(pitches, slices.DeleteFunc(more, func(p parallel.Pitch) bool { return slices.Contains(pitches, p) })...)
 	}
-	return true
+	return pitches, true
 }
 
-// isPlainUpdate reports whether every lane that makes one of the accesses makes all the writes, and writes all that it reads.
-// Lanes that met would then write the same bytes, so no order among them is right.
-func isPlainUpdate(a *parallel.Analysis, accesses []laneAccess) bool {
-	for _, x := range accesses {
-		if !slices.ContainsFunc(accesses, func(y laneAccess) bool { return y.writes && y.addr == x.addr && y.size >= x.size }) {
-			return false
-		}
-		for r := x.op.Parent(); x.writes && !r.Owner().IsThreadLoop(); r = r.Owner().Parent() {
-			isOutside := func(y laneAccess) bool { return !r.Contains(y.op) }
-			if a.Control(r.Owner()).Varies != 0 && slices.ContainsFunc(accesses, isOutside) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-// NeedsNoBlockOrder reports whether no block can be counting on an earlier row or plane of the grid to have run, as a GPU
-// has it if they are long. That is so if each array which is both written and read is touched at one element, in whose
-// address the row and the plane are subscripts of their own. It errs by saying no.
+// NeedsNoBlockOrder reports whether no block can be reading what another has written. It errs by saying no.
 func NeedsNoBlockOrder(a *parallel.Analysis, f *parallel.Func) bool {
 	order, byObject := groupAccesses(a, f.ThreadLoops())
-	for _, o := range order {
-		if o.space == parallel.SharedSpace {
-			continue
-		}
-		if o.isVague() && len(order) > 1 {
-			return false
-		}
-		if !orderMatters(o, byObject[o]) {
-			continue
-		}
-		if base, size, ok := oneElement(byObject[o]); !ok || !differsDownGrid(f, base, size) {
-			return false
-		}
-	}
-	return true
-}
-
-// differsDownGrid reports whether the elements at an address are apart for blocks in different rows or planes. It takes
-// indices with different steps for different subscripts, since only the launch knows how far each goes.
-func differsDownGrid(f *parallel.Func, addr *parallel.Value, size int64) bool {
-	const mostOps = 64
-	isIndex := func(op *parallel.Op) bool {
-		return op != nil && (op.Code == parallel.OpThreadIdx || op.Code == parallel.OpBlockIdx)
-	}
-	subscripts, ok := subscripter{
-		isFixed: func(v *parallel.Value) bool {
-			_, fixed := facts.SliceOf(v, mostOps, func(v *parallel.Value) bool { return v.Def() == nil },
-				func(op *parallel.Op) bool { return !isIndex(op) && len(op.Regions()) == 0 })
-			return fixed
-		},
-		isIndex: func(v *parallel.Value) bool { return isIndex(v.Def()) },
-	}.of(addr)
-	for i, s := range subscripts {
-		isAlike := func(other subscript) bool { return other.step() == s.step() && slices.Equal(s.pitches, other.pitches) }
-		if s.step() < size || slices.ContainsFunc(subscripts[:i], isAlike) {
-			return false
-		}
-	}
-	return ok && f.Body.Find(func(op *parallel.Op) bool {
-		return isIndex(op) && isBlockRow(op.Result()) &&
-			!slices.ContainsFunc(subscripts, func(s subscript) bool { return s.index.IsIndex(op.Code, op.Kind) })
-	}) == nil
+	return !slices.ContainsFunc(order, func(o object) bool {
+		return o.space != parallel.SharedSpace && (o.isVague() && len(order) > 1 || orderMatters(o, byObject[o]))
+	})
 }
 
 // isVague reports whether o may be any object in its space.
@@ -121,52 +63,52 @@ type subscript struct {
 	pitches []*parallel.Value
 }
 
-// subscriptsInWarp takes an address apart into the thread's indices and what changes in its loops.
-func subscriptsInWarp(a *parallel.Analysis, addr *parallel.Value) ([]subscript, bool) {
-	return subscripter{
-		isFixed: func(v *parallel.Value) bool {
-			return facts.IsBlockConstant(v) || a.Uniform(v) && v.Def() != nil && v.Def().OutermostLoop(nil) == nil
-		},
-		isIndex: func(v *parallel.Value) bool { return a.Uniform(v) || v.DefinedBy(parallel.OpThreadIdx) != nil },
-	}.of(addr)
-}
-
-// differsInWarp reports whether the elements with these subscripts are apart for any two lanes of a warp, if the pitches
-// part the rows.
-func differsInWarp(f *parallel.Func, subscripts []subscript, size int64) bool {
+// subscriptsInWarp takes an address apart into the indices that differ in a warp, and what changes in the thread's loops.
+// It fails if the address has any other term, or lacks one of those indices.
+func subscriptsInWarp(a *parallel.Analysis, f *parallel.Func, addr *parallel.Value) ([]subscript, bool) {
+	const depth = 6
+	subscripts, ok := split(a, subscript{addr, 1, nil}, depth)
 	block := f.Kernel.Block
-	extents := cmp.Or(block, [3]int{parallel.MaxBlockThreads, parallel.WarpSize, parallel.WarpSize})
 	for axis, kind := range parallel.Axes {
 		isRead := f.Body.Find(func(op *parallel.Op) bool { return op.Code == parallel.OpThreadIdx && op.Kind == kind }) != nil
-		inWarp := (isRead || block[axis] > 1) && (axis == 0 || max(block[0], 1)%parallel.WarpSize != 0)
-		if inWarp && !slices.ContainsFunc(subscripts, func(s subscript) bool { return s.index.IsIndex(parallel.OpThreadIdx, kind) }) {
-			return false
+		isAxis := func(s subscript) bool { return s.index.IsIndex(parallel.OpThreadIdx, kind) }
+		if inWarp := (isRead || block[axis] > 1) && (axis == 0 || max(block[0], 1)%parallel.WarpSize != 0); inWarp {
+			ok = ok && slices.ContainsFunc(subscripts, isAxis)
+		} else {
+			subscripts = slices.DeleteFunc(subscripts, isAxis)
 		}
 	}
-	if slices.ContainsFunc(subscripts, func(s subscript) bool { return !s.isThread() && !staysInRow(s, subscripts) }) {
-		return false
-	}
-	// Among those with the same pitches, each must step over all that the lesser ones reach.
+	return subscripts, ok
+}
+
+// differsInRow reports whether subscripts with the same pitches tell elements apart: each must step over all that the
+// lesser ones reach. The least one's whole step is taken, by an element or by the rows within it.
+func differsInRow(f *parallel.Func, subscripts []subscript, size int64) bool {
 	for i, s := range subscripts {
-		reach := float64(size)
+		least, reach := s.step(), 0.0
 		for j, other := range subscripts {
 			if i == j || !slices.Equal(s.pitches, other.pitches) || other.step() > s.step() {
 				continue
 			}
-			extent, _ := countsBelow(other.index).Int()
-			if other.isThread() {
-				extent = int64(extents[other.index.Def().Kind.Axis()])
-			}
-			if extent <= 0 {
+			if other.extent(f) <= 0 {
 				return false
 			}
-			reach += float64(other.step()) * float64(extent-1)
+			least, reach = min(least, other.step()), reach+float64(other.step())*float64(other.extent(f)-1)
 		}
-		if float64(s.step()) < reach {
+		if least < size || float64(s.step()-least) < reach || !s.isThread() && !staysInRow(s, subscripts) {
 			return false
 		}
 	}
 	return true
+}
+
+// extent returns how many values the index takes at most, or 0 if that is not known.
+func (s subscript) extent(f *parallel.Func) int64 {
+	if s.isThread() {
+		return int64(cmp.Or(f.Kernel.Block[s.index.Def().Kind.Axis()], parallel.MaxBlockThreads))
+	}
+	extent, _ := countsBelow(s.index).Int()
+	return extent
 }
 
 func (s subscript) step() int64 { return max(s.factor, -s.factor) }
@@ -177,8 +119,7 @@ func (s subscript) isThread() bool { return s.index.DefinedBy(parallel.OpThreadI
 func staysInRow(s subscript, all []subscript) bool {
 	bound := countsBelow(s.index)
 	return len(s.pitches) == 0 && !bound.IsUndef() && !slices.ContainsFunc(all, func(row subscript) bool {
-		holds := func(pitch *parallel.Value) bool { return pitch.Type == parallel.Ptr || unextended(pitch).Same(bound) }
-		return len(row.pitches) > 0 && (row.step() < s.step() || !slices.ContainsFunc(row.pitches, holds))
+		return len(row.pitches) > 0 && (row.step() < s.step() || !slices.ContainsFunc(row.pitches, bound.Same))
 	})
 }
 
@@ -188,60 +129,50 @@ func countsBelow(v *parallel.Value) *parallel.Value {
 		loop := v.Region().Owner()
 		if loop.Code == parallel.OpFor && v == loop.Counter() && loop.Lower().IsInt(0) {
 			if raised := loop.Upper().DefinedBy(parallel.OpSMax); raised != nil && raised.Arg(1).IsInt(1) {
-				return unextended(raised.Arg(0))
+				return facts.Unextended(raised.Arg(0))
 			}
-			return unextended(loop.Upper())
+			return facts.Unextended(loop.Upper())
 		}
 		c, counts := facts.SoleCount(loop)
 		rises := c.Predicate == parallel.SLT || c.Predicate == parallel.ULT || c.Predicate == parallel.NE
 		if counts && c.Counter == v && c.AfterStep && rises && c.First.IsInt(0) && c.Step.IsInt(1) {
-			return unextended(c.Bound)
+			return facts.Unextended(c.Bound)
 		}
 	}
 	return parallel.Undef(v.Type)
 }
 
-func unextended(v *parallel.Value) *parallel.Value {
-	if op := v.Def(); op != nil && (op.Code == parallel.OpSExt || op.Code == parallel.OpZExt) {
-		return op.Arg(0)
+// split takes a subscript apart, and leaves out what is fixed while the threads of a block run.
+func split(a *parallel.Analysis, whole subscript, depth int) (parts []subscript, ok bool) {
+	isFixed := func(v *parallel.Value) bool {
+		return facts.IsBlockConstant(v) || a.Uniform(v) && v.Def() != nil && v.Def().OutermostLoop(nil) == nil
 	}
-	return v
-}
-
-// subscripter takes addresses apart into indices, and leaves out what is fixed. A pointer from a table of rows counts as a pitch.
-type subscripter struct{ isFixed, isIndex func(*parallel.Value) bool }
-
-// of fails if the address has any other term.
-func (r subscripter) of(addr *parallel.Value) (parts []subscript, ok bool) {
-	const depth = 6
-	return r.split(subscript{addr, 1, nil}, depth)
-}
-
-func (r subscripter) split(whole subscript, depth int) (parts []subscript, ok bool) {
 	for _, term := range facts.TermsOf(whole.index) {
-		s, op := subscript{term.Value, whole.factor * term.Factor, whole.pitches}, term.Value.Def()
-		switch {
-		case r.isFixed(s.index):
-			continue
-		case depth == 0:
-			return nil, false
-		case op != nil && op.Code == parallel.OpMul && slices.ContainsFunc(op.Args(), r.isFixed):
-			pitch := slices.IndexFunc(op.Args(), r.isFixed)
-			s.index, s.pitches = op.Arg(1-pitch), append(slices.Clip(s.pitches), op.Arg(pitch))
-		case r.isIndex(s.index):
+		s := subscript{term.Value, whole.factor * term.Factor, whole.pitches}
+		switch product := s.index.DefinedBy(parallel.OpMul); {
+		case isFixed(s.index):
+		case depth > 0 && product != nil && slices.ContainsFunc(product.Args(), isFixed):
+			pitch := slices.IndexFunc(product.Args(), isFixed)
+			s.index, s.pitches = product.Arg(1-pitch), slices.Concat(s.pitches, factorsOf(product.Arg(pitch)))
+			inner, ok := split(a, s, depth-1)
+			if !ok {
+				return nil, false
+			}
+			parts = append(parts, inner...)
+		case a.Uniform(s.index) || s.isThread():
 			parts = append(parts, s)
-			continue
-		case op != nil && op.Code == parallel.OpLoad && s.index.Type == parallel.Ptr:
-			// Rows are as far apart as they need to be.
-			s = subscript{op.Addr(), 1 << 20, append(slices.Clip(s.pitches), s.index)}
 		default:
 			return nil, false
 		}
-		inner, ok := r.split(s, depth-1)
-		if !ok {
-			return nil, false
-		}
-		parts = append(parts, inner...)
 	}
 	return parts, true
+}
+
+// factorsOf takes a product of a few values apart.
+func factorsOf(v *parallel.Value) []*parallel.Value {
+	v = facts.Unextended(v)
+	if op := v.DefinedBy(parallel.OpMul); op != nil && op.Arg(1).DefinedBy(parallel.OpMul) == nil {
+		return append(factorsOf(op.Arg(0)), facts.Unextended(op.Arg(1)))
+	}
+	return []*parallel.Value{v}
 }

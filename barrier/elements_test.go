@@ -1,49 +1,50 @@
 package barrier
 
 import (
+	"slices"
 	"testing"
 
 	"gpu2cpu/parallel"
 )
 
-const update = "%v = load %q : i32\nstore %q, %v\n"
+const (
+	element = "\n%j = sext %i : i64\n%q = offset %p, %j scale=4 : ptr\n"
+	update  = "%v = load %q : i32\nstore %q, %v\n"
+)
 
-func TestNeedsNoWarpsWithATable(t *testing.T) {
-	const row = `%y = thread_idx y : i32
-		%j = zext %y : i64
-		%entry = offset %p, %w scale=8 : ptr
-		%row = load %entry : ptr
-		%q = offset %row, %j scale=8 : ptr
-		%next = offset %q, i64 4 scale=1 : ptr
-		`
-	for body, want := range map[string]bool{
-		update:                      true,
-		"if %some {" + update + "}": true,
-		"%v = load %q : i32\nif %all { store %q, %t }":                                                          true,
-		"%v = load %q : i32\nif %some { store %q, %t }":                                                         false,
-		"%v = load %q : i32\nstore %next, %v":                                                                   false,
-		"%e = offset %entry, i64 1 scale=8 : ptr\n%other = load %e : ptr\n%v = load %other : i32\nstore %q, %v": false,
+func TestNeedsNoWarps(t *testing.T) {
+	const indices = "%y = thread_idx y : i32\n%less = add %n, i32 -2 : i32\n%blocks = grid_dim x : i32\n%square = mul %n, %n : i32\n"
+	rows := func(pitch string) string {
+		return "%row = mul %t, " + pitch + " : i32\n%i = add %row, %y : i32" + element
+	}
+	n := func(least int64, per parallel.Kind) parallel.Pitch {
+		return parallel.Pitch{Param: 1, Bits: 32, Least: least, Per: per}
+	}
+	for _, c := range []struct {
+		shape, address string
+		want           []parallel.Pitch // nil if it needs its warps
+	}{
+		{"block=[32 8 1]", rows("i32 8"), []parallel.Pitch{}},
+		{"block=[16 16 1]", rows("i32 1"), nil},
+		{"block=[32 8 1]", rows("%n"), []parallel.Pitch{n(1, "")}},
+		{"block=[16 16 1]", rows("%n"), []parallel.Pitch{n(16, "")}},
+		{"block=[16 16 1]", rows("%less"), []parallel.Pitch{n(18, "")}},
+		{"block=[16 16 1]", rows("%square"), []parallel.Pitch{n(16, ""), n(1, "")}},
+		{"x_multiple=16", rows("%n"), []parallel.Pitch{n(1, parallel.Y)}},
+		{"block=[32 8 1]", rows("%blocks"), []parallel.Pitch{}},
+		{"block=[16 16 1]", rows("%blocks"), nil},
+		{"block=[32 1 1]", "%entry = offset %p, %w scale=8 : ptr\n%q = load %entry : ptr\n", nil},
 	} {
-		m, f := kernel(t, "block=[16 16 1]", row+body)
-		if got := NeedsNoWarps(parallel.Analyse(m, f, parallel.View{}), f); got != want {
-			t.Errorf("got %v for\n%s", got, body)
+		m, f := kernel(t, c.shape, indices+c.address+update)
+		if got, ok := NeedsNoWarps(parallel.Analyse(m, f, parallel.View{}), f); ok != (c.want != nil) || !slices.Equal(got, c.want) {
+			t.Errorf("got %v, %v for %s and\n%s", got, ok, c.shape, c.address)
 		}
 	}
 }
 
 func TestNeedsNoBlockOrder(t *testing.T) {
-	const indices = "%x = block_idx x : i32\n%y = block_idx y : i32\n%row = mul %x, %n : i32\n"
-	const element = "\n%j = sext %i : i64\n%q = offset %p, %j scale=4 : ptr\n" + update
-	const rows = "%j = zext %y : i64\n%e = offset %p, %j scale=8 : ptr\n%q = load %e : ptr\n"
-	for body, want := range map[string]bool{
-		"%i = add %row, %y : i32" + element:                                  true,
-		"%i = add %row, %t : i32" + element:                                  false,
-		"%i = add %x, %y : i32" + element:                                    false,
-		"%half = lshr %y, i32 1 : i32\n%i = add %row, %half : i32" + element: false,
-		rows + update: true,
-		rows + "%d = offset %e, i64 -1 scale=8 : ptr\n%above = load %d : ptr\n%v = load %above : i32\nstore %q, %v": false,
-	} {
-		m, f := kernel(t, "block=[1 1 1]", indices+body)
+	for body, want := range map[string]bool{"store %q, %i": true, update: false} {
+		m, f := kernel(t, "block=[1 1 1]", "%i = block_idx y : i32"+element+body)
 		if got := NeedsNoBlockOrder(parallel.Analyse(m, f, parallel.View{}), f); got != want {
 			t.Errorf("got %v for\n%s", got, body)
 		}

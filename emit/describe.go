@@ -90,6 +90,16 @@ func (e *emitter) describeVersion(f *parallel.Func) ll.Constant {
 	if k.IntGrid {
 		version.MaxThreadsX = 1 << 31
 	}
+	if k.OneWave {
+		version.OneWave = 1
+	}
+	var pitches []ll.Constant
+	for _, p := range k.Pitches {
+		pitches = append(pitches, constantOf(abi.Pitch{
+			Parameter: uint32(p.Param), Offset: uint32(p.Offset), Bytes: uint32(p.Bits / 8), Per: uint32(p.Per.Axis() + 1), Least: uint64(p.Least),
+		}))
+	}
+	version.PitchCount, version.Pitches = uint32(len(pitches)), e.out.Table(f.Name+".pitches", pitches)
 	return constantOf(version)
 }
 

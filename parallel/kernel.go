@@ -20,6 +20,10 @@ type Kernel struct {
 	IntGrid bool
 	// ThreadAxis is the axis of the launch's blocks that trades places with x, and BlockAxis that of its grid.
 	ThreadAxis, BlockAxis int
+	// Pitches are what this version needs of a launch whose blocks it turns or fuses.
+	Pitches []Pitch
+	// OneWave says that this version needs a grid with no rows or planes so long that they run one after another.
+	OneWave bool
 	// Fuses, if not 0, lets m neighbours along x run as one block of at most so many threads along x. The first one's
 	// index is a multiple of m, and the wide block has that over m. gridDim stays as it is. The blocks that are left over
 	// go to the next version, and so does a grid with more than 2³¹ threads along x.
@@ -30,6 +34,15 @@ type Kernel struct {
 	Method Method
 	// FTZ has the kernel's arithmetic take subnormal numbers for zero, and give zero in their place.
 	FTZ bool
+}
+
+// Pitch says that a signed integer among a launch's arguments is at least so large, and so parts the rows of an array.
+type Pitch struct {
+	Param  int
+	Offset int64 // in a struct
+	Bits   int
+	Least  int64
+	Per    Kind // if set, Least is for each thread along this axis of the blocks, before they are turned
 }
 
 // The limits of CUDA's execution model.
@@ -72,9 +85,9 @@ func (k *Kernel) Fusing(width int) (fewest, most int) {
 	return fewest, fewest << (bits.Len(uint(k.Fuses/(fewest*width))) - 1)
 }
 
-// LeavesBlocks reports whether this version may need the next to run some of its blocks.
+// LeavesBlocks reports whether this version may need the next to run some or all of the blocks of a shape that it accepts.
 func (k *Kernel) LeavesBlocks() bool {
-	return k.Fuses > 0 && (k.Parts == [3]int{} || k.Parts[0]%max(k.XMultiple, 1) != 0)
+	return len(k.Pitches) > 0 || k.OneWave || k.Fuses > 0 && (k.Parts == [3]int{} || k.Parts[0]%max(k.XMultiple, 1) != 0)
 }
 
 // Shape describes the blocks that this version accepts.

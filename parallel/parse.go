@@ -119,7 +119,7 @@ func (p *parser) function() *Func {
 	})
 	f.Results = p.types()
 	if isKernel {
-		f.Kernel = p.kernel(f.Name)
+		f.Kernel = p.kernel(f)
 	}
 	f.Pos = p.position()
 	p.file = f.Pos.File
@@ -127,8 +127,8 @@ func (p *parser) function() *Func {
 	return f
 }
 
-func (p *parser) kernel(name string) *Kernel {
-	k := &Kernel{Symbol: name}
+func (p *parser) kernel(f *Func) *Kernel {
+	k := &Kernel{Symbol: f.Name}
 	if p.acceptKey("symbol") {
 		k.Symbol = p.symbol()
 	}
@@ -144,6 +144,10 @@ func (p *parser) kernel(name string) *Kernel {
 		}
 		k.ThreadAxis, k.BlockAxis = axes[0], axes[1]
 	}
+	for p.acceptKey("pitch") {
+		k.Pitches = append(k.Pitches, p.pitch(f))
+	}
+	k.OneWave = p.accept("one_wave")
 	k.Fuses, k.Parts = p.threadCount(p.setting("fuses")), p.blockShape("parts")
 	if k.Parts != [3]int{} {
 		if fewest, _ := k.Fusing(k.Parts[0]); fewest == 0 {
@@ -157,6 +161,21 @@ func (p *parser) kernel(name string) *Kernel {
 		k.Method = Method(p.next())
 	}
 	return k
+}
+
+func (p *parser) pitch(f *Func) Pitch {
+	n := p.integers()
+	if len(n) != 5 || n[0] < 0 || n[0] >= len(f.Params) || n[2] != 32 && n[2] != 64 || n[3] < 1 || n[4] < -1 || n[4] > 2 {
+		p.fail("a pitch is a parameter's number, an offset, 32 or 64 bits, a least value and an axis or -1")
+	}
+	pitch := Pitch{Param: n[0], Offset: int64(n[1]), Bits: n[2], Least: int64(n[3])}
+	if size := max(f.Params[pitch.Param].Size, f.Body.args[pitch.Param].Type.ElemSize()); n[1] < 0 || pitch.Offset > size-int64(pitch.Bits/8) {
+		p.fail("this pitch is not within its parameter")
+	}
+	if n[4] >= 0 {
+		pitch.Per = Axes[n[4]]
+	}
+	return pitch
 }
 
 // blockShape reads a setting that may be left out.

@@ -121,6 +121,10 @@ func (p *printer) function(f *Func) {
 		p.setting("x_multiple", int64(k.XMultiple))
 		p.word(k.IntGrid, "int_grid=1")
 		p.word(k.IsTurned(), fmt.Sprintf("axes=[%d %d]", k.ThreadAxis, k.BlockAxis))
+		for _, pitch := range k.Pitches {
+			p.printf(" pitch=[%d %d %d %d %d]", pitch.Param, pitch.Offset, pitch.Bits, pitch.Least, pitch.Per.Axis())
+		}
+		p.word(k.OneWave, "one_wave")
 		p.setting("fuses", int64(k.Fuses))
 		p.word(k.Parts != [3]int{}, fmt.Sprintf("parts=%v", k.Parts))
 		p.word(k.Method != "", "method="+string(k.Method))

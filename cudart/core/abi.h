@@ -6,7 +6,7 @@
 
 extern "C" {
 
-enum { GPU2CPU_ABI_VERSION = 6 };
+enum { GPU2CPU_ABI_VERSION = 7 };
 
 enum { GPU2CPU_MAX_DEVICES = 16 };
 
@@ -32,6 +32,13 @@ struct gpu2cpu_context {
 
 enum gpu2cpu_method : uint32_t { GPU2CPU_DISTRIBUTE, GPU2CPU_FIBER, GPU2CPU_OMP };
 
+// A signed integer among the arguments, and the least that it may be.
+struct gpu2cpu_pitch {
+  uint32_t parameter, offset, bytes;
+  uint32_t per;  // if 1, 2 or 3, `least` is for each thread along x, y or z
+  uint64_t least;
+};
+
 // One translation of a kernel. A launch takes the first version that accepts its shape, once that is turned.
 struct gpu2cpu_version {
   uint32_t block_dim[3];  // the only shape that it accepts, or zeros
@@ -48,6 +55,9 @@ struct gpu2cpu_version {
   uint64_t max_threads_x;  // the most that gridDim.x * blockDim.x may be, or 0
   // The axes of the blocks and of the grid that trade places with x, in all that distributed code sees.
   uint32_t thread_axis, block_axis;
+  uint32_t one_wave;  // whether it needs a grid whose rows and planes have no order
+  uint32_t pitch_count;
+  const gpu2cpu_pitch* pitches;  // what it needs of a launch whose blocks it turns or fuses
 };
 
 struct gpu2cpu_parameter {
@@ -250,4 +260,7 @@ struct gpu2cpu_partial_sums {
 // device memory, and small beside the atomics that are expected.
 const gpu2cpu_partial_sums* __gpu2cpu_rt_partial_sums(gpu2cpu_context*, void* argument, gpu2cpu_sum_type,
                                                       uint32_t atomics_per_thread);
+
+// Adds `step` to the bin that each entry of the queue names. It overwrites the queue, and 16 entries more.
+void __gpu2cpu_rt_count(gpu2cpu_context*, uint32_t* bins, int32_t* queue, uint32_t length, uint32_t step);
 }

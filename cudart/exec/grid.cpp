@@ -19,14 +19,16 @@ size_t Launch::thread_stack_bytes() const {
 }
 
 // A GPU starts blocks in order, and holds a few thousand. So it is all but done with a longer row or plane of
-// the grid before it starts the next, and some programs count on that. A version that turns the grid does
-// not.
-uint64_t Launch::blocks_in_wave() const {
+// the grid before it starts the next, and some programs count on that.
+uint64_t Launch::blocks_in_order() const {
   constexpr uint64_t kResidentBlocks = 4096;
   for (uint64_t blocks : {uint64_t{grid.x}, uint64_t{grid.x} * grid.y})
-    if (blocks >= kResidentBlocks && !polls() && !version->block_axis) return blocks;
+    if (blocks >= kResidentBlocks && !polls()) return blocks;
   return block_count();
 }
+
+// A version that turns the grid does not count on that.
+uint64_t Launch::blocks_in_wave() const { return version->block_axis ? block_count() : blocks_in_order(); }
 
 bool Grid::fail(cudaError_t error, const char* message, const uint32_t block_idx[3],
                 const gpu2cpu_site* site) {

@@ -35,6 +35,7 @@ struct Launch {
   }
   // How many blocks must end before later ones start.
   uint64_t blocks_in_wave() const;
+  uint64_t blocks_in_order() const;  // likewise, whatever the version
   // The stack that one thread of per-thread code gets.
   size_t thread_stack_bytes() const;
 };

@@ -34,7 +34,7 @@ bool within(dim3 shape, unsigned x, unsigned y, unsigned z) {
 
 const gpu2cpu_version* version_for(const gpu2cpu_kernel& kernel, const Launch& launch) {
   for (uint32_t i = 0; i < kernel.version_count; i++)
-    if (accepts(kernel.versions[i], launch.grid, launch.block)) return &kernel.versions[i];
+    if (accepts(kernel.versions[i], launch)) return &kernel.versions[i];
   return nullptr;
 }
 

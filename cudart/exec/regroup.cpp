@@ -1,5 +1,7 @@
 #include "exec/regroup.h"
 
+#include <string.h>
+
 #include <numeric>
 
 #include "core/machine.h"
@@ -25,6 +27,21 @@ uint32_t fewest_fused(const gpu2cpu_version& version, uint32_t width) {
   return count * width > version.fuses || (count == 1 && !version.block_dim[0]) ? 0 : count;
 }
 
+template <class Integer>
+int64_t read_as(const char* bytes) {
+  Integer value;
+  memcpy(&value, bytes, sizeof value);
+  return value;
+}
+
+bool has_pitch(const Launch& launch, const gpu2cpu_pitch& pitch) {
+  if (!launch.args) return false;
+  const char* bytes = static_cast<const char*>(launch.args[pitch.parameter]) + pitch.offset;
+  const int64_t times[] = {1, launch.block.x, launch.block.y, launch.block.z};
+  int64_t value = pitch.bytes == 4 ? read_as<int32_t>(bytes) : read_as<int64_t>(bytes);
+  return value >= int64_t(pitch.least) * times[pitch.per];
+}
+
 // Wide blocks are what the workers share, so each should get a few.
 constexpr uint64_t kWideBlocksPerWorker = 4;
 // A vector is taken to be as good as so many workers that run one block each.
@@ -32,14 +49,16 @@ constexpr uint64_t kWorkersPerVector = 4;
 
 }  // namespace
 
-bool accepts(const gpu2cpu_version& version, dim3 grid, dim3 block) {
-  grid = turn(grid, version.block_axis);
-  block = turn(block, version.thread_axis);
+bool accepts(const gpu2cpu_version& version, const Launch& launch) {
+  if (version.one_wave && launch.blocks_in_order() < launch.block_count()) return false;
+  const dim3 grid = turn(launch.grid, version.block_axis), block = turn(launch.block, version.thread_axis);
   uint64_t threads_x = uint64_t{grid.x} * block.x;
   if (version.max_threads_x && threads_x > version.max_threads_x) return false;
   const uint32_t* only = version.block_dim;
   if (only[0] && (only[0] != block.x || only[1] != block.y || only[2] != block.z)) return false;
   uint32_t fewest = fewest_fused(version, block.x);
+  for (uint32_t i = 0; i < version.pitch_count && (fewest || version.thread_axis); i++)
+    if (!has_pitch(launch, version.pitches[i])) return false;
   if (!fewest) return version.x_multiple <= 1 || block.x % version.x_multiple == 0;
   if (threads_x > uint64_t{1} << 31) return false;
   uint64_t wide_blocks = uint64_t{grid.x / fewest} * grid.y * grid.z;

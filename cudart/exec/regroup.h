@@ -5,7 +5,7 @@
 namespace gpu2cpu {
 
 // Whether a version can run a launch, and is worth taking for it.
-bool accepts(const gpu2cpu_version&, dim3 grid, dim3 block);
+bool accepts(const gpu2cpu_version&, const Launch&);
 
 // One thread's way of running the blocks of a launch in distributed code. It numbers them in the turned grid.
 class Regrouping {

@@ -3,11 +3,11 @@ target triple = "x86_64-unknown-linux-gnu"
 @text.0 = private constant [16 x i8] c"_Z5scalePfPKifb\00"
 @text.1 = private constant [6 x i8] c"scale\00"
 @_Z5scalePfPKifb.parameters = private constant [4 x { i32, i32, i32 }] [{ i32, i32, i32 } { i32 8, i32 8, i32 1 }, { i32, i32, i32 } { i32 8, i32 8, i32 1 }, { i32, i32, i32 } { i32 4, i32 4, i32 0 }, { i32, i32, i32 } { i32 1, i32 1, i32 0 }]
-@_Z5scalePfPKifb.versions = private constant [2 x { [3 x i32], i32, i32, i32, i64, ptr, i64, i32, i32 }] [{ [3 x i32], i32, i32, i32, i64, ptr, i64, i32, i32 } { [3 x i32] [i32 8, i32 1, i32 1], i32 1, i32 0, i32 0, i64 96, ptr @_Z5scalePfPKifb.8.distribute, i64 0, i32 0, i32 0 }, { [3 x i32], i32, i32, i32, i64, ptr, i64, i32, i32 } { [3 x i32] [i32 0, i32 0, i32 0], i32 4, i32 0, i32 0, i64 0, ptr @_Z5scalePfPKifb.distribute, i64 0, i32 0, i32 0 }]
+@_Z5scalePfPKifb.versions = private constant [2 x { [3 x i32], i32, i32, i32, i64, ptr, i64, i32, i32, i32, i32, ptr }] [{ [3 x i32], i32, i32, i32, i64, ptr, i64, i32, i32, i32, i32, ptr } { [3 x i32] [i32 8, i32 1, i32 1], i32 1, i32 0, i32 0, i64 96, ptr @_Z5scalePfPKifb.8.distribute, i64 0, i32 0, i32 0, i32 0, i32 0, ptr null }, { [3 x i32], i32, i32, i32, i64, ptr, i64, i32, i32, i32, i32, ptr } { [3 x i32] [i32 0, i32 0, i32 0], i32 4, i32 0, i32 0, i64 0, ptr @_Z5scalePfPKifb.distribute, i64 0, i32 0, i32 0, i32 0, i32 0, ptr null }]
 @text.2 = private constant [1 x i8] c"\00"
 @gpu2cpu.kernels = private constant [1 x { ptr, ptr, ptr, ptr, i32, i32, i32, i32, i32, i32, i64, ptr, i32, i32, i64, ptr }] [{ ptr, ptr, ptr, ptr, i32, i32, i32, i32, i32, i32, i64, ptr, i32, i32, i64, ptr } { ptr @text.0, ptr @text.1, ptr @_Z5scalePfPKifb.parameters, ptr @_Z5scalePfPKifb.versions, i32 4, i32 2, i32 260, i32 320, i32 0, i32 32, i64 0, ptr @text.2, i32 0, i32 0, i64 0, ptr null }]
 @text.3 = private constant [5 x i8] c"test\00"
-@gpu2cpu.module = private constant { i32, i32, i32, i16, i16, ptr, ptr, ptr } { i32 6, i32 1, i32 0, i16 3, i16 0, ptr @text.3, ptr @gpu2cpu.kernels, ptr null }
+@gpu2cpu.module = private constant { i32, i32, i32, i16, i16, ptr, ptr, ptr } { i32 7, i32 1, i32 0, i16 3, i16 0, ptr @text.3, ptr @gpu2cpu.kernels, ptr null }
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 101, ptr @gpu2cpu.register, ptr null }]
 @llvm.global_dtors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 101, ptr @gpu2cpu.unregister, ptr null }]
 

@@ -14,10 +14,10 @@ target triple = "x86_64-unknown-linux-gnu"
 @site.9 = private constant { ptr, i32, i32, i32 } { ptr @text.2, i32 0, i32 0, i32 9 }
 @text.3 = private constant [5 x i8] c"wait\00"
 @wait.parameters = private constant [2 x { i32, i32, i32 }] [{ i32, i32, i32 } { i32 8, i32 8, i32 1 }, { i32, i32, i32 } { i32 16, i32 8, i32 0 }]
-@wait.versions = private constant [1 x { [3 x i32], i32, i32, i32, i64, ptr, i64, i32, i32 }] [{ [3 x i32], i32, i32, i32, i64, ptr, i64, i32, i32 } { [3 x i32] [i32 0, i32 0, i32 0], i32 1, i32 1, i32 0, i64 0, ptr @wait.fiber, i64 0, i32 0, i32 0 }]
+@wait.versions = private constant [1 x { [3 x i32], i32, i32, i32, i64, ptr, i64, i32, i32, i32, i32, ptr }] [{ [3 x i32], i32, i32, i32, i64, ptr, i64, i32, i32, i32, i32, ptr } { [3 x i32] [i32 0, i32 0, i32 0], i32 1, i32 1, i32 0, i64 0, ptr @wait.fiber, i64 0, i32 0, i32 0, i32 0, i32 0, ptr null }]
 @gpu2cpu.kernels = private constant [1 x { ptr, ptr, ptr, ptr, i32, i32, i32, i32, i32, i32, i64, ptr, i32, i32, i64, ptr }] [{ ptr, ptr, ptr, ptr, i32, i32, i32, i32, i32, i32, i64, ptr, i32, i32, i64, ptr } { ptr @text.3, ptr @text.3, ptr @wait.parameters, ptr @wait.versions, i32 2, i32 1, i32 128, i32 192, i32 64, i32 35, i64 40, ptr @text.0, i32 3, i32 0, i64 0, ptr null }]
 @text.4 = private constant [5 x i8] c"test\00"
-@gpu2cpu.module = private constant { i32, i32, i32, i16, i16, ptr, ptr, ptr } { i32 6, i32 1, i32 0, i16 3, i16 0, ptr @text.4, ptr @gpu2cpu.kernels, ptr null }
+@gpu2cpu.module = private constant { i32, i32, i32, i16, i16, ptr, ptr, ptr } { i32 7, i32 1, i32 0, i16 3, i16 0, ptr @text.4, ptr @gpu2cpu.kernels, ptr null }
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 101, ptr @gpu2cpu.register, ptr null }]
 @llvm.global_dtors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 101, ptr @gpu2cpu.unregister, ptr null }]
 

@@ -5,7 +5,7 @@ package abi
 import "gpu2cpu/parallel"
 
 // Version is GPU2CPU_ABI_VERSION.
-const Version = 6
+const Version = 7
 
 // MaxStaticShared is CUDA's limit on the bytes of a kernel's shared variables.
 const MaxStaticShared = 48 << 10

@@ -68,6 +68,7 @@ var structs = map[string]reflect.Type{
 	"gpu2cpu_module":     reflect.TypeFor[Module[uint64]](),
 	"gpu2cpu_kernel":     reflect.TypeFor[Kernel[uint64]](),
 	"gpu2cpu_recipe":     reflect.TypeFor[Recipe[uint64]](),
+	"gpu2cpu_pitch":      reflect.TypeFor[Pitch](),
 	"gpu2cpu_version":    reflect.TypeFor[KernelVersion[uint64]](),
 	"gpu2cpu_parameter":  reflect.TypeFor[Parameter](),
 	"gpu2cpu_variable":   reflect.TypeFor[Variable[uint64]](),

@@ -36,6 +36,14 @@ type KernelVersion[Pointer any] struct {
 	Run                      Pointer
 	MaxThreadsX              uint64
 	ThreadAxis, BlockAxis    uint32
+	OneWave, PitchCount      uint32
+	Pitches                  Pointer
+}
+
+// Pitch is gpu2cpu_pitch.
+type Pitch struct {
+	Parameter, Offset, Bytes, Per uint32
+	Least                         uint64
 }
 
 // Parameter is gpu2cpu_parameter.

@@ -94,6 +94,14 @@ func countsWithin(counter *parallel.Value, loop *parallel.Op, promise parallel.F
 	return promise == 0 || loop.Code == parallel.OpFor && counter == loop.Counter() && (promise == parallel.NSW || loop.Lower().IsInt(0))
 }
 
+// Unextended returns the value that v is a sext or zext of, or else v.
+func Unextended(v *parallel.Value) *parallel.Value {
+	if op := v.Def(); op != nil && (op.Code == parallel.OpSExt || op.Code == parallel.OpZExt) {
+		return op.Arg(0)
+	}
+	return v
+}
+
 // PromiseFor returns the flag that lets a sext or zext distribute over an op's operands.
 func PromiseFor(extension parallel.Opcode) parallel.Flags {
 	if extension == parallel.OpSExt {

@@ -34,7 +34,7 @@ func FollowRows(u *pass.Unit) {
 			a = u.AnalyseVectors()
 		}
 		if slices.ContainsFunc(walks, func(w *rowWalk) bool { return !w.mapsOwnRows(a) }) ||
-			threads.Flags.Has(parallel.InStep) && !barrier.NeedsNoWarps(u.Analyse(), u.Func) {
+			threads.Flags.Has(parallel.InStep) && !keepsToOwnRows(u, walks) {
 			return true
 		}
 		chosen = append(chosen, walks)
@@ -55,6 +55,26 @@ func FollowRows(u *pass.Unit) {
 			return nil
 		})
 	}
+}
+
+// keepsToOwnRows reports whether no lanes meet once the walks are long, since their lengths are all the pitches that matter.
+func keepsToOwnRows(u *pass.Unit, walks []*rowWalk) bool {
+	pitches, ok := barrier.NeedsNoWarps(u.Analyse(), u.Func)
+	return ok && !slices.ContainsFunc(pitches, func(p parallel.Pitch) bool {
+		return p.Per != "" || p.Least > longRow || !slices.ContainsFunc(walks, func(w *rowWalk) bool { return w.countsTo(u.Func, p) })
+	})
+}
+
+// countsTo reports whether a walk goes from zero up to the argument that is a pitch.
+func (w *rowWalk) countsTo(f *parallel.Func, p parallel.Pitch) bool {
+	bound := w.bound
+	for op := bound.Def(); op != nil && (op.Code == parallel.OpSExt || op.Code == parallel.OpSMax && op.Arg(1).IsInt(1)); op = bound.Def() {
+		bound = op.Arg(0)
+	}
+	if field := bound.DefinedBy(parallel.OpField); field != nil && field.Offset == p.Offset {
+		bound = field.Arg(0)
+	}
+	return w.first.IsInt(0) && bound == f.Body.Args()[p.Param]
 }
 
 // soleWalks returns the innermost loops of a thread loop, if all are walks that carry nothing and are as long in each thread.

@@ -43,7 +43,7 @@ func Versions(u *pass.Unit) []*pass.Unit {
 			best = wide
 		}
 	}
-	if best == u || !best.Func.Kernel.KeepsWarps() && p.needsWarps() {
+	if best == u || !best.Func.Kernel.KeepsWarps() && !p.mayPartWarps(best) {
 		return []*pass.Unit{u}
 	}
 	if announce(best); best.Func.Kernel.LeavesBlocks() {
@@ -61,7 +61,7 @@ func Rows(u *pass.Unit) *pass.Unit {
 	}
 	best := p.cheapest(p.turnings())
 	fuses := p.mayFuse && seesOnlyGlobal(best.Func, 0, 0) && !reads(best.Func, parallel.OpGridDim, 0)
-	if best == u && !fuses || p.needsWarps() {
+	if best == u && !fuses || !p.mayPartWarps(best) {
 		return u
 	}
 	if fuses {
@@ -114,9 +114,14 @@ func needsBlock(m *parallel.Module, op *parallel.Op) bool {
 	return op.Code == parallel.OpBarrier || op.Code == parallel.OpFromShared
 }
 
-// needsWarps reports whether the kernel may count on which threads run in step.
-func (p planner) needsWarps() bool {
-	return p.Func.Kernel.Block != [3]int{1, 1, 1} && !barrier.NeedsNoWarps(p.Analyse(), p.Func)
+// mayPartWarps reports whether the kernel does not count on which threads run in step. It gives the candidate the
+// pitches that this takes.
+func (p planner) mayPartWarps(candidate *pass.Unit) (ok bool) {
+	if p.Func.Kernel.Block == [3]int{1, 1, 1} {
+		return true
+	}
+	candidate.Func.Kernel.Pitches, ok = barrier.NeedsNoWarps(p.Analyse(), p.Func)
+	return ok
 }
 
 func estimate(u *pass.Unit) simd.Cost { return simd.Estimate(u.Module, u.Func, u.VectoriserOptions()) }
@@ -175,12 +180,9 @@ func (p planner) fusings() (candidates []*pass.Unit) {
 // blockAxes returns the axes along which the grid's blocks may be taken first.
 func (p planner) blockAxes() (axes []int) {
 	for axis := range 3 {
-		if reads(p.Func, parallel.OpBlockIdx, axis) {
+		if reads(p.Func, parallel.OpBlockIdx, axis) && (axis == 0 || p.mayTurn) {
 			axes = append(axes, axis)
 		}
-	}
-	if slices.Max(append(axes, 0)) > 0 && (!p.mayTurn || !barrier.NeedsNoBlockOrder(p.Analyse(), p.Func)) {
-		return slices.DeleteFunc(axes, func(axis int) bool { return axis > 0 })
 	}
 	return axes
 }

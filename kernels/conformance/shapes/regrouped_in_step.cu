@@ -29,10 +29,28 @@ __global__ void pitched_tickets(u32* counters, int pitch, u32* out) {
   out[threadIdx.x * 16 + threadIdx.y] = first + threadIdx.x;
 }
 
+// All the lanes of a warp read a cell before any writes it, so together they add one.
+__global__ void together(u32* cells, int pitch) { cells[threadIdx.x * pitch + threadIdx.y] += 1; }
+__global__ void together_by_table(u32** rows) { rows[threadIdx.x][threadIdx.y] += 1; }
+
+struct Planes {
+  u32* cells;
+  int rows, columns;
+};
+__global__ void together_in_rows(Planes p) {
+  for (int i = 0; i < p.columns; i++) p.cells[threadIdx.x * p.rows * p.columns + i] += 1;
+}
+
 // A warp spans the rows of a narrow block, and each lane adds to the cell of the next row.
 __global__ void down(u32* cells) {
   u32* cell = cells + threadIdx.x * 64 + threadIdx.y;
   cell[1] += cell[0];
+}
+
+// Rows of blocks come to the same cell if the pitch is short.
+__global__ void overlapping(u32* cells, u32 pitch) {
+  u32& cell = cells[blockIdx.x * pitch + blockIdx.y];
+  cell = cell * 3 + blockIdx.y;
 }
 
 // Rows of different planes come to the same cell.
@@ -63,6 +81,15 @@ int main() {
   pitched_tickets<<<1, dim3(32, 16)>>>(zeros(16), 0, out = fresh(32 * 16));
   expect("pitched_tickets", out, want);
 
+  for (int pitch : {0, 16}) {
+    together<<<1, dim3(32, 16)>>>(out = zeros(32 * 16), pitch);
+    expect("together", out, Vec<u32>(pitch ? 32 * 16 : 16, 1));
+    together_by_table<<<1, dim3(32, 16)>>>(table(out = zeros(32 * 16), pitch));
+    expect("together_by_table", out, Vec<u32>(pitch ? 32 * 16 : 16, 1));
+    together_in_rows<<<1, 32>>>({out = zeros(32 * 64), pitch / 16, 64});
+    expect("together_in_rows", out, Vec<u32>(pitch ? 32 * 64 : 64, 1));
+  }
+
   const Vec<u32> cells = randoms(32 * 64);
   for (volatile u32 width : {1, 2, 8}) {
     want = cells;
@@ -72,13 +99,16 @@ int main() {
     expect("down", out, want);
   }
 
-  const dim3 grid(4096, 32, 2);
-  const u32 pitch = 64;
-  want.assign(grid.x * pitch, 0);
-  for (u32 z = 0; z < grid.z; z++)
-    for (u32 y = 0; y < grid.y; y++)
-      for (u32 x = 0; x < grid.x; x++) want[x * pitch + y + z] = want[x * pitch + y + z] * 3 + y;
-  diagonal<<<grid, 1>>>(out = zeros(want.size()), pitch);
-  expect("diagonal", out, want);
+  for (u32 pitch : {64, 1}) {
+    const dim3 grid(4096, 32, pitch > 1 ? 2 : 1);
+    want.assign(grid.x * pitch + 64, 0);
+    for (u32 z = 0; z < grid.z; z++)
+      for (u32 y = 0; y < grid.y; y++)
+        for (u32 x = 0; x < grid.x; x++) want[x * pitch + y + z] = want[x * pitch + y + z] * 3 + y;
+    out = zeros(want.size());
+    if (grid.z > 1) diagonal<<<grid, 1>>>(out, pitch);
+    if (grid.z == 1) overlapping<<<grid, 1>>>(out, pitch);
+    expect("diagonal", out, want);
+  }
   return pass();
 }
