@@ -31,6 +31,8 @@ var passOrder = []struct{ first, then, why string }{
 	{"hoist", "narrow", "bounds must come from outside the thread loop"},
 	{"hoist", "unit-strides", "so must strides"},
 	{"mark-in-step", "split-atomics", "no lane counts on the accesses that later passes add"},
+	{"mark-in-step", "transpose-shared", "lanes are seen to be apart only in the addresses of the source"},
+	{"transpose-shared", "buffer-rows", "a row that has become a column needs no buffer"},
 	{"mark-in-step", "buffer-rows", "likewise"},
 	{"mark-in-step", "follow-rows", "it must not part lanes that count on running in step"},
 	{"hoist", "follow-rows", "the length of a row must come from outside the thread loop"},

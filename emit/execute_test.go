@@ -68,6 +68,9 @@ func (c *cases) addMath(lanes int) {
 		}
 		for _, t := range types {
 			c.add(string(kind), t.Vector(lanes), t.Vector(lanes), 0, fmt.Sprintf("%%r = math %s %s", kind, operands))
+			if t := t.Vector(lanes); kind == parallel.FMin || kind == parallel.FMax { // of numbers that cannot be signalling NaNs
+				c.add("squares_"+string(kind), t, t, 0, fmt.Sprintf("%%u = fmul %%x, %%x : %[1]s\n%%v = fmul %%y, %%y : %[1]s\n%%r = math %s %%u, %%v", t, kind))
+			}
 		}
 	}
 }
@@ -103,6 +106,13 @@ func (c *cases) addPermutes() {
 	}
 }
 
+func (c *cases) addCompressions() {
+	for _, lanes := range []int{3, 8, 16, 32} {
+		t := parallel.I32.Vector(lanes)
+		c.add("compress", t, t, 0, fmt.Sprintf("%%on = icmp ult %%y, %%z : %s\n%%r = compress %%x, %%on", parallel.I1.Vector(lanes)))
+	}
+}
+
 // addReductions puts the result in every lane.
 func (c *cases) addReductions() {
 	t := parallel.I32.Vector(12)
@@ -123,6 +133,7 @@ func TestLoweringsRun(t *testing.T) {
 	}
 	c.addAtomics()
 	c.addPermutes()
+	c.addCompressions()
 	c.addReductions()
 	m := parse(t, c.text.String()+read(t, "testdata/execute/entries.pir"))
 	entries := slices.DeleteFunc(emit.DefaultEntries(m), func(e emit.Entry) bool { return strings.Contains(e.Kernel, " ") })

@@ -175,6 +175,9 @@ func (f *function) expression(op *parallel.Op) ll.Value {
 	case parallel.OpFNeg:
 		return f.NewFNeg(f.arg(op, 0))
 	case parallel.OpMath:
+		if f.isRange(op) {
+			return f.rangeOf(op)
+		}
 		return f.math(op.Kind, f.operands(op.Args()))
 	case parallel.OpICmp:
 		return f.ICmp(integerPredicates[op.Kind], f.arg(op, 0), f.arg(op, 1))
@@ -214,6 +217,8 @@ func (f *function) expression(op *parallel.Op) ll.Value {
 		return f.runtime(ll.Results(parallel.TypesOf(op.Results())), op.Symbol, f.operands(op.Args())...)
 	case parallel.OpSplat, parallel.OpIota, parallel.OpExtract, parallel.OpInsert, parallel.OpShuffle:
 		return f.moveLanes(op)
+	case parallel.OpCompress:
+		return f.compress(f.arg(op, 0), f.arg(op, 1))
 	case parallel.OpPermute:
 		return f.permute(f.arg(op, 0), f.arg(op, 1))
 	case parallel.OpReduce:

@@ -1,8 +1,6 @@
 package emit
 
 import (
-	"math"
-
 	"github.com/llir/llvm/ir/enum"
 	"github.com/llir/llvm/ir/types"
 
@@ -106,68 +104,6 @@ func (f *function) drainStreams() {
 	if f.e.Machine.Arch == target.X86 && f.in.Body.Find(func(op *parallel.Op) bool { return op.Flags.Has(parallel.Streams) }) != nil {
 		f.CallNamed(types.Void, "llvm.x86.sse.sfence")
 	}
-}
-
-// maskedAccess lowers a vector load or store that has a mask or a vector of addresses.
-func (f *function) maskedAccess(op *parallel.Op) ll.Value {
-	t, align := op.AccessType(), ll.I32(elementAlign(op))
-	var mask ll.Value = ll.Int(parallel.I1.Vector(t.Lanes), 1)
-	if op.Mask() != nil {
-		mask = f.value(op.Mask())
-	}
-	if f.observable(op) { // the intrinsics cannot be volatile
-		f.CompilerBarrier()
-		defer f.CompilerBarrier()
-	}
-	address, read, write := f.value(op.Addr()), "load", "store"
-	if op.Addr().Type.IsVector() {
-		address, read, write = f.laneAddresses(op.Addr()), "gather", "scatter"
-	}
-	if op.Code == parallel.OpLoad {
-		name := ll.Overload("llvm.masked."+read, t, op.Addr().Type)
-		return f.CallNamed(ll.Type(t), name, address, align, mask, ll.Zero(ll.Type(t)))
-	}
-	name := ll.Overload("llvm.masked."+write, t, op.Addr().Type)
-	return f.CallNamed(types.Void, name, f.value(op.Stored()), address, align, mask)
-}
-
-// laneAddresses computes a vector of addresses again, as a scalar base plus a scaled index, because x86 only uses
-// its gathers with 32-bit indices when it sees all of that in one block.
-func (f *function) laneAddresses(addresses *parallel.Value) ll.Value {
-	var uniform []*parallel.Op
-	indexed := addresses.DefinedBy(parallel.OpOffset)
-	for indexed != nil && scalarOf(indexed.Arg(1)) != nil {
-		uniform, indexed = append(uniform, indexed), indexed.Arg(0).DefinedBy(parallel.OpOffset)
-	}
-	if indexed == nil || scalarOf(indexed.Arg(0)) == nil || f.e.Machine.Arch != target.X86 {
-		return f.value(addresses)
-	}
-	base, index, scale := f.value(scalarOf(indexed.Arg(0))), f.arg(indexed, 1), indexed.Scale
-	for _, offset := range uniform {
-		base = f.Offset(base, f.value(scalarOf(offset.Arg(1))), offset.Scale)
-	}
-	if signed := indexed.Arg(1).DefinedBy(parallel.OpSExt); signed != nil {
-		index = f.NewSExt(f.arg(signed, 0), index.Type())
-	}
-	if unsigned := indexed.Arg(1).DefinedBy(parallel.OpZExt); unsigned != nil && unsigned.Arg(0).Type.Bits == 32 {
-		// The hardware's indices are signed: take 2^31 off each, and add it to the base.
-		index = f.NewSExt(f.NewXor(f.arg(unsigned, 0), ll.SignedMin(unsigned.Arg(0).Type)), index.Type())
-		base = f.Offset(base, ll.I64(-math.MinInt32), scale)
-	}
-	return f.Offset(base, index, scale)
-}
-
-// scalarOf returns the one value that all of v's lanes have, or nil if that is not evident.
-func scalarOf(v *parallel.Value) *parallel.Value {
-	switch splat := v.DefinedBy(parallel.OpSplat); {
-	case !v.Type.IsVector():
-		return v
-	case v.IsLiteral():
-		return parallel.Const(v.Type.Elem(), v.Bits())
-	case splat != nil:
-		return splat.Arg(0)
-	}
-	return nil
 }
 
 func (f *function) copyOrFill(op *parallel.Op) {

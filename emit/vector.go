@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/llir/llvm/ir/enum"
+	"github.com/llir/llvm/ir/types"
 
 	"gpu2cpu/emit/internal/ll"
 	"gpu2cpu/parallel"
@@ -22,6 +23,18 @@ func (f *function) moveLanes(op *parallel.Op) ll.Value {
 		return f.NewInsertElement(args[0], args[1], args[2])
 	}
 	return f.Shuffle(args[0], args[1], t.Lanes, func(lane int) int { return op.Lanes[lane] })
+}
+
+// compress has an instruction in AVX-512. Elsewhere LLVM stores the lanes one by one.
+func (f *function) compress(v, on ll.Value) ll.Value {
+	t, zeros := ll.TypeOf(v), ll.Zero(v.Type())
+	if f.e.Machine.HasMaskRegisters() && (t.Lanes == 4 || t.Lanes == 8 || t.Lanes == 16) {
+		return f.CallNamed(v.Type(), ll.Overload("llvm.x86.avx512.mask.compress", t), v, zeros, on)
+	}
+	kept := f.Alloca(t.ElemSize()*int64(t.Lanes), t.ElemSize())
+	f.Store(kept, zeros, t.ElemSize())
+	f.CallNamed(types.Void, ll.Overload("llvm.masked.compressstore", t), v, kept, on)
+	return f.Load(t, kept, t.ElemSize())
 }
 
 func (f *function) reduce(kind parallel.Kind, v ll.Value) ll.Value {

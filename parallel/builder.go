@@ -221,5 +221,8 @@ func (b *Builder) Permute(v, from *Value) *Value {
 	return b.Value(OpPermute, Attrs{}, v.Type.Vector(from.Type.Lanes), v, from)
 }
 
+// Compress moves the lanes that are on to the front.
+func (b *Builder) Compress(v, on *Value) *Value { return b.Value(OpCompress, Attrs{}, v.Type, v, on) }
+
 // Count adds an i32 to a coverage counter.
 func (b *Builder) Count(counter int64, n *Value) { b.Op(OpCount, Attrs{Offset: counter}, nil, n) }

@@ -198,6 +198,9 @@ const (
 	// that length.
 	//	%w = permute %v, %from : f32x8
 	OpPermute
+	// OpCompress moves the i32s that a mask has on to the first lanes, in order, and sets the others to zero.
+	//	%w = compress %v, %mask : i32x16
+	OpCompress
 	// OpReduce combines the lanes of a vector as an atomic of that Kind would, in any order.
 	//	%any = reduce or %mask : i1
 	OpReduce
@@ -325,13 +328,14 @@ var opcodes = [opcodeCount]opcodeInfo{
 	OpYield:     {name: "yield", check: checkTerminator, without: onlyControls},
 	OpCondition: {name: "condition", check: checkTerminator, without: onlyControls},
 
-	OpSplat:   {name: "splat", check: checkSplat, without: pure},
-	OpIota:    {name: "iota", check: checkIota, without: pure},
-	OpExtract: {name: "extract", check: checkExtract, without: pure},
-	OpInsert:  {name: "insert", check: checkInsert, without: pure},
-	OpShuffle: {name: "shuffle", check: checkShuffle, without: pure},
-	OpPermute: {name: "permute", check: checkPermute, without: pure},
-	OpReduce:  {name: "reduce", check: checkReduce, without: pure, kinds: reductionKinds},
+	OpSplat:    {name: "splat", check: checkSplat, without: pure},
+	OpIota:     {name: "iota", check: checkIota, without: pure},
+	OpExtract:  {name: "extract", check: checkExtract, without: pure},
+	OpInsert:   {name: "insert", check: checkInsert, without: pure},
+	OpShuffle:  {name: "shuffle", check: checkShuffle, without: pure},
+	OpPermute:  {name: "permute", check: checkPermute, without: pure},
+	OpCompress: {name: "compress", check: checkCompress, without: pure},
+	OpReduce:   {name: "reduce", check: checkReduce, without: pure, kinds: reductionKinds},
 }
 
 func (c Opcode) String() string { return opcodes[c].name }

@@ -17,6 +17,7 @@ const (
 	GridSync      Service = "__gpu2cpu_rt_grid_sync"
 	WaitForBlocks Service = "__gpu2cpu_rt_wait_for_blocks"
 	PartialSums   Service = "__gpu2cpu_rt_partial_sums"
+	CountQueue    Service = "__gpu2cpu_rt_count"
 )
 
 // The marks that the frontend leaves for the sanitizer's pass.
@@ -65,6 +66,7 @@ var services = map[Service]struct{ params, results []Type }{
 	Deadlock:      {},
 	GridSync:      {},
 	WaitForBlocks: {[]Type{I32}, nil},
+	CountQueue:    {[]Type{Ptr, Ptr, I32, I32}, nil},
 	PartialSums:   {[]Type{Ptr, I32, I32}, []Type{Ptr}},
 
 	KeepAlive:    {[]Type{Ptr}, nil},

@@ -387,6 +387,13 @@ func checkPermute(c *checker) {
 	}
 }
 
+func checkCompress(c *checker) {
+	if c.counts(2, 1) && c.vector(c.arg(0)) {
+		t := I32.Vector(c.arg(0).Lanes)
+		c.signature(t, t, I1.Vector(t.Lanes))
+	}
+}
+
 func checkReduce(c *checker) {
 	if c.counts(1, 1) && c.vector(c.arg(0)) {
 		c.combines(c.arg(0))

@@ -11,8 +11,9 @@ func (m *Module) oldestVersion() int {
 		return 2
 	}
 	isNew := func(op *Op) bool {
-		return slices.Contains([]Opcode{OpField, OpToShared, OpFromShared, OpInSpace}, op.Code) ||
-			op.Flags.Has(Rereads|InStep|Relaxed|AcqRel|Rolled|Defined|Serial) || op.IsAligned() || op.Kind == Dot || op.Service() == PartialSums
+		return slices.Contains([]Opcode{OpField, OpToShared, OpFromShared, OpInSpace, OpCompress}, op.Code) ||
+			op.Flags.Has(Rereads|InStep|Relaxed|AcqRel|Rolled|Defined|Serial) || op.IsAligned() || op.Kind == Dot ||
+			op.Service() == PartialSums || op.Service() == CountQueue
 	}
 	regroups := func(f *Func) bool { return f.Kernel != nil && (f.Kernel.Fuses > 0 || f.Kernel.IsTurned()) }
 	if slices.ContainsFunc(m.Funcs, regroups) || slices.ContainsFunc(m.Globals, func(g *Global) bool { return g.Source != nil }) ||

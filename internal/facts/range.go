@@ -28,6 +28,12 @@ func rangeOf(v *parallel.Value, block [3]int, depth int) Range {
 		return Range{v.Bits(), v.Bits()}
 	case op != nil && op.Code == parallel.OpThreadIdx && block[0] > 0:
 		return Range{0, uint64(block[op.Kind.Axis()] - 1)}
+	case op == nil && depth > 0 && isCounter(v):
+		loop := v.Region().Owner()
+		if lower, upper := rangeOf(loop.Lower(), block, depth-1), rangeOf(loop.Upper(), block, depth-1); max(lower.Most, upper.Most) <= whole.Most/2 {
+			return Range{lower.Least, max(upper.Most, lower.Least+1) - 1}
+		}
+		return whole
 	case op == nil || depth == 0 || !op.IsPure() || len(op.Args()) == 0 || op.Arg(0).Type.Class != parallel.Integer || op.Arg(0).Type.Bits > 64:
 		return whole
 	}
@@ -35,6 +41,11 @@ func rangeOf(v *parallel.Value, block [3]int, depth int) Range {
 		return r
 	}
 	return whole
+}
+
+// isCounter reports whether v, which no op defines, is the counter of a for.
+func isCounter(v *parallel.Value) bool {
+	return !v.IsLiteral() && !IsParameter(v) && v.Region().Owner().Code == parallel.OpFor && v == v.Region().Owner().Counter()
 }
 
 // rangeOfResult bounds what op would give if its type had 64 bits.
@@ -52,6 +63,9 @@ func rangeOfResult(op *parallel.Op, arg func(slot int) Range) (r Range, known bo
 	case parallel.OpSelect:
 		x, y := arg(1), arg(2)
 		return Range{min(x.Least, y.Least), max(x.Most, y.Most)}, true
+	case parallel.OpSMax:
+		x, y := arg(0), arg(1)
+		return Range{max(x.Least, y.Least), max(x.Most, y.Most)}, (x.Most|y.Most)>>(op.Arg(0).Type.Bits-1) == 0
 	case parallel.OpAdd:
 		x, y := arg(0), arg(1)
 		most, carry := bits.Add64(x.Most, y.Most, 0)

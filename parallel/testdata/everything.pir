@@ -111,6 +111,7 @@ kernel @k.v(%p: ptr, %by_value: ptr size=12 align=4, %n: i32) symbol=@k max_thre
     %77 = in_space private %76 : i1
     store volatile relaxed %76, %n
     fence block acq_rel
+    %78 = compress %65, %67 : i32x4
   }
 }
 

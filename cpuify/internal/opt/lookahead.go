@@ -23,10 +23,15 @@ const (
 // gains
 //
 //	prefetch %table[%list[min(%k + 4, last)]][threadIdx.x]
+//
+// Where each thread walks a list of its own, it prefetches those of later threads.
 func LookAhead(u *pass.Unit) {
 	a := u.AnalyseVectors()
 	for _, loop := range u.Func.Body.Collect((*parallel.Op).IsLoop) {
-		if loop.IsPerBlock() || loop.Body().Size() < shortTrip || loop.Body().Find((*parallel.Op).IsLoop) != nil {
+		if loop.IsPerBlock() || loop.Body().Find((*parallel.Op).IsLoop) != nil {
+			continue
+		}
+		if prefetchLaterLists(u, a, loop); loop.Body().Size() < shortTrip {
 			continue
 		}
 		counter, end := unitCount(loop)
@@ -52,6 +57,33 @@ func LookAhead(u *pass.Unit) {
 			copies := parallel.Mapping{counter: b.Binary(parallel.OpAdd, counter, rewrite.With(b, parallel.OpUMin, left, tripsAhead))}
 			b.Op(parallel.OpPrefetch, parallel.Attrs{}, nil, b.Recompute(base, copies, parallel.Outside(loop)))
 			u.Remark(op.Pos, diag.Optimised, "this load prefetches the row of a later trip")
+		}
+	}
+}
+
+// prefetchLaterLists takes a loop that starts where a table says, as along a row of a sparse matrix. Such lists lie end to end.
+// The end of each is mispredicted, so the processor does not run ahead to the next by itself.
+func prefetchLaterLists(u *pass.Unit, a *parallel.Analysis, loop *parallel.Op) {
+	const bytesAhead, mostOps = 1024, 16
+	c, counts := facts.SoleCount(loop)
+	if !counts || !c.Step.IsInt(1) {
+		return
+	}
+	start := facts.Unextended(c.First).DefinedBy(parallel.OpLoad)
+	if start == nil || a.Of(start.Addr()).Layout.IsDynamic || a.Of(start.Addr()).Layout.Stride <= 0 {
+		return
+	}
+	for _, op := range slices.Collect(loop.Body().Ops()) {
+		if op.Code != parallel.OpLoad || a.Of(op.Addr()).Space != parallel.GlobalSpace {
+			continue
+		}
+		step, linear := facts.CounterStepOf(op.Addr(), loop, c.Counter)
+		_, computed := facts.SliceOf(op.Addr(), mostOps, func(v *parallel.Value) bool { return v == c.Counter || !loop.Defines(v) }, (*parallel.Op).IsPure)
+		if linear && computed && step.Size == op.AccessType().ElemSize() {
+			b := parallel.Before(loop)
+			first := b.Recompute(op.Addr(), parallel.Mapping{c.Counter: c.First}, parallel.Outside(loop))
+			b.Op(parallel.OpPrefetch, parallel.Attrs{}, nil, b.Offset(first, rewrite.Int64(bytesAhead), 1))
+			u.Remark(op.Pos, diag.Optimised, "this load prefetches the lists of later threads")
 		}
 	}
 }

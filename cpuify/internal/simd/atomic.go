@@ -1,6 +1,8 @@
 package simd
 
 import (
+	"slices"
+
 	"gpu2cpu/cpuify/internal/rewrite"
 	"gpu2cpu/internal/diag"
 	"gpu2cpu/parallel"
@@ -19,6 +21,10 @@ func (v *vectoriser) attrsOf(op *parallel.Op) parallel.Attrs {
 }
 
 func (v *vectoriser) atomic(b *parallel.Builder, op *parallel.Op, m mask) {
+	if i := slices.IndexFunc(v.queues, func(q queue) bool { return q.op == op }); i >= 0 {
+		v.enqueue(b, v.queues[i], m)
+		return
+	}
 	addr := v.layout(op.Addr())
 	switch combines := parallel.Identity(op.Kind, op.Result().Type) != nil && addr.IsExact() && v.lanes > 1; {
 	case combines && addr.IsUniform() && (!op.IsUsed() || op.Kind == parallel.Add):

@@ -96,14 +96,28 @@ func (v *vectoriser) maskedArm(b *parallel.Builder, arm *parallel.Region, m mask
 }
 
 // paysToSkip reports whether to test that some lane takes an arm. A test of data is often mispredicted, which costs
-// more than a short arm does. Such an arm may do nothing that needs a lane to be on, as reading a whole table does.
+// more than a short arm does, and most in a tree walk, where each trip waits for the last. Such an arm may do nothing
+// that needs a lane to be on, as reading a whole table does.
 func (v *vectoriser) paysToSkip(arm *parallel.Region) bool {
-	const shortArm = 8
-	return !v.opts.Machine.HasMaskRegisters() || arm.Size() > shortArm || !dependsOnData(v.a, arm.Owner().Cond(), 4) ||
-		arm.Find(func(op *parallel.Op) bool {
-			if op.Code == parallel.OpLoad || op.Code == parallel.OpStore {
-				return v.patternOf(op) != contiguous || op.Flags != 0 || op.Code == parallel.OpLoad && v.surveyor().isTableLookup(op)
-			}
-			return !rewrite.IsCheap(op) && !op.IsTerminator() && op.Code != parallel.OpPrefetch && op.Code != parallel.OpCount
-		}) != nil
+	const shortArm, shortArmInWalk = 8, 24
+	switch {
+	case !v.opts.Machine.HasMaskRegisters() || !dependsOnData(v.a, arm.Owner().Cond(), 4):
+		return true
+	case v.walksTrees && arm.Size() <= shortArmInWalk && arm.Find(v.leavesThread) == nil:
+		return false
+	}
+	return arm.Size() > shortArm || arm.Find(func(op *parallel.Op) bool {
+		if op.Code == parallel.OpLoad || op.Code == parallel.OpStore {
+			return v.patternOf(op) != contiguous || op.Flags != 0 || op.Code == parallel.OpLoad && v.surveyor().isTableLookup(op)
+		}
+		return !rewrite.IsCheap(op) && !op.IsTerminator() && op.Code != parallel.OpPrefetch && op.Code != parallel.OpCount
+	}) != nil
+}
+
+// leavesThread reports whether op does more than compute inline, choose, or push on a private stack.
+func (v *vectoriser) leavesThread(op *parallel.Op) bool {
+	if op.Code == parallel.OpStore {
+		return v.a.Of(op.Addr()).Space != parallel.PrivateSpace || !v.layout(op.Addr()).IsDynamic || op.Flags != 0
+	}
+	return op.IsLibraryMath() || !op.IsPure() && op.Code != parallel.OpIf && op.Code != parallel.OpYield
 }

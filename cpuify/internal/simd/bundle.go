@@ -17,6 +17,7 @@ type bundle struct {
 	base      *parallel.Value
 	fields    int64 // in a record
 	scattered bool
+	few       bool           // whether the lanes are likely to want only a few records
 	members   []*parallel.Op // in program order
 	offsets   []int64        // of each, in elements from base
 }
@@ -80,7 +81,10 @@ func (v *vectoriser) joinBundle(open []*bundle, op *parallel.Op) *bundle {
 		return nil
 	}
 	apart := layout.IsDynamic || layout.Swizzled || layout.Stride%size != 0 || fields < 2 || fields > maxFields
-	if apart {
+	few := v.surveyor().suitsWaterfall(op)
+	if few {
+		fields = maxRecordFields
+	} else if apart {
 		fields = maxFields
 	}
 	for _, b := range open {
@@ -92,7 +96,7 @@ func (v *vectoriser) joinBundle(open []*bundle, op *parallel.Op) *bundle {
 			return b
 		}
 	}
-	return &bundle{base, fields, apart, []*parallel.Op{op}, []int64{offset}}
+	return &bundle{base, fields, apart, few, []*parallel.Op{op}, []int64{offset}}
 }
 
 // bundled emits a whole bundle if op is the member at which that happens.
@@ -115,18 +119,27 @@ func (v *vectoriser) bundled(b *parallel.Builder, op *parallel.Op, all *bundle, 
 			varies |= v.a.Of(member.Stored()).Varies
 		}
 	}
-	loaded := make([][]*parallel.Value, v.groups())
-	for g := range v.leaders(varies) {
-		active := v.activeLanes(b, m, g, varies)
-		if w := (wideAccess{v, all, g, active.on}); all.scattered {
-			loaded[g] = active.ifAny(b, w.resultTypes(), w.apart)
-		} else {
-			loaded[g] = checked(b, v.part(all.base, g).holds, w.whole, w.piecemeal)
+	groups := slices.Collect(v.leaders(varies))
+	eachGroup := func(b *parallel.Builder) (loaded []*parallel.Value) {
+		for _, g := range groups {
+			active := v.activeLanes(b, m, g, varies)
+			if w := (wideAccess{v, all, g, active.on}); all.scattered {
+				loaded = append(loaded, active.ifAny(b, w.resultTypes(), w.apart)...)
+			} else {
+				loaded = append(loaded, checked(b, v.part(all.base, g).holds, w.whole, w.piecemeal)...)
+			}
 		}
+		return loaded
+	}
+	var loaded []*parallel.Value
+	if all.few && !v.isRare(all.base) && len(groups)*v.lanes <= 64 {
+		loaded = v.loadByWaterfall(b, all, groups, m, eachGroup)
+	} else {
+		loaded = eachGroup(b)
 	}
 	for i, member := range all.members {
 		if op.Code == parallel.OpLoad {
-			v.define(member.Result(), func(g int) part { return part{vector: loaded[g][i]} })
+			v.define(member.Result(), func(g int) part { return part{vector: loaded[slices.Index(groups, g)*len(all.members)+i]} })
 		}
 	}
 }

@@ -80,6 +80,8 @@ func loopCondition(loop *parallel.Op) *parallel.Value {
 func (v surveyor) scatteredCost(op *parallel.Op, fields int) float64 {
 	cost := v.opts.Machine.Prices().Gather
 	switch {
+	case fields > 1 && v.suitsWaterfall(op):
+		cost = waterfallCycles / float64(v.a.Lanes)
 	case fields > 2, op.Code == parallel.OpLoad && v.isTableLookup(op):
 		cost = fieldCycles
 	case op.Code == parallel.OpStore:
@@ -91,12 +93,16 @@ func (v surveyor) scatteredCost(op *parallel.Op, fields int) float64 {
 	return cost
 }
 
-func (v surveyor) isTableLookup(load *parallel.Op) bool {
-	x, ok := splitAddress(v.a, load.Addr())
-	if ok {
-		_, ok = x.table(v.a, v.module, load.AccessType().ElemSize(), v.opts)
+func (v surveyor) isTableLookup(load *parallel.Op) bool { return v.lookupBytes(load) > 0 }
+
+// lookupBytes returns the size of the table that a load can look up in registers, or 0.
+func (v surveyor) lookupBytes(load *parallel.Op) int64 {
+	if x, ok := splitAddress(v.a, load.Addr()); ok && canPick(load) {
+		if t, ok := x.table(v.a, v.module, load.AccessType().ElemSize(), v.opts); ok {
+			return t.bytes
+		}
 	}
-	return ok && canPick(load)
+	return 0
 }
 
 func dependsOnData(a *parallel.Analysis, x *parallel.Value, depth int) bool {

@@ -24,6 +24,20 @@ func Estimate(m *parallel.Module, f *parallel.Func, opts Options) Cost {
 	return Cost{(c.vector + c.strided) / busy, c.scalar, c.scattered / busy}
 }
 
+// AccessCost returns what a lane pays, beyond a plain access, for one whose addresses have a layout.
+func AccessCost(op *parallel.Op, layout parallel.Layout, opts Options) float64 {
+	size, price := op.AccessType().ElemSize(), opts.Machine.Prices()
+	switch {
+	case !layout.IsDynamic && -size <= layout.Stride && layout.Stride <= size:
+		return 0
+	case !layout.IsDynamic && 0 < layout.Stride && layout.Stride <= maxFields*size:
+		return fieldCycles
+	case op.Code == parallel.OpLoad:
+		return price.Gather
+	}
+	return price.Scatter
+}
+
 // isStrided reports whether op is an access to one field of neighbouring records.
 func isStrided(a *parallel.Analysis, op *parallel.Op) bool {
 	if op.Code != parallel.OpLoad && op.Code != parallel.OpStore || isScattered(a, op) {

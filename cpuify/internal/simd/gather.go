@@ -120,8 +120,11 @@ func (g gather) tableWindow(b *parallel.Builder, x indexed, t table) window {
 
 // triesNearby reports whether a test for nearby lanes is likely to pay.
 func (g gather) triesNearby(x indexed) bool {
-	return g.opts.Machine.HasMaskRegisters() && g.lanes >= 8 && x.scale <= 4 && !g.opts.beyondBudget[g.loads[0]] &&
-		mayBeNear(g.a, x.index)
+	return canTestNearby(x, g.lanes, g.opts) && !g.opts.beyondBudget[g.loads[0]] && mayBeNear(g.a, x.index)
+}
+
+func canTestNearby(x indexed, lanes int, opts Options) bool {
+	return opts.Machine.HasMaskRegisters() && lanes >= 8 && x.scale <= 4
 }
 
 // nearbyWindow takes the cache lines around the address of one active lane.
@@ -169,11 +172,7 @@ func inOnePage(b *parallel.Builder, start *parallel.Value, bytes int64) *paralle
 
 // scalarAddress returns, as an i64, the lowest field's address for an index of zero.
 func (g gather) scalarAddress(b *parallel.Builder, x indexed) *parallel.Value {
-	base := b.Offset(g.part(x.root, g.group).base, rewrite.Int64(slices.Min(g.offsets)), g.size())
-	for _, term := range x.uniform {
-		base = b.Offset(base, g.part(term.Arg(1), g.group).base, term.Scale)
-	}
-	return b.Convert(parallel.OpPtrToInt, base, parallel.I64)
+	return b.Convert(parallel.OpPtrToInt, b.Offset(g.uniformPart(b, x, g.group), rewrite.Int64(slices.Min(g.offsets)), g.size()), parallel.I64)
 }
 
 func (g gather) indices(b *parallel.Builder, x indexed, t parallel.Type) *parallel.Value {

@@ -39,9 +39,30 @@ func splitAddress(a *parallel.Analysis, addr *parallel.Value) (indexed, bool) {
 	return x, true
 }
 
+// uniformPart returns a group's address for an index of zero.
+func (v *vectoriser) uniformPart(b *parallel.Builder, x indexed, g int) *parallel.Value {
+	base := v.part(x.root, g).base
+	for _, term := range x.uniform {
+		base = b.Offset(base, v.part(term.Arg(1), g).base, term.Scale)
+	}
+	return base
+}
+
 // mayBeNear reports whether neighbouring threads could well get nearly the same index: it is made without scrambling
 // or a long stride.
 func mayBeNear(a *parallel.Analysis, index *parallel.Value) bool {
+	return a.Of(index).Layout.IsDynamic && !isRough(a, index, false) || isShiftedDown(a, index)
+}
+
+// isLikelyNear reports whether they will mostly be near, and be picked from the memory around them: no data has a part
+// in the address. So it is in a window that is clamped at the edges of an image.
+func (v surveyor) isLikelyNear(load *parallel.Op) bool {
+	x, ok := splitAddress(v.a, load.Addr())
+	return ok && load.Code == parallel.OpLoad && canPick(load) && canTestNearby(x, v.a.Lanes, v.opts) && v.opts.enables(lookups) &&
+		v.a.Of(x.index).Layout.IsDynamic && !isRough(v.a, x.index, true)
+}
+
+func isRough(a *parallel.Analysis, index *parallel.Value, dataIsRough bool) bool {
 	const mostValues, longStride = 200, 4
 	seen := map[*parallel.Value]bool{}
 	var rough func(x *parallel.Value) bool
@@ -60,12 +81,14 @@ func mayBeNear(a *parallel.Analysis, index *parallel.Value) bool {
 			return i < 0 || rough(loop.Inits()[i]) || rough(loop.Body().Yielded()[i])
 		case len(op.Regions()) > 0:
 			return slices.ContainsFunc(op.Regions(), func(r *parallel.Region) bool { return rough(r.Yielded()[x.Index()]) })
+		case !op.IsPure():
+			return dataIsRough
 		case op.Code == parallel.OpMul && !a.Of(op.Arg(0)).Layout.IsDynamic && !a.Of(op.Arg(1)).Layout.IsDynamic:
 			return a.Of(op.Arg(0)).Layout.Stride != 0 || a.Of(op.Arg(1)).Layout.Stride != 0
 		}
-		return op.Code == parallel.OpXor || op.IsPure() && slices.ContainsFunc(op.Args(), rough)
+		return op.Code == parallel.OpXor || slices.ContainsFunc(op.Args(), rough)
 	}
-	return a.Of(index).Layout.IsDynamic && !rough(index) || isShiftedDown(a, index)
+	return rough(index)
 }
 
 // isShiftedDown reports whether an index varies only as i >> n does, which repeats in a few lanes if not in all.

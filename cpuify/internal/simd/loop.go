@@ -126,6 +126,9 @@ func (v *vectoriser) emitStep(b *parallel.Builder, first [3]*parallel.Value, fir
 }
 
 func (v *vectoriser) describe() {
+	if v.spansRows {
+		v.remark(v.loop, diag.Optimised, "a vector takes its threads from several rows of the block")
+	}
 	switch {
 	case v.lanes == 1:
 		v.remark(v.loop, diag.Vectorised, "threads run one at a time here")

@@ -76,11 +76,12 @@ func (v *vectoriser) loadGroup(b *parallel.Builder, op *parallel.Op, g int, acti
 	if pattern == scattered {
 		return lookedUp(b)[0]
 	}
-	general := plain
-	if addr.holds != nil && v.breaksAtEdges(op.Addr(), maxEdgeDepth) && (v.surveyor().isTableLookup(op) || pattern == single && v.crossesRows()) {
+	general, table := plain, v.surveyor().lookupBytes(op)
+	if addr.holds != nil && v.breaksAtEdges(op.Addr(), maxEdgeDepth) && (table > 0 || pattern == single && v.crossesRows()) {
 		general = lookedUp
-	} else if v.triesTwoRuns(op) {
-		general = func(b *parallel.Builder) []*parallel.Value { return v.inTwoRuns(b, op, g, active.on, plain) }
+	}
+	if last := general; v.triesTwoRuns(op) && (table == 0 || table > int64(2*v.opts.Machine.PermutedBytes())) {
+		general = func(b *parallel.Builder) []*parallel.Value { return v.inTwoRuns(b, op, g, active.on, last) }
 	}
 	return checked(b, addr.holds, func(b *parallel.Builder) []*parallel.Value {
 		if pattern == single {
@@ -214,13 +215,25 @@ func (v *vectoriser) whyScattered(op *parallel.Op) string {
 	return "the address depends on the path that each thread took"
 }
 
+// dropPrefetches removes those that are for whole vectors from code that runs a thread at a time.
+func dropPrefetches(whole *parallel.Analysis, loop *parallel.Op) {
+	for _, op := range loop.Body().Collect(parallel.Is(parallel.OpPrefetch)) {
+		if !whole.Of(op.Addr()).Layout.IsDynamic {
+			op.Erase()
+		}
+	}
+}
+
 // prefetch fetches each cache line of a step once, whichever lanes are on.
 func (v *vectoriser) prefetch(b *parallel.Builder, op *parallel.Op) {
 	addr := v.a.Of(op.Addr())
-	if addr.Layout.IsDynamic || v.lanes == 1 {
+	if addr.Layout.IsDynamic {
 		return
 	}
 	bytes := addr.Layout.Stride * int64(v.lanes)
+	if v.lanes == 1 {
+		bytes = target.CacheLine
+	}
 	for g := range v.leaders(addr.Varies) {
 		for at := int64(0); at < min(bytes, 8*target.CacheLine) && int64(g%v.across)*bytes%target.CacheLine == 0; at += target.CacheLine {
 			b.Op(op.Code, op.Attrs, nil, b.Offset(v.part(op.Addr(), g).base, rewrite.Int64(at), 1))

@@ -38,6 +38,8 @@ func (v *vectoriser) ops(b *parallel.Builder, r *parallel.Region, m mask, only o
 			v.store(b, op, m)
 		case op.Code == parallel.OpAtomic:
 			v.atomic(b, op, m)
+		case op == v.tail:
+			v.atEdge(func(b *parallel.Builder) []*parallel.Value { return v.divergentBranch(b, op, m) })(b)
 		case op.Code == parallel.OpIf:
 			v.branch(b, op, m)
 		case op.IsLoop() && v.runsAlone(op):

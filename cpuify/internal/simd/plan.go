@@ -14,10 +14,14 @@ type plan struct {
 	down   int // rows of those along y
 	// linear takes the block as one row of thread ids, for warps that span rows and for very narrow blocks.
 	linear bool
+	// spansRows says that it is linear only to fill its vectors.
+	spansRows bool
 	// ragged says that the last step of a row may reach past its end.
 	ragged bool
 	// tiled says that the rows of a step are there to be moved as tiles.
 	tiled bool
+	// walksTrees says that each trip of some loop waits for the record that the last one chose.
+	walksTrees bool
 	// loopsAlone says that the step is a warp only to keep that in step, and that scalar code would be quicker.
 	loopsAlone bool
 }
@@ -111,6 +115,9 @@ func quickestPlan(m *parallel.Module, whole *parallel.Analysis, k *parallel.Kern
 		p.lanes, s = cheapestWidth(p.lanes, opts, func(lanes int) summary {
 			return surveyor{whole.Refine(loop, parallel.View{Lanes: lanes, Together: true}), m, k, opts}.survey(loop)
 		})
+		if across, ok := planAcrossRows(m, whole, k, loop, s, opts); ok {
+			return across
+		}
 		// Several vectors a step would run threads that narrowing has ruled out, which only loops make up for.
 		if fitted := p.fitted(s, k, opts); len(loop.Args()) == 0 || fitted.across == 1 || s.loops && narrowedWidth(loop) == 0 {
 			p = fitted
@@ -118,6 +125,20 @@ func quickestPlan(m *parallel.Module, whole *parallel.Analysis, k *parallel.Kern
 	}
 	p.ragged = max(width, 1)%(p.lanes*p.across) != 0
 	return p
+}
+
+// planAcrossRows fills the vectors of a narrow block from several rows, if that gains more than the gathers cost which it
+// makes of accesses along a row.
+func planAcrossRows(m *parallel.Module, whole *parallel.Analysis, k *parallel.Kernel, loop *parallel.Op, inRows summary, opts Options) (plan, bool) {
+	const worthwhile = 0.7
+	p, threads := plan{lanes: opts.Width(), across: 1, down: 1, linear: true, spansRows: true}, k.Block[0]*k.Block[1]*k.Block[2]
+	if k.Block[0] >= p.lanes || threads < p.lanes || !inRows.loops || len(loop.Args()) > 0 || !opts.enables(spanRows) {
+		return p, false
+	}
+	s := surveyor{whole.Refine(loop, parallel.View{Lanes: p.lanes, Linear: true, Together: true}), m, k, opts}.survey(loop)
+	p = p.fitted(s, &parallel.Kernel{Block: [3]int{threads, 1, 1}}, opts)
+	p.ragged = threads%(p.lanes*p.across) != 0
+	return p, p.lanes > 1 && s.costs.vector < worthwhile*inRows.costs.vector
 }
 
 // runsLinearly reports whether a block is so narrow that its vectors should span rows.
@@ -172,6 +193,7 @@ func (p plan) fitted(s summary, k *parallel.Kernel, opts Options) plan {
 		p.lanes = 1
 		return p
 	}
+	p.walksTrees = s.walksTrees
 	if rows := tileRows(s, p.lanes, k); rows > 1 && opts.enables(tiles) {
 		p.down, p.tiled = rows, true
 		return p

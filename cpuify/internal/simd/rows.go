@@ -76,6 +76,6 @@ func (w wideAccess) recordAddresses(b *parallel.Builder) laneReader {
 		return w.laneReader(b, w.base, w.group, parallel.Volatile)
 	}
 	size := w.members[0].AccessType().ElemSize()
-	spare := b.Offset(b.Private(maxFields*size+rowBytes, rowBytes), rewrite.Int64(-slices.Min(w.offsets)), size)
+	spare := b.Offset(b.Private(w.fields*size+rowBytes, rowBytes), rewrite.Int64(-slices.Min(w.offsets)), size)
 	return stage(b, b.Select(w.on, w.vector(b, w.base, w.group), b.Splat(spare, w.lanes)), parallel.Volatile)
 }

@@ -38,12 +38,19 @@ func (v *vectoriser) breaksAtEdges(x *parallel.Value, depth int) bool {
 func (v *vectoriser) inTwoRuns(b *parallel.Builder, op *parallel.Op, g int, on *parallel.Value,
 	general func(*parallel.Builder) []*parallel.Value) []*parallel.Value {
 	size, wide := op.AccessType().ElemSize(), parallel.I64.Vector(v.lanes)
-	// Where lane 0 would be, if each lane's run reached back that far.
-	starts := b.Offset(v.vector(b, op.Addr(), g), b.Iota(wide), -size)
+	// Where lane 0 would be, if each lane's run reached back that far. As an index, that is often the same in every row.
+	var starts *parallel.Value
+	address := func(start *parallel.Value) *parallel.Value { return start }
+	if x, ok := splitAddress(v.a, op.Addr()); ok && x.scale == size {
+		starts = b.Binary(parallel.OpSub, b.Convert(x.extend, v.vector(b, x.index, g), wide), b.Iota(wide))
+		address = func(start *parallel.Value) *parallel.Value { return b.Offset(v.uniformPart(b, x, g), start, size) }
+	} else {
+		starts = b.Offset(v.vector(b, op.Addr(), g), b.Iota(wide), -size)
+	}
 	var addresses, masks [2]*parallel.Value
 	for i, lane := range []int{0, v.lanes - 1} {
-		addresses[i] = b.Extract(starts, rewrite.Int32(lane))
-		masks[i] = b.ICmp(parallel.EQ, starts, b.Splat(addresses[i], v.lanes))
+		start := b.Extract(starts, rewrite.Int32(lane))
+		addresses[i], masks[i] = address(start), b.ICmp(parallel.EQ, starts, b.Splat(start, v.lanes))
 	}
 	strays := rewrite.And(b, on, b.Not(b.Binary(parallel.OpOr, masks[0], masks[1])))
 	return b.If(b.Reduce(parallel.Or, strays), general, func(b *parallel.Builder) []*parallel.Value {

@@ -39,6 +39,10 @@ const (
 	shortVectors   = "short-vectors"
 	longVectors    = "long-vectors"
 	oneRow         = "one-row"
+	waterfalls     = "waterfalls"
+	spanRows       = "span-rows"
+	countQueues    = "count-queues"
+	foldThreads    = "fold-threads"
 )
 
 // Optimisations lists what Options.Disabled may name.
@@ -53,6 +57,10 @@ var Optimisations = []struct{ Name, Summary string }{
 	{shortVectors, "use shorter vectors where that makes accesses contiguous"},
 	{longVectors, "use twice the lanes where most values have 16 bits or fewer"},
 	{oneRow, "divide an index once for a vector that lies in one row, and keep what follows from that scalar"},
+	{waterfalls, "load each record once for all the lanes that want it, where threads walk a tree"},
+	{spanRows, "fill a vector from several rows of a narrow block, where the work does not lie along those"},
+	{countQueues, "compact the lanes that add to a shared histogram, and count its commonest bins by vectors"},
+	{foldThreads, "give all the trips of a block-stride loop to one step's threads, to walk memory in order"},
 }
 
 func (o Options) enables(name string) bool { return !slices.Contains(o.Disabled, name) }
@@ -99,8 +107,18 @@ func VectoriseParts(m *parallel.Module, f *parallel.Func, loop *parallel.Op, par
 
 func replace(m *parallel.Module, whole *parallel.Analysis, loop *parallel.Op, k *parallel.Kernel, p plan, opts Options) {
 	v := &vectoriser{plan: p, opts: opts, module: m, kernel: k, loop: loop, packs: packs{loop: loop}, remarked: map[remarkKey]bool{}}
+	if p.lanes == 1 {
+		dropPrefetches(whole, loop)
+		widenCounters(whole, loop)
+	}
+	groupGuards(whole, loop)
+	v.foldThreads(whole)
 	v.prepare(whole)
+	v.openQueues()
 	v.emitLoop()
+	for _, q := range v.queues {
+		q.drain(parallel.Before(loop))
+	}
 	loop.Erase()
 }
 
@@ -121,6 +139,8 @@ type vectoriser struct {
 	rowVersions  map[*parallel.Region]*rowVersion // nil where one was tried in vain
 	inRowVersion bool                             // or in its twin
 	packs        packs
+	tail         *parallel.Op // what a folded loop leaves, which few vectors run
+	queues       []queue
 	missCounters map[*parallel.Op]*parallel.Value
 	remarked     map[remarkKey]bool
 }

@@ -21,6 +21,7 @@ type summary struct {
 	onlyCopies    bool // every store writes what a load read, or a constant
 	guarded       bool
 	walksRows     bool // in some loop each thread reads along its own row, which is a stream for the cache to follow
+	walksTrees    bool
 	sharesCounter bool // threads take tickets from one address
 }
 
@@ -45,6 +46,7 @@ func (v surveyor) survey(loop *parallel.Op) summary {
 			s.scattered++
 		}
 		s.walksRows = s.walksRows || isScattered(a, op) && walksRow(op)
+		s.walksTrees = s.walksTrees || op.Code == parallel.OpLoad && isScattered(a, op) && takesFewValues(a, op.Addr()) && op.OutermostLoop(loop) != nil
 		s.sharesCounter = s.sharesCounter || op.Code == parallel.OpAtomic && op.Kind == parallel.Add && a.Uniform(op.Addr())
 		switch {
 		case op.IsLoop():
@@ -52,7 +54,7 @@ func (v surveyor) survey(loop *parallel.Op) summary {
 			if op.Body().Find((*parallel.Op).IsLoop) != nil {
 				break
 			}
-			if s.liveWords = max(s.liveWords, liveWords(a, op.Body())); !mostlyGathers(a, op) {
+			if s.liveWords = max(s.liveWords, liveWords(a, op.Body())); !v.mostlyGathers(op) {
 				vectorLoops++
 			}
 		case op.Code == parallel.OpLoad && a.Of(op.Addr()).Varies == parallel.AlongX,
@@ -125,11 +127,11 @@ func isRareCase(op *parallel.Op) bool {
 
 // mostlyGathers reports whether a loop diverges and does little but gather, from memory that each thread walks in
 // order, as along a row of a sparse matrix. Each thread is then better off running it alone.
-func mostlyGathers(a *parallel.Analysis, loop *parallel.Op) bool {
-	gathers, others, walks := 0, 0, false
+func (v surveyor) mostlyGathers(loop *parallel.Op) bool {
+	a, gathers, others, walks := v.a, 0, 0, false
 	for op := range loop.Body().Walk() {
 		switch {
-		case isScattered(a, op):
+		case isScattered(a, op) && !v.isLikelyNear(op):
 			step, known := facts.StepOf(op.Addr(), loop, func(x *parallel.Value) bool { return countsUp(loop, x) })
 			gathers, walks = gathers+1, walks || known && 0 < step.Size && step.Size <= maxFields*op.AccessType().ElemSize()
 		case len(op.Results()) > 0 && a.Of(op.Result()).Layout.IsDynamic:

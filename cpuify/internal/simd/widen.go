@@ -1,6 +1,8 @@
 package simd
 
 import (
+	"slices"
+
 	"gpu2cpu/cpuify/internal/rewrite"
 	"gpu2cpu/internal/facts"
 	"gpu2cpu/parallel"
@@ -15,6 +17,26 @@ func widenIndices(a *parallel.Analysis, loop *parallel.Op) {
 		if !a.Of(op.Result()).Layout.IsDynamic && w.distributes(op.Arg(0)) {
 			w.replace(op)
 		}
+	}
+}
+
+// widenCounters gives each counter along a thread's own list a twin of 64 bits, if it cannot wrap. In scalar code,
+// LLVM would extend the counter itself on each trip, which makes the end of the loop known twice as late.
+func widenCounters(whole *parallel.Analysis, loop *parallel.Op) {
+	twins := map[*parallel.Value]*parallel.Value{}
+	for _, op := range loop.Body().Collect(parallel.Is(parallel.OpSExt)) {
+		i, counts := facts.InductionOf(op.Arg(0))
+		if !counts || op.Result().Type != parallel.I64 || !i.Add.Flags.Has(parallel.NSW) || !i.Step.IsConst() || whole.Uniform(i.First) {
+			continue
+		}
+		if twins[i.Counter] == nil {
+			step, _ := i.Step.Int()
+			twin := i.Loop().AddCarried(parallel.Before(i.Loop()).Convert(parallel.OpSExt, i.First, parallel.I64))
+			next := rewrite.With(parallel.Before(i.Loop().Body().Terminator()), parallel.OpAdd, twin, step)
+			i.Loop().Body().SetYielded(slices.Index(i.Loop().Carried(), twin), next)
+			twins[i.Counter] = twin
+		}
+		op.ReplaceWith(twins[i.Counter])
 	}
 }
 

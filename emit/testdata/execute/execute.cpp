@@ -124,8 +124,23 @@ struct Case {
     return to.round(exact_op<double>(name, fused, from.real(a), from.real(b), from.real(c)));
   }
 
+  uint64_t square(uint64_t a) const {
+    double real = from.real(a);
+    return to.round(real * real);
+  }
+
+  // The lanes in which y is below z are on.
+  uint64_t compressed(int i) const {
+    int first = i - i % lanes, kept = first;
+    for (int from = first; from < first + lanes; from++)
+      if (y[from] < z[from] && kept++ == i) return x[from];
+    return 0;
+  }
+
   uint64_t expected(int i) const {
     if (op == "permute") return z[y[i] % number];
+    if (op == "compress") return compressed(i);
+    if (op.rfind("squares_", 0) == 0) return apply(op.substr(8), square(x[i]), square(y[i]), 0);
     if (op.rfind("reduce_", 0) != 0) return apply(op, x[i], y[i], z[i]);
     int first = i - i % lanes;
     uint64_t all = x[first];

@@ -1,6 +1,8 @@
 package interp
 
 import (
+	"encoding/binary"
+	"slices"
 	"strings"
 
 	"gpu2cpu/parallel"
@@ -35,6 +37,8 @@ func (t *thread) callRuntime(in *instruction) {
 		result = uint64(strings.Count(format, "%"))
 	case parallel.PartialSums:
 		result = t.startPartialSums(t.get(in.args[0]), t.get(in.args[1]))
+	case parallel.CountQueue:
+		t.countQueue(t.get(in.args[0]), t.get(in.args[1]), t.get(in.args[2]), uint32(t.get(in.args[3])))
 	case parallel.ReportAssert:
 	case parallel.GridSync:
 		t.requireOneBlock()
@@ -47,6 +51,16 @@ func (t *thread) callRuntime(in *instruction) {
 	if len(in.results) > 0 {
 		t.set(in.results[0], result&ones(in.results[0].Bits))
 	}
+}
+
+func (m *Machine) countQueue(bins, queue uint64, length uint64, step uint32) {
+	const overwritten = 16
+	entries := m.bytesAt(queue, 4*(length+overwritten), 4)
+	for entry := range slices.Chunk(entries[:4*length], 4) {
+		bin := m.bytesAt(bins+4*uint64(int32(binary.LittleEndian.Uint32(entry))), 4, 4)
+		binary.LittleEndian.PutUint32(bin, binary.LittleEndian.Uint32(bin)+step)
+	}
+	m.junk(entries)
 }
 
 func (m *Machine) requireOneBlock() {

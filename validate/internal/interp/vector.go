@@ -13,6 +13,8 @@ func (t *thread) compute(in *instruction) {
 	case parallel.OpInsert:
 		t.assign(result, in.args[0])
 		t.assign(t.namedLane(result, in.args[2]), in.args[1])
+	case parallel.OpCompress:
+		t.compress(result, in.args[0], in.args[1])
 	case parallel.OpReduce:
 		t.reduce(in)
 	default:
@@ -57,6 +59,17 @@ func (t *thread) bitcast(to, from operand) {
 		source, target := i%from.Bits, i%to.Bits
 		b := t.words(from.lane(i / from.Bits))[source/64] >> (source % 64) & 1
 		t.words(to.lane(i / to.Bits))[target/64] |= b << (target % 64)
+	}
+}
+
+func (t *thread) compress(to, from, mask operand) {
+	clear(t.words(to))
+	kept := 0
+	for i := range from.Lanes {
+		if t.get(mask.lane(i)) != 0 {
+			t.assign(to.lane(kept), from.lane(i))
+			kept++
+		}
 	}
 }
 

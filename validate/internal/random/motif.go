@@ -45,6 +45,10 @@ func (g *generator) motif(s scope) []*stmt {
 		{4, g.stridedView},
 		{2, g.polynomial},
 		{3, g.search},
+		{10, g.treeWalk},
+		{1 + weight(80, g.block[0] == 8, g.block[1] > 1), g.iterate},
+		{weight(8, together), g.sharedColumns},
+		{weight(14, together), g.blockStride},
 		{5, g.raiseFlag},
 		{3, g.takeTickets},
 		{weight(4, together), g.warpVotes},
@@ -198,8 +202,12 @@ func (g *generator) sparseRows(scope) []*stmt {
 	vector, j, start := g.newInput(values.elem, columns), g.addVariable("k", i32), g.addVariable("start", i32)
 	sum, row := g.addVariable("sum", values.elem.promoted()), g.input.at(g.gid.read())
 	term := values.at(j.read()).times(vector.at(indices.at(j.read()).and(columns - 1)))
+	first := anyBelow(row, entries)
+	if g.chance(50) { // straight from a table
+		first = g.zeroFromData()
+	}
 	return g.inRange(slices.Concat(
-		[]*stmt{start.set(anyBelow(row, entries))},
+		[]*stmt{start.set(first)},
 		countUp(j, start.read(), start.read().plus(row.apply(">>", number(29))), number(1), sum.add(term)),
 		[]*stmt{g.answer(sum.read())})...)
 }

@@ -146,7 +146,7 @@ func (p *profiler) price(op *parallel.Op) (work, float64) {
 		return scalarCode, price.Scalar
 	case isAccess:
 		return accesses, vectorAccess * price.Vector * registers
-	case op.Code == parallel.OpShuffle, op.Code == parallel.OpPermute, op.Code == parallel.OpExtract, op.Code == parallel.OpInsert:
+	case op.Code == parallel.OpShuffle, op.Code == parallel.OpPermute, op.Code == parallel.OpCompress, op.Code == parallel.OpExtract, op.Code == parallel.OpInsert:
 		return shuffles, 2 * price.Vector * registers // only one port does them
 	}
 	return arithmetic, price.Vector * registers
