@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -63,7 +64,7 @@ func (r *runner) build(ctx context.Context, t *trial) error {
 
 func (r *runner) compileCommand(t *trial) []string {
 	source, include := t.program.Path, "-I"+r.harness()
-	peer := []string{r.cxx, "-x", "c++", "-std=c++17", "-O3", "-march=native", include, source}
+	peer := []string{r.cxx, "-x", "c++", "-std=c++17", "-O3", "-march=" + cmp.Or(r.cpu, "native"), include, source}
 	switch t.contender.variant {
 	case openCL:
 		// A shared system libstdc++ would shadow the newer one that conda's runtimes need.
@@ -76,6 +77,9 @@ func (r *runner) compileCommand(t *trial) []string {
 		return append(peer, "-DBENCH_OPENMP", "-fopenmp", "-ffp-contract=fast", "-fno-math-errno")
 	}
 	command := []string{r.gpu2cpu, "cc", "-O3", include, source}
+	if r.cpu != "" {
+		command = append(command, "--cpu="+r.cpu)
+	}
 	if t.contender.disabled != "" {
 		command = append(command, "--disable="+t.contender.disabled)
 	}

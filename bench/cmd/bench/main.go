@@ -21,7 +21,7 @@ import (
 )
 
 type options struct {
-	gpu2cpu, cxx              string
+	gpu2cpu, cxx, cpu         string
 	opencl, only              []string
 	root, dir, buildDir, page string
 	quick, small, json        bool
@@ -63,6 +63,7 @@ func parseFlags(args []string) (*options, error) {
 	flags.StringVar(&o.gpu2cpu, "gpu2cpu", "", "the `path` of gpu2cpu; without it only the peers run")
 	flags.StringArrayVar(&o.opencl, "opencl", nil, "an OpenCL runtime, as `NAME=ICD_OR_PREFIX`[,VAR=VALUE...]; repeatable (default: the system's)")
 	flags.StringVar(&o.cxx, "cxx", "clang++-19", "the `clang` that builds the peers")
+	flags.StringVar(&o.cpu, "cpu", "", "build gpu2cpu's and OpenMP's programs for this `level`, such as x86-64-v3 (default: this CPU)")
 	flags.StringVar(&o.dir, "dir", filepath.Join(root, "bench", "workloads"), "the `folder` of workloads")
 	flags.StringSliceVar(&o.only, "only", nil, "run only these `workloads`")
 	flags.BoolVar(&o.quick, "quick", false, "1 round of 3 iterations")
@@ -103,6 +104,8 @@ func parseFlags(args []string) (*options, error) {
 		return nil, errors.New("--ablate needs --gpu2cpu, and a run apart from --report")
 	case o.tensor && (o.gpu2cpu == "" || o.report || o.ablate):
 		return nil, errors.New("--tensor needs --gpu2cpu, and a run apart from --report and --ablate")
+	case o.writesPage() && o.cpu != "":
+		return nil, errors.New("the page's tables are for this CPU, so --cpu cannot rewrite them")
 	case o.writesPage() && o.small && !flags.Changed("page"):
 		return nil, errors.New("times at --small mean nothing; name a copy of the page with --page")
 	}
