@@ -28,7 +28,7 @@ func rowsOverlap(k *parallel.Kernel, steps [3]int64, size int64) bool {
 	if k.Block[2] != 1 || steps[0] == 0 {
 		return max(steps[1], -steps[1]) < size
 	}
-	return mayMeet(k, laneAccess{size: size}, laneAccess{size: size}, steps, facts.Affine{})
+	return overlapsInTile(int64(k.Block[0]), warpRows(k), steps, 0, size, size)
 }
 
 // leavesWarp reports whether an address is the same on each trip of a loop, or moves by whole rows of the block, as
@@ -94,7 +94,7 @@ func mayMeet(k *parallel.Kernel, x, y laneAccess, strides [3]int64, distance fac
 	switch {
 	case StayInRows(k, parallel.WarpSize) || k.Block[0] == 0 && strides[1] == 0 && strides[2] == 0:
 	case k.Block[2] == 1:
-		width, rows = int64(k.Block[0]), int64((parallel.WarpSize-2)/k.Block[0]+2)
+		width, rows = int64(k.Block[0]), warpRows(k)
 	default:
 		return true
 	}
@@ -109,13 +109,18 @@ func mayMeet(k *parallel.Kernel, x, y laneAccess, strides [3]int64, distance fac
 			return false // as in a reduction, the lower half reads the upper
 		}
 	}
-	if len(distance.Terms) > 0 {
-		return true
-	}
+	return len(distance.Terms) > 0 || overlapsInTile(width, rows, strides, distance.Constant, x.size, y.size)
+}
+
+// warpRows returns how many rows of a block of known shape a warp may reach into.
+func warpRows(k *parallel.Kernel) int64 { return int64((parallel.WarpSize-2)/k.Block[0] + 2) }
+
+// overlapsInTile reports whether some bytes of one thread in a tile overlap those that another has a distance beyond its own.
+func overlapsInTile(width, rows int64, strides [3]int64, distance, size, otherSize int64) bool {
 	for down := 1 - rows; down < rows; down++ {
 		for across := 1 - width; across < width; across++ {
-			gap := distance.Constant + across*strides[0] + down*strides[1]
-			if (across != 0 || down != 0) && -y.size < gap && gap < x.size {
+			gap := distance + across*strides[0] + down*strides[1]
+			if (across != 0 || down != 0) && -otherSize < gap && gap < size {
 				return true
 			}
 		}
@@ -125,9 +130,6 @@ func mayMeet(k *parallel.Kernel, x, y laneAccess, strides [3]int64, distance fac
 
 // limits returns values that threadIdx.x is below wherever op runs.
 func limits(op *parallel.Op) []*parallel.Value {
-	if op == nil {
-		return nil
-	}
 	var found []*parallel.Value
 	for _, c := range facts.Guards(op) {
 		if c.X.IsIndex(parallel.OpThreadIdx, parallel.X) &&

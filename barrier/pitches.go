@@ -8,81 +8,100 @@ import (
 	"gpu2cpu/parallel"
 )
 
-// pitchesOf returns how large a launch's arguments must be for the rows of an array not to overlap. In
-// a[(z * m + y) * n + x], n must hold all the x, and m all the y. It fails unless the rows nest like that.
-func pitchesOf(f *parallel.Func, subscripts []subscript, size int64) (pitches []parallel.Pitch, ok bool) {
-	rest := slices.SortedStableFunc(slices.Values(subscripts), func(x, y subscript) int {
+// largest bounds the steps and extents that are multiplied, and the least value of a pitch.
+const largest = 1 << 30
+
+// pitchesOf adds to a list how large a launch's arguments must be for some subscripts to tell elements of a size apart. In
+// a[(z * m + y) * n + x], n must hold all the x, and m all the y. It fails unless each subscript nests in the next like that.
+func pitchesOf(f *parallel.Func, subscripts []subscript, size int64, pitches []parallel.Pitch) ([]parallel.Pitch, bool) {
+	inner := subscript{factor: size, extent: 1}
+	for _, s := range slices.SortedStableFunc(slices.Values(subscripts), func(x, y subscript) int {
 		return cmp.Or(cmp.Compare(len(x.pitches), len(y.pitches)), cmp.Compare(x.step(), y.step()))
-	})
-	// The longest step so far, which covers all that the lesser ones reach. An element is one step of its size.
-	last := subscript{factor: size}
-	for _, s := range rest {
-		extra, nests := without(s.pitches, last.pitches)
-		if !nests || len(extra) == 0 && !slices.Equal(s.pitches, last.pitches) {
+	}) {
+		more, ok := inner.fitsIn(f, s)
+		if !ok {
 			return nil, false
 		}
-		for i, factor := range extra {
-			need := parallel.Pitch{Least: 1}
-			if i == 0 && (last.index == nil || last.isThread()) { // a loop's bound is one of the factors
-				need = last.room(f, s.step())
+		for _, p := range more {
+			if !slices.Contains(pitches, p) {
+				pitches = append(pitches, p)
 			}
-			more, ok := atLeast(f, factor, need)
-			if !ok {
-				return nil, false
-			}
-			pitches = append(pitches, more...)
 		}
-		last = s
+		inner = s
 	}
 	return pitches, true
 }
 
-// room returns how many of another step it takes to pass all the values of s.
-func (s subscript) room(f *parallel.Func, step int64) parallel.Pitch {
-	need := parallel.Pitch{Least: (s.step() + step - 1) / step}
+// fitsIn returns what it takes for all the steps of s to lie within one of outer.
+func (s subscript) fitsIn(f *parallel.Func, outer subscript) (pitches []parallel.Pitch, ok bool) {
+	factors, nests := without(outer.pitches, s.pitches)
+	need := parallel.Pitch{Least: 1}
 	switch {
-	case s.index == nil:
-	case f.Kernel.Block == [3]int{}:
-		need.Per = s.index.Def().Kind
+	case !nests || s.step() > largest || s.extent > largest || outer.step() == 0:
+		return nil, false
+	case s.step() <= outer.step() && slices.ContainsFunc(s.bounds, func(bound *parallel.Value) bool { return slices.ContainsFunc(factors, bound.Same) }):
+	case s.extent == 0:
+		return nil, false
 	default:
-		need.Least *= s.extent(f)
+		need = parallel.Pitch{Least: divideUp(s.step()*s.extent, outer.step()), Per: s.per}
 	}
-	return need
-}
-
-// without takes some values out of a list, and reports whether all were in it.
-func without(list, some []*parallel.Value) ([]*parallel.Value, bool) {
-	list = slices.Clone(list)
-	for _, v := range some {
-		i := slices.IndexFunc(list, v.Same)
-		if i < 0 {
+	// Constants and dimensions make up some of that, and the first other factor must make up the rest.
+	var others []*parallel.Value
+	for _, factor := range factors {
+		if times, dims, known := asDimension(factor); known {
+			need.Least, need.Per = divideUp(need.Least, times), need.Per&^dims
+		} else {
+			others = append(others, factor)
+		}
+	}
+	if len(factors) == 0 && need.Per&parallel.GridDims == 0 && need.Per != 0 { // no block is wider than this
+		return nil, s.step()*parallel.MaxBlockThreads <= outer.step()
+	}
+	for _, factor := range others {
+		more, ok := atLeast(f, factor, need)
+		if !ok {
 			return nil, false
 		}
-		list = slices.Delete(list, i, i+1)
+		pitches, need = append(pitches, more...), parallel.Pitch{Least: 1}
 	}
-	return list, true
+	return pitches, need == parallel.Pitch{Least: 1}
 }
 
-// atLeast says what a launch needs for a value to be so large. It fails unless that follows from one argument.
-func atLeast(f *parallel.Func, v *parallel.Value, need parallel.Pitch) ([]parallel.Pitch, bool) {
-	const largest = 1 << 30
-	if op := v.Def(); op != nil && (op.Code == parallel.OpBlockDim || op.Code == parallel.OpGridDim) {
-		return nil, need == parallel.Pitch{Least: 1}
+func divideUp(x, y int64) int64 { return (x + y - 1) / y }
+
+// asDimension recognises a positive constant, or that times a dimension of the launch.
+func asDimension(v *parallel.Value) (times int64, dims parallel.Dims, known bool) {
+	terms := facts.TermsOf(v)
+	if len(terms) != 1 || terms[0].Factor < 1 {
+		return 0, 0, false
 	}
-	sum := facts.AffineOf(v)
-	if len(sum.Terms) == 0 {
-		return nil, need.Per == "" && sum.Constant >= need.Least
+	switch op, times := terms[0].Value.Def(), terms[0].Factor; {
+	case op == nil:
+		n, _ := terms[0].Value.Int()
+		return n * times, 0, 0 < n && n < 1<<31
+	case op.Code == parallel.OpBlockDim:
+		return times, parallel.BlockDim(op.Kind), true
+	case op.Code == parallel.OpGridDim:
+		return times, parallel.GridDim(op.Kind), true
 	}
-	need.Least -= min(sum.Constant, 0)
-	for argument, factor := range sum.Terms {
+	return 0, 0, false
+}
+
+// atLeast says what a launch needs for a sum of its arguments to be so large: the first must be, and none may be negative.
+func atLeast(f *parallel.Func, sum *parallel.Value, need parallel.Pitch) (pitches []parallel.Pitch, ok bool) {
+	need.Least -= min(facts.AffineOf(sum).Constant, 0)
+	terms := slices.DeleteFunc(facts.TermsOf(sum), func(t facts.Term) bool { return t.Value.IsConst() })
+	slices.SortStableFunc(terms, func(x, y facts.Term) int { return cmp.Compare(x.Factor, y.Factor) }) // as in 2 * halo + n
+	for _, term := range terms {
+		argument := term.Value
 		need.Bits = argument.Type.Bits
 		if field := argument.DefinedBy(parallel.OpField); field != nil {
 			argument, need.Offset = field.Arg(0), field.Offset
 		}
-		need.Param = slices.Index(f.Body.Args(), argument)
-		if len(sum.Terms) > 1 || factor < 1 || need.Param < 0 || need.Least > largest || need.Bits != 32 && need.Bits != 64 {
+		if need.Param = slices.Index(f.Body.Args(), argument); term.Factor < 1 || need.Param < 0 || need.Bits != 32 && need.Bits != 64 {
 			return nil, false
 		}
+		pitches, need = append(pitches, need), parallel.Pitch{}
 	}
-	return []parallel.Pitch{need}, true
+	return pitches, len(pitches) > 0 && 0 < pitches[0].Least && pitches[0].Least <= largest
 }

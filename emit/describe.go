@@ -85,19 +85,19 @@ func (e *emitter) describeVersion(f *parallel.Func) ll.Constant {
 	version := abi.KernelVersion[ll.Constant]{
 		BlockDim: [3]uint32{uint32(only[0]), uint32(only[1]), uint32(only[2])}, XMultiple: uint32(max(k.XMultiple, 1)),
 		Method: uint32(slices.Index(abi.Methods, k.Method)), Fuses: uint32(k.Fuses), ThreadAxis: uint32(k.ThreadAxis), BlockAxis: uint32(k.BlockAxis),
+		Ordered:      uint32(k.Ordered),
 		ScratchBytes: uint64(e.summaries[f.Name].scratchBytes), Run: ll.Address(e.functions[f.Name]),
 	}
 	if k.IntGrid {
 		version.MaxThreadsX = 1 << 31
 	}
-	if k.OneWave {
-		version.OneWave = 1
-	}
 	var pitches []ll.Constant
 	for _, p := range k.Pitches {
-		pitches = append(pitches, constantOf(abi.Pitch{
-			Parameter: uint32(p.Param), Offset: uint32(p.Offset), Bytes: uint32(p.Bits / 8), Per: uint32(p.Per.Axis() + 1), Least: uint64(p.Least),
-		}))
+		pitch := abi.Pitch{Parameter: uint32(p.Param), Offset: uint32(p.Offset), Least: uint32(p.Least), Bytes: uint8(p.Bits / 8), Per: uint8(p.Per)}
+		if p.ForOrder {
+			pitch.ForOrder = 1
+		}
+		pitches = append(pitches, constantOf(pitch))
 	}
 	version.PitchCount, version.Pitches = uint32(len(pitches)), e.out.Table(f.Name+".pitches", pitches)
 	return constantOf(version)

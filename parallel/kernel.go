@@ -20,10 +20,11 @@ type Kernel struct {
 	IntGrid bool
 	// ThreadAxis is the axis of the launch's blocks that trades places with x, and BlockAxis that of its grid.
 	ThreadAxis, BlockAxis int
-	// Pitches are what this version needs of a launch whose blocks it turns or fuses.
+	// Pitches are what this version needs of a launch that it regroups.
 	Pitches []Pitch
-	// OneWave says that this version needs a grid with no rows or planes so long that they run one after another.
-	OneWave bool
+	// Ordered holds the axes of the launch's grid, of y and z, along which blocks may count on an order that turning it
+	// loses. This version needs a grid whose rows or planes are too short to have one.
+	Ordered AxisSet
 	// Fuses, if not 0, lets m neighbours along x run as one block of at most so many threads along x. The first one's
 	// index is a multiple of m, and the wide block has that over m. gridDim stays as it is. The blocks that are left over
 	// go to the next version, and so does a grid with more than 2³¹ threads along x.
@@ -42,8 +43,23 @@ type Pitch struct {
 	Offset int64 // in a struct
 	Bits   int
 	Least  int64
-	Per    Kind // if set, Least is for each thread along this axis of the blocks, before they are turned
+	Per    Dims // what Least is multiplied by
+	// ForOrder says that it parts blocks, and so matters only to a grid whose rows or planes have an order. Otherwise it
+	// parts the lanes of a warp, and matters only if blocks are turned or fused.
+	ForOrder bool
 }
+
+// Dims is a set of the dimensions of a launch, before it is turned: a bit for each of blockDim's, and then of gridDim's.
+type Dims uint8
+
+// GridDims holds all of gridDim.
+const GridDims Dims = 7 << 3
+
+// BlockDim returns the set of one dimension of the blocks.
+func BlockDim(axis Kind) Dims { return 1 << axis.Axis() }
+
+// GridDim returns the set of one dimension of the grid.
+func GridDim(axis Kind) Dims { return BlockDim(axis) << 3 }
 
 // The limits of CUDA's execution model.
 const (
@@ -87,7 +103,7 @@ func (k *Kernel) Fusing(width int) (fewest, most int) {
 
 // LeavesBlocks reports whether this version may need the next to run some or all of the blocks of a shape that it accepts.
 func (k *Kernel) LeavesBlocks() bool {
-	return len(k.Pitches) > 0 || k.OneWave || k.Fuses > 0 && (k.Parts == [3]int{} || k.Parts[0]%max(k.XMultiple, 1) != 0)
+	return len(k.Pitches) > 0 || k.Ordered != 0 || k.Fuses > 0 && (k.Parts == [3]int{} || k.Parts[0]%max(k.XMultiple, 1) != 0)
 }
 
 // Shape describes the blocks that this version accepts.

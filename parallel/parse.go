@@ -147,7 +147,7 @@ func (p *parser) kernel(f *Func) *Kernel {
 	for p.acceptKey("pitch") {
 		k.Pitches = append(k.Pitches, p.pitch(f))
 	}
-	k.OneWave = p.accept("one_wave")
+	k.Ordered = AxisSet(p.setting("ordered")) & AlongAll
 	k.Fuses, k.Parts = p.threadCount(p.setting("fuses")), p.blockShape("parts")
 	if k.Parts != [3]int{} {
 		if fewest, _ := k.Fusing(k.Parts[0]); fewest == 0 {
@@ -165,15 +165,12 @@ func (p *parser) kernel(f *Func) *Kernel {
 
 func (p *parser) pitch(f *Func) Pitch {
 	n := p.integers()
-	if len(n) != 5 || n[0] < 0 || n[0] >= len(f.Params) || n[2] != 32 && n[2] != 64 || n[3] < 1 || n[4] < -1 || n[4] > 2 {
-		p.fail("a pitch is a parameter's number, an offset, 32 or 64 bits, a least value and an axis or -1")
+	if len(n) != 5 || n[0] < 0 || n[0] >= len(f.Params) || n[2] != 32 && n[2] != 64 || n[3] < 0 || n[4] < 0 || n[4] > int(GridDims|GridDims>>3) {
+		p.fail("a pitch is a parameter's number, an offset, 32 or 64 bits, a least value and a set of dimensions")
 	}
-	pitch := Pitch{Param: n[0], Offset: int64(n[1]), Bits: n[2], Least: int64(n[3])}
+	pitch := Pitch{Param: n[0], Offset: int64(n[1]), Bits: n[2], Least: int64(n[3]), Per: Dims(n[4]), ForOrder: p.accept("for_order")}
 	if size := max(f.Params[pitch.Param].Size, f.Body.args[pitch.Param].Type.ElemSize()); n[1] < 0 || pitch.Offset > size-int64(pitch.Bits/8) {
 		p.fail("this pitch is not within its parameter")
-	}
-	if n[4] >= 0 {
-		pitch.Per = Axes[n[4]]
 	}
 	return pitch
 }

@@ -122,9 +122,10 @@ func (p *printer) function(f *Func) {
 		p.word(k.IntGrid, "int_grid=1")
 		p.word(k.IsTurned(), fmt.Sprintf("axes=[%d %d]", k.ThreadAxis, k.BlockAxis))
 		for _, pitch := range k.Pitches {
-			p.printf(" pitch=[%d %d %d %d %d]", pitch.Param, pitch.Offset, pitch.Bits, pitch.Least, pitch.Per.Axis())
+			p.printf(" pitch=[%d %d %d %d %d]", pitch.Param, pitch.Offset, pitch.Bits, pitch.Least, pitch.Per)
+			p.word(pitch.ForOrder, "for_order")
 		}
-		p.word(k.OneWave, "one_wave")
+		p.setting("ordered", int64(k.Ordered))
 		p.setting("fuses", int64(k.Fuses))
 		p.word(k.Parts != [3]int{}, fmt.Sprintf("parts=%v", k.Parts))
 		p.word(k.Method != "", "method="+string(k.Method))

@@ -34,9 +34,12 @@ enum gpu2cpu_method : uint32_t { GPU2CPU_DISTRIBUTE, GPU2CPU_FIBER, GPU2CPU_OMP 
 
 // A signed integer among the arguments, and the least that it may be.
 struct gpu2cpu_pitch {
-  uint32_t parameter, offset, bytes;
-  uint32_t per;  // if 1, 2 or 3, `least` is for each thread along x, y or z
-  uint64_t least;
+  uint32_t parameter, offset, least;
+  uint8_t bytes;
+  uint8_t per;  // a bit for each of the launch's blockDim and then gridDim that `least` is multiplied by
+  // If not 0, it matters only to a grid whose rows or planes have an order; otherwise only to blocks that are
+  // turned or fused.
+  uint16_t for_order;
 };
 
 // One translation of a kernel. A launch takes the first version that accepts its shape, once that is turned.
@@ -55,9 +58,9 @@ struct gpu2cpu_version {
   uint64_t max_threads_x;  // the most that gridDim.x * blockDim.x may be, or 0
   // The axes of the blocks and of the grid that trade places with x, in all that distributed code sees.
   uint32_t thread_axis, block_axis;
-  uint32_t one_wave;  // whether it needs a grid whose rows and planes have no order
+  uint32_t ordered;  // it takes no grid whose rows (the bit 2) or planes (the bit 4) have an order
   uint32_t pitch_count;
-  const gpu2cpu_pitch* pitches;  // what it needs of a launch whose blocks it turns or fuses
+  const gpu2cpu_pitch* pitches;
 };
 
 struct gpu2cpu_parameter {

@@ -37,9 +37,18 @@ int64_t read_as(const char* bytes) {
 bool has_pitch(const Launch& launch, const gpu2cpu_pitch& pitch) {
   if (!launch.args) return false;
   const char* bytes = static_cast<const char*>(launch.args[pitch.parameter]) + pitch.offset;
-  const int64_t times[] = {1, launch.block.x, launch.block.y, launch.block.z};
-  int64_t value = pitch.bytes == 4 ? read_as<int32_t>(bytes) : read_as<int64_t>(bytes);
-  return value >= int64_t(pitch.least) * times[pitch.per];
+  const dim3 block = launch.block, grid = launch.grid;
+  const uint32_t dims[] = {block.x, block.y, block.z, grid.x, grid.y, grid.z};
+  __int128 least = pitch.least;
+  for (size_t i = 0; i < std::size(dims); i++)
+    if (pitch.per >> i & 1) least *= dims[i];
+  return (pitch.bytes == 4 ? read_as<int32_t>(bytes) : read_as<int64_t>(bytes)) >= least;
+}
+
+// Returns a bit for each axis along which the blocks of a launch run in order.
+uint32_t ordered_axes(const Launch& launch) {
+  const uint64_t wave = launch.blocks_in_order(), plane = uint64_t{launch.grid.x} * launch.grid.y;
+  return (wave < plane) << 1 | (wave <= plane && launch.grid.z > 1) << 2;
 }
 
 // Wide blocks are what the workers share, so each should get a few.
@@ -50,15 +59,19 @@ constexpr uint64_t kWorkersPerVector = 4;
 }  // namespace
 
 bool accepts(const gpu2cpu_version& version, const Launch& launch) {
-  if (version.one_wave && launch.blocks_in_order() < launch.block_count()) return false;
+  const uint32_t ordered = version.block_axis ? ordered_axes(launch) : 0;
+  if (version.ordered & ordered) return false;
   const dim3 grid = turn(launch.grid, version.block_axis), block = turn(launch.block, version.thread_axis);
   uint64_t threads_x = uint64_t{grid.x} * block.x;
   if (version.max_threads_x && threads_x > version.max_threads_x) return false;
   const uint32_t* only = version.block_dim;
   if (only[0] && (only[0] != block.x || only[1] != block.y || only[2] != block.z)) return false;
   uint32_t fewest = fewest_fused(version, block.x);
-  for (uint32_t i = 0; i < version.pitch_count && (fewest || version.thread_axis); i++)
-    if (!has_pitch(launch, version.pitches[i])) return false;
+  for (uint32_t i = 0; i < version.pitch_count; i++) {
+    const gpu2cpu_pitch& pitch = version.pitches[i];
+    if ((pitch.for_order ? ordered : fewest || version.thread_axis) && !has_pitch(launch, pitch))
+      return false;
+  }
   if (!fewest) return version.x_multiple <= 1 || block.x % version.x_multiple == 0;
   if (threads_x > uint64_t{1} << 31) return false;
   uint64_t wide_blocks = uint64_t{grid.x / fewest} * grid.y * grid.z;

@@ -36,14 +36,15 @@ type KernelVersion[Pointer any] struct {
 	Run                      Pointer
 	MaxThreadsX              uint64
 	ThreadAxis, BlockAxis    uint32
-	OneWave, PitchCount      uint32
+	Ordered, PitchCount      uint32
 	Pitches                  Pointer
 }
 
 // Pitch is gpu2cpu_pitch.
 type Pitch struct {
-	Parameter, Offset, Bytes, Per uint32
-	Least                         uint64
+	Parameter, Offset, Least uint32
+	Bytes, Per               uint8
+	ForOrder                 uint16
 }
 
 // Parameter is gpu2cpu_parameter.

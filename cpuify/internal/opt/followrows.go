@@ -61,7 +61,7 @@ func FollowRows(u *pass.Unit) {
 func keepsToOwnRows(u *pass.Unit, walks []*rowWalk) bool {
 	pitches, ok := barrier.NeedsNoWarps(u.Analyse(), u.Func)
 	return ok && !slices.ContainsFunc(pitches, func(p parallel.Pitch) bool {
-		return p.Per != "" || p.Least > longRow || !slices.ContainsFunc(walks, func(w *rowWalk) bool { return w.countsTo(u.Func, p) })
+		return p.Per != 0 || p.Least > longRow || !slices.ContainsFunc(walks, func(w *rowWalk) bool { return w.countsTo(u.Func, p) })
 	})
 }
 

@@ -39,7 +39,7 @@ func TransposeShared(u *pass.Unit) {
 			chosen = append(chosen, t)
 		}
 	}
-	for _, t := range chosen {
+	for _, t := range slices.DeleteFunc(slices.Clone(chosen), func(t transposition) bool { return t.leavesGathers(a, chosen) }) {
 		u.Remark(t.cause.Pos, diag.Optimised, "this shared array is stored by columns, since neighbouring threads are %d elements apart", t.pitch)
 		for _, x := range t.accesses {
 			x.op.SetArg(0, t.address(x))
@@ -136,6 +136,18 @@ func (s *sharedArray) bestTransposition(a *parallel.Analysis, opts simd.Options)
 		after += s.trips(x.op) * simd.AccessCost(x.op, t.layout(a, x), opts)
 	}
 	return t, after < worthwhile*before
+}
+
+// leavesGathers reports whether another shared array would still be gathered beside the access that gains. That code had
+// then better stay scalar, which the transposition would slow down.
+func (t transposition) leavesGathers(a *parallel.Analysis, chosen []transposition) bool {
+	return t.cause.Parent().Find(func(op *parallel.Op) bool {
+		if op.Code != parallel.OpLoad || a.Of(op.Addr()).Space != parallel.SharedSpace || !simd.IsScattered(a, op) {
+			return false
+		}
+		array := facts.RootOf(op.Addr()).DefinedBy(parallel.OpAddr)
+		return !slices.ContainsFunc(chosen, func(other transposition) bool { return array != nil && other.variable.Name == array.Symbol })
+	}) != nil
 }
 
 func (s *sharedArray) length() int64 { return s.variable.Size / s.size }

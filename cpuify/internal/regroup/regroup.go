@@ -116,11 +116,12 @@ func needsBlock(m *parallel.Module, op *parallel.Op) bool {
 
 // mayPartWarps reports whether the kernel does not count on which threads run in step. It gives the candidate the
 // pitches that this takes.
-func (p planner) mayPartWarps(candidate *pass.Unit) (ok bool) {
+func (p planner) mayPartWarps(candidate *pass.Unit) bool {
 	if p.Func.Kernel.Block == [3]int{1, 1, 1} {
 		return true
 	}
-	candidate.Func.Kernel.Pitches, ok = barrier.NeedsNoWarps(p.Analyse(), p.Func)
+	pitches, ok := barrier.NeedsNoWarps(p.Analyse(), p.Func)
+	candidate.Func.Kernel.Pitches = slices.Concat(candidate.Func.Kernel.Pitches, pitches)
 	return ok
 }
 

@@ -14,7 +14,9 @@ import (
 func turned(u *pass.Unit, threadAxis, blockAxis int) *pass.Unit {
 	f := u.Func.Clone()
 	f.Kernel.ThreadAxis, f.Kernel.BlockAxis, f.Kernel.Block = threadAxis, blockAxis, parallel.Turn(f.Kernel.Block, threadAxis)
-	f.Kernel.OneWave = blockAxis != 0 && !barrier.NeedsNoBlockOrder(u.Analyse(), u.Func)
+	if blockAxis != 0 {
+		f.Kernel.Ordered, f.Kernel.Pitches = barrier.BlockOrder(u.Analyse(), u.Func)
+	}
 	threads, blocks := parallel.Turn([3]int{0, 1, 2}, threadAxis), parallel.Turn([3]int{0, 1, 2}, blockAxis)
 	for op := range f.Body.Walk() {
 		switch op.Code {

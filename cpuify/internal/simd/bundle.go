@@ -132,7 +132,7 @@ func (v *vectoriser) bundled(b *parallel.Builder, op *parallel.Op, all *bundle, 
 		return loaded
 	}
 	var loaded []*parallel.Value
-	if all.few && !v.isRare(all.base) && len(groups)*v.lanes <= 64 {
+	if all.few && !v.isRare(all.base) && fitsWaterfall(len(groups)*v.lanes) {
 		loaded = v.loadByWaterfall(b, all, groups, m, eachGroup)
 	} else {
 		loaded = eachGroup(b)

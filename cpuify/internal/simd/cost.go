@@ -26,7 +26,7 @@ func (v surveyor) costsOf(r *parallel.Region, inLoop bool) costs {
 	a, lanes, price := v.a, float64(v.a.Lanes), v.opts.Machine.Prices()
 	fields := map[*parallel.Value]int{}
 	for op := range r.Ops() {
-		if isScattered(a, op) {
+		if IsScattered(a, op) {
 			base, _ := facts.BaseOf(op.Addr())
 			fields[base]++
 		}
@@ -47,7 +47,7 @@ func (v surveyor) costsOf(r *parallel.Region, inLoop bool) costs {
 			c.strided += fieldCycles
 		}
 		switch {
-		case isScattered(a, op):
+		case IsScattered(a, op):
 			base, _ := facts.BaseOf(op.Addr())
 			cost := v.scatteredCost(op, fields[base])
 			c.vector, c.scalar, c.scattered = c.vector+cost, c.scalar+price.Scalar, c.scattered+cost

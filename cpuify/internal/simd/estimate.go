@@ -40,7 +40,7 @@ func AccessCost(op *parallel.Op, layout parallel.Layout, opts Options) float64 {
 
 // isStrided reports whether op is an access to one field of neighbouring records.
 func isStrided(a *parallel.Analysis, op *parallel.Op) bool {
-	if op.Code != parallel.OpLoad && op.Code != parallel.OpStore || isScattered(a, op) {
+	if op.Code != parallel.OpLoad && op.Code != parallel.OpStore || IsScattered(a, op) {
 		return false
 	}
 	addr := a.Of(op.Addr())

@@ -67,7 +67,7 @@ func (g gather) nearby(b *parallel.Builder, x indexed, plain func(*parallel.Buil
 	return b.If(tried[len(undefs)], rewrite.Yielding(tried[:len(undefs)]...), plain).Results()
 }
 
-// missCounter returns the cell in which a worker counts how often a load's lanes have been far apart in a row.
+// missCounter returns the cell in which a worker keeps track of how often a quick way to make a load has failed.
 func (v *vectoriser) missCounter(load *parallel.Op) *parallel.Value {
 	if v.missCounters[load] == nil {
 		top := v.loop

@@ -100,5 +100,9 @@ func (l lanes) ifAny(b *parallel.Builder, results []parallel.Type, emit func(*pa
 
 // maskBits returns a mask of at most 32 lanes as an i32, lane 0 lowest.
 func maskBits(b *parallel.Builder, on *parallel.Value) *parallel.Value {
-	return b.Convert(parallel.OpZExt, b.Convert(parallel.OpBitcast, on, parallel.Int(on.Type.Lanes)), parallel.I32)
+	return maskAs(b, on, parallel.I32)
+}
+
+func maskAs(b *parallel.Builder, on *parallel.Value, t parallel.Type) *parallel.Value {
+	return b.Convert(parallel.OpZExt, b.Convert(parallel.OpBitcast, on, parallel.Int(on.Type.Lanes)), t)
 }

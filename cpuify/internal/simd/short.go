@@ -48,6 +48,6 @@ func suitsLongVectors(whole *parallel.Analysis, loop *parallel.Op, lanes int) bo
 	}
 	a := whole.Refine(loop, parallel.View{Lanes: lanes, Together: true})
 	return ShareOfVectorOps(a, loop, IsShort) >= leastShare && loop.Body().Find(func(op *parallel.Op) bool {
-		return isScattered(a, op) || isStrided(a, op) || op.Effects().Has(parallel.Reads) && op.Effects().Has(parallel.Writes)
+		return IsScattered(a, op) || isStrided(a, op) || op.Effects().Has(parallel.Reads) && op.Effects().Has(parallel.Writes)
 	}) == nil
 }

@@ -81,7 +81,7 @@ func Vectorise(m *parallel.Module, f *parallel.Func, opts Options) {
 		k.Block = [3]int{0, k.Parts[1], k.Parts[2]} // only the width is unknown
 	}
 	flat := f.Body.Find(readsY) == nil && k.Block[1]*k.Block[2] <= 1
-	gathers := f.Body.Collect(func(op *parallel.Op) bool { return op.Code == parallel.OpLoad && isScattered(whole, op) })
+	gathers := f.Body.Collect(func(op *parallel.Op) bool { return op.Code == parallel.OpLoad && IsScattered(whole, op) })
 	opts.beyondBudget, opts.fewGathers = loadsBeyondBudget(whole, gathers), len(gathers) <= maxNearbyTests
 	for _, loop := range f.ThreadLoops() {
 		for _, inner := range loop.Body().Collect(parallel.Is(parallel.OpFor)) {
@@ -140,7 +140,7 @@ type vectoriser struct {
 	inRowVersion bool                             // or in its twin
 	packs        packs
 	tail         *parallel.Op // what a folded loop leaves, which few vectors run
-	queues       []queue
+	queues       []queue      // of the counts that are put off
 	missCounters map[*parallel.Op]*parallel.Value
 	remarked     map[remarkKey]bool
 }

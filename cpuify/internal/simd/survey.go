@@ -21,7 +21,7 @@ type summary struct {
 	onlyCopies    bool // every store writes what a load read, or a constant
 	guarded       bool
 	walksRows     bool // in some loop each thread reads along its own row, which is a stream for the cache to follow
-	walksTrees    bool
+	walksTrees    bool // some loop loads what the choices of its earlier trips lead to
 	sharesCounter bool // threads take tickets from one address
 }
 
@@ -42,11 +42,11 @@ func (v surveyor) survey(loop *parallel.Op) summary {
 		s.transposes = s.transposes || isTransposed(a, op, loop)
 		s.guarded = s.guarded || op.Code == parallel.OpIf
 		s.onlyCopies = s.onlyCopies && (op.Code != parallel.OpStore || isCopied(op.Stored()) && a.Of(op.Addr()).Layout.Stride != 0)
-		if isScattered(a, op) {
+		if IsScattered(a, op) {
 			s.scattered++
 		}
-		s.walksRows = s.walksRows || isScattered(a, op) && walksRow(op)
-		s.walksTrees = s.walksTrees || op.Code == parallel.OpLoad && isScattered(a, op) && takesFewValues(a, op.Addr()) && op.OutermostLoop(loop) != nil
+		s.walksRows = s.walksRows || IsScattered(a, op) && walksRow(op)
+		s.walksTrees = s.walksTrees || op.Code == parallel.OpLoad && IsScattered(a, op) && takesFewValues(a, op.Addr()) && op.OutermostLoop(loop) != nil
 		s.sharesCounter = s.sharesCounter || op.Code == parallel.OpAtomic && op.Kind == parallel.Add && a.Uniform(op.Addr())
 		switch {
 		case op.IsLoop():
@@ -74,8 +74,8 @@ func isDivision(op *parallel.Op) bool {
 	return op.Code.Divides() && !rewrite.IsCheap(op)
 }
 
-// isScattered reports whether op is an access that will be a gather or scatter.
-func isScattered(a *parallel.Analysis, op *parallel.Op) bool {
+// IsScattered reports whether op is an access that will be a gather or scatter.
+func IsScattered(a *parallel.Analysis, op *parallel.Op) bool {
 	if op.Code != parallel.OpLoad && op.Code != parallel.OpStore {
 		return false
 	}
@@ -131,7 +131,7 @@ func (v surveyor) mostlyGathers(loop *parallel.Op) bool {
 	a, gathers, others, walks := v.a, 0, 0, false
 	for op := range loop.Body().Walk() {
 		switch {
-		case isScattered(a, op) && !v.isLikelyNear(op):
+		case IsScattered(a, op) && !v.isLikelyNear(op):
 			step, known := facts.StepOf(op.Addr(), loop, func(x *parallel.Value) bool { return countsUp(loop, x) })
 			gathers, walks = gathers+1, walks || known && 0 < step.Size && step.Size <= maxFields*op.AccessType().ElemSize()
 		case len(op.Results()) > 0 && a.Of(op.Result()).Layout.IsDynamic:

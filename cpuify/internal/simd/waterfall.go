@@ -70,6 +70,9 @@ func (v surveyor) suitsWaterfall(op *parallel.Op) bool {
 		op.OutermostLoop(nil) != nil && takesFewValues(v.a, op.Addr()) && !v.isTableLookup(op)
 }
 
+// fitsWaterfall reports whether so many lanes make one vector, whose mask fits in an i64.
+func fitsWaterfall(lanes int) bool { return lanes <= 64 && lanes == powerOfTwoAbove(lanes) }
+
 // waterfall loads a bundle for some groups at once.
 type waterfall struct {
 	*vectoriser
@@ -87,9 +90,10 @@ func (v *vectoriser) loadByWaterfall(b *parallel.Builder, all *bundle, groups []
 	for _, g := range groups {
 		active = append(active, cmp.Or(v.activeLanes(b, m, g, v.a.Of(all.base).Varies).on, parallel.ConstInt(parallel.I1.Vector(v.lanes), -1)))
 	}
-	// Where the threads have parted, trying costs as much again as the gather. So a score keeps it to now and then.
-	const failure, patience, rest = 4, 32, 512
-	score := v.missCounter(all.members[0])
+	// Where the threads have parted, trying costs as much again as the gather. So a score, which a failure raises and a
+	// success lowers, stops the tries for a while. They then get a few chances.
+	const failure, patience, afterRest, endOfRest = 4, 32, 16, 2048
+	score := v.missCounter(all.members[1]) // the first's is the gather's
 	before := b.Load(parallel.I32, score)
 	var undefs []*parallel.Value
 	for range groups {
@@ -102,8 +106,8 @@ func (v *vectoriser) loadByWaterfall(b *parallel.Builder, all *bundle, groups []
 		return append([]*parallel.Value{b.Reduce(parallel.Or, left)}, vectors...)
 	}, rewrite.Yielding(append([]*parallel.Value{parallel.Bool(true)}, undefs...)...)).Results()
 	gaveWay := b.If(tried[0], func(b *parallel.Builder) []*parallel.Value {
-		rested := b.ICmp(parallel.UGE, before, rewrite.Int32(failure*rest))
-		b.Store(score, b.Select(rested, rewrite.Int32(patience/2), rewrite.With(b, parallel.OpAdd, before, failure)))
+		rested := b.ICmp(parallel.UGE, before, rewrite.Int32(endOfRest))
+		b.Store(score, b.Select(rested, rewrite.Int32(afterRest), rewrite.With(b, parallel.OpAdd, before, failure)))
 		return plain(b)
 	}, func(b *parallel.Builder) []*parallel.Value {
 		b.Store(score, rewrite.With(b, parallel.OpSMax, rewrite.With(b, parallel.OpAdd, before, -1), 0))
@@ -148,13 +152,9 @@ func (v *vectoriser) newWaterfall(b *parallel.Builder, all *bundle, groups []int
 	}
 	read := stage(b, w.keys, parallel.Volatile)
 	w.first = func(b *parallel.Builder, lanes *parallel.Value) *parallel.Value {
-		return read(b, b.Convert(parallel.OpTrunc, b.Math(parallel.CTZ, longMaskBits(b, lanes)), parallel.I32))
+		return read(b, b.Convert(parallel.OpTrunc, b.Math(parallel.CTZ, maskAs(b, lanes, parallel.I64)), parallel.I32))
 	}
 	return w
-}
-
-func longMaskBits(b *parallel.Builder, on *parallel.Value) *parallel.Value {
-	return b.Convert(parallel.OpZExt, b.Convert(parallel.OpBitcast, on, parallel.Int(on.Type.Lanes)), parallel.I64)
 }
 
 // trip serves the first lane that is left, and its like. A state with no vectors yet gets that record in all lanes.
@@ -175,7 +175,7 @@ func (w waterfall) trip(b *parallel.Builder, state []*parallel.Value) []*paralle
 			next = append(next, field)
 		}
 	}
-	served := b.Math(parallel.PopCount, longMaskBits(b, b.Binary(parallel.OpAnd, left, alike)))
+	served := b.Math(parallel.PopCount, maskAs(b, b.Binary(parallel.OpAnd, left, alike), parallel.I64))
 	credit = rewrite.With(b, parallel.OpAdd, b.Binary(parallel.OpAdd, credit, served), -lanesPerRecord)
 	return append([]*parallel.Value{b.Binary(parallel.OpAnd, left, b.Not(alike)), credit}, next...)
 }
