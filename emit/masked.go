@@ -27,7 +27,7 @@ func (f *function) maskedAccess(op *parallel.Op) *ir.InstCall {
 	address, read, write := f.value(op.Addr()), "load", "store"
 	if op.Addr().Type.IsVector() {
 		read, write = "gather", "scatter"
-		if x, ok := f.indexedAddresses(op.Addr()); ok && f.fillsGather(t, x) {
+		if x, ok := f.indexedAddresses(op.Addr()); ok && f.fillsGather(op, x) {
 			return f.wordGather(op, x, mask)
 		} else if ok {
 			address = f.Offset(x.base, f.NewSExt(x.index, ll.Type(parallel.I64.Vector(t.Lanes))), x.scale)
@@ -47,17 +47,24 @@ type indexed struct {
 	scale       int64
 }
 
-// fillsGather reports whether an access is one whole AVX-512 instruction, which would be two with 64-bit addresses.
-func (f *function) fillsGather(t parallel.Type, x indexed) bool {
-	return f.e.Machine.HasMaskRegisters() && t.Lanes == 16 && t.Bits == 32 && slices.Contains([]int64{1, 2, 4, 8}, x.scale)
+// fillsGather reports whether an access is one whole instruction of AVX-512, or of AVX2. That has no scatters, and
+// with no mask its gather is slower than the loads and inserts that LLVM picks.
+func (f *function) fillsGather(op *parallel.Op, x indexed) bool {
+	t, m := op.AccessType(), f.e.Machine
+	return (m.HasMaskRegisters() || m.Level == 3 && op.Code == parallel.OpLoad && op.Mask() != nil) &&
+		t.Bits == 32 && t.Lanes*t.Bits == m.VectorBits() && slices.Contains([]int64{1, 2, 4, 8}, x.scale)
 }
 
-// wordGather names that instruction. Left to itself, LLVM often hoists the addresses or widens their indices.
+// wordGather names that instruction. Left to itself, LLVM often hoists the addresses or widens their indices, which makes it
+// two. For AVX2 it branches on each lane's mask.
 func (f *function) wordGather(op *parallel.Op, x indexed, mask ll.Value) *ir.InstCall {
-	t, form := ll.Type(op.AccessType()), ".dpi.512"
-	if op.AccessType().Class == parallel.Float {
-		form = ".dps.512"
+	t, isFloat := ll.Type(op.AccessType()), op.AccessType().Class == parallel.Float
+	if !f.e.Machine.HasMaskRegisters() {
+		name := map[bool]string{false: "llvm.x86.avx2.gather.d.d.256", true: "llvm.x86.avx2.gather.d.ps.256"}[isFloat]
+		wide := f.Reinterpret(f.NewSExt(mask, x.index.Type()), op.AccessType())
+		return f.CallNamed(t, name, ll.Zero(t), x.base, x.index, wide, ll.Int(parallel.I8, x.scale))
 	}
+	form := map[bool]string{false: ".dpi.512", true: ".dps.512"}[isFloat]
 	if op.Code == parallel.OpLoad {
 		return f.CallNamed(t, "llvm.x86.avx512.mask.gather"+form, ll.Zero(t), x.base, x.index, mask, ll.I32(x.scale))
 	}
