@@ -101,9 +101,12 @@ func (k *Kernel) Fusing(width int) (fewest, most int) {
 	return fewest, fewest << (bits.Len(uint(k.Fuses/(fewest*width))) - 1)
 }
 
-// LeavesBlocks reports whether this version may need the next to run some or all of the blocks of a shape that it accepts.
+// MayDecline reports whether this version may pass on a launch, for its arguments or its grid, though it accepts the shape.
+func (k *Kernel) MayDecline() bool { return len(k.Pitches) > 0 || k.Ordered != 0 }
+
+// LeavesBlocks reports whether this version may need the next to run some of its blocks.
 func (k *Kernel) LeavesBlocks() bool {
-	return len(k.Pitches) > 0 || k.Ordered != 0 || k.Fuses > 0 && (k.Parts == [3]int{} || k.Parts[0]%max(k.XMultiple, 1) != 0)
+	return k.Fuses > 0 && (k.Parts == [3]int{} || k.Parts[0]%max(k.XMultiple, 1) != 0)
 }
 
 // Shape describes the blocks that this version accepts.

@@ -31,7 +31,7 @@ const (
 )
 
 // Versions returns what is to stand for a version with one block shape: itself, or a regrouped copy. If that may leave
-// blocks over, the version follows it.
+// blocks over or decline a launch, the version follows it.
 func Versions(u *pass.Unit) []*pass.Unit {
 	p, free := newPlanner(u)
 	if !free {
@@ -46,7 +46,7 @@ func Versions(u *pass.Unit) []*pass.Unit {
 	if best == u || !best.Func.Kernel.KeepsWarps() && !p.mayPartWarps(best) {
 		return []*pass.Unit{u}
 	}
-	if announce(best); best.Func.Kernel.LeavesBlocks() {
+	if announce(best); best.Func.Kernel.LeavesBlocks() || best.Func.Kernel.MayDecline() {
 		return []*pass.Unit{best, u}
 	}
 	return []*pass.Unit{best}

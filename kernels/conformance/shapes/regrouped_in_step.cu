@@ -33,6 +33,14 @@ __global__ void pitched_tickets(u32* counters, int pitch, u32* out) {
 __global__ void together(u32* cells, int pitch) { cells[threadIdx.x * pitch + threadIdx.y] += 1; }
 __global__ void together_by_table(u32** rows) { rows[threadIdx.x][threadIdx.y] += 1; }
 
+// A barrier keeps the blocks from being fused, so they are only turned.
+__global__ void together_after_barrier(u32* cells, int pitch) {
+  __shared__ u32 step;
+  if (threadIdx.x + threadIdx.y == 0) step = 1;
+  __syncthreads();
+  cells[threadIdx.x * pitch + threadIdx.y] += step;
+}
+
 struct Planes {
   u32* cells;
   int rows, columns;
@@ -84,6 +92,8 @@ int main() {
   for (int pitch : {0, 16}) {
     together<<<1, dim3(32, 16)>>>(out = zeros(32 * 16), pitch);
     expect("together", out, Vec<u32>(pitch ? 32 * 16 : 16, 1));
+    together_after_barrier<<<1, dim3(32, 16)>>>(out = zeros(32 * 16), pitch);
+    expect("together_after_barrier", out, Vec<u32>(pitch ? 32 * 16 : 16, 1));
     together_by_table<<<1, dim3(32, 16)>>>(table(out = zeros(32 * 16), pitch));
     expect("together_by_table", out, Vec<u32>(pitch ? 32 * 16 : 16, 1));
     together_in_rows<<<1, 32>>>({out = zeros(32 * 64), pitch / 16, 64});

@@ -17,7 +17,7 @@ func emptyUnusedVersions(trials []Trial) func(pass string, f *parallel.Func) {
 		}
 		if seen[f] = true; !served[k.Symbol] && k.Accepts(blocks[k.Symbol]) {
 			fewest, _ := k.Fusing(blocks[k.Symbol][k.ThreadAxis])
-			served[k.Symbol] = fewest <= 1 && len(k.Pitches) == 0 && k.Ordered == 0 // or else some blocks go to the next
+			served[k.Symbol] = fewest <= 1 && !k.MayDecline() // or else some blocks go to the next
 			return
 		}
 		for _, loop := range f.ThreadLoops() {
