@@ -78,7 +78,7 @@ class Kernel {
       device.thread = c->thread_idx[0] + c->block_dim[0] * c->thread_idx[1];
       run_body(device);
     };
-    version = {{}, 1, method, 0, 0, run, 0, 0, 0};
+    version = {{}, 1, method, 0, 0, run, 0, 0, 0, 0, 0, nullptr};
     kernel = {"k", "k", parameters_, &version, 2, 1, 4096, 4096, 0, flags, 0, "k.cu", 7, 0, 0, nullptr};
     module = {GPU2CPU_ABI_VERSION, 1, 1, 0, 0, "id", &kernel, &variable_};
     __gpu2cpu_register_module(&module);
