@@ -2,6 +2,7 @@ package emit
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/llir/llvm/ir"
@@ -38,7 +39,18 @@ func (f *function) maskedAccess(op *parallel.Op) *ir.InstCall {
 		return f.CallNamed(ll.Type(t), name, address, align, mask, ll.Zero(ll.Type(t)))
 	}
 	name := ll.Overload("llvm.masked."+write, t, op.Addr().Type)
-	return f.CallNamed(types.Void, name, f.value(op.Stored()), address, align, mask)
+	return f.CallNamed(types.Void, name, f.maskedValue(op), address, align, mask)
+}
+
+// maskedValue returns what a masked store writes, hiding that it may come from a truncation. LLVM 22 makes one instruction of
+// the two, and if it then finds that only one lane is on, it stores that lane's whole value over its neighbours.
+func (f *function) maskedValue(op *parallel.Op) ll.Value {
+	t, v := op.AccessType(), f.value(op.Stored())
+	if !f.e.Machine.HasMaskRegisters() || op.Addr().Type.IsVector() || t.Class != parallel.Integer || t.Bits >= 64 || op.Stored().IsLiteral() {
+		return v
+	}
+	width := min(max(1<<bits.Len(uint(t.Lanes-1)), 128/t.Bits), 512/t.Bits)
+	return f.Piecewise(width, []ll.Value{v}, func(pieces []ll.Value) ll.Value { return f.DisguiseVector(pieces[0]) })
 }
 
 // indexed is a vector of addresses as x86's gathers would have it: a scalar base, and a signed i32 for each lane.

@@ -172,8 +172,13 @@ func (b *Builder) CompilerBarrier() {
 }
 
 // Disguise returns an address that LLVM cannot trace back to an object. It takes no instruction.
-func (b *Builder) Disguise(address Value) Value {
-	call := b.Call(Ptr, &ir.InlineAsm{Constraint: "=r,0"}, address)
+func (b *Builder) Disguise(address Value) Value { return b.throughRegister(address, Ptr, "=r,0") }
+
+// DisguiseVector does the same for a vector that fills one of AVX-512's registers.
+func (b *Builder) DisguiseVector(v Value) Value { return b.throughRegister(v, v.Type(), "=v,0") }
+
+func (b *Builder) throughRegister(v Value, t types.Type, constraint string) Value {
+	call := b.Call(t, &ir.InlineAsm{Constraint: constraint}, v)
 	call.FuncAttrs = []ir.FuncAttribute{enum.FuncAttrNoUnwind, enum.FuncAttrReadNone, enum.FuncAttrWillReturn}
 	return call
 }
