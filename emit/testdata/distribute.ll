@@ -76,9 +76,9 @@ block.1:
 	br i1 %49, label %then.3, label %else.4, !prof !6
 
 then.3:
-	%50 = sext <8 x i32> %44 to <8 x i64>
-	%51 = getelementptr [4 x i8], ptr %3, <8 x i64> %50
-	%52 = call <8 x float> @llvm.masked.gather.v8f32.v8p0(<8 x ptr> %51, i32 4, <8 x i1> %45, <8 x float> zeroinitializer), !tbaa !5
+	%50 = sext <8 x i1> %45 to <8 x i32>
+	%51 = bitcast <8 x i32> %50 to <8 x float>
+	%52 = call <8 x float> @llvm.x86.avx2.gather.d.ps.256(<8 x float> zeroinitializer, ptr %3, <8 x i32> %44, <8 x float> %51, i8 4), !tbaa !5
 	%53 = call <8 x float> @llvm.fma.v8f32(<8 x float> %52, <8 x float> %23, <8 x float> splat (float 0x3FB99999A0000000))
 	store <8 x float> %53, ptr %19, align 4, !tbaa !13
 	%54 = getelementptr i8, ptr %21, i64 64
@@ -194,7 +194,7 @@ endblock.2:
 	ret void
 }
 
-declare <8 x float> @llvm.masked.gather.v8f32.v8p0(<8 x ptr> %0, i32 %1, <8 x i1> %2, <8 x float> %3)
+declare <8 x float> @llvm.x86.avx2.gather.d.ps.256(<8 x float> %0, ptr %1, <8 x i32> %2, <8 x float> %3, i8 %4)
 
 declare <8 x float> @llvm.fma.v8f32(<8 x float> %0, <8 x float> %1, <8 x float> %2)
 
