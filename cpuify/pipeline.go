@@ -71,7 +71,7 @@ var vectorising = []pass.Pass{
 	optional("narrow", opt.Narrow, "turn a guard on threadIdx.x into the bounds of its thread loop"),
 	required("mark-in-step", method.MarkInStep, "flag the thread loops whose lanes may exchange data with no sync"),
 	optional("transpose-shared", opt.TransposeShared, "store a shared array by columns, where threads mostly run down those"),
-	optional("split-atomics", opt.SplitAtomics, "give a block partial results and one atomic in place of each thread's"),
+	optional("split-atomics", opt.SplitAtomics, "give a block or a worker partial results and one atomic in place of each thread's"),
 	optional("test-flags", opt.TestFlags, "write a flag that the whole grid shares only if that changes it"),
 	optional("partial-sums", opt.PartialSums, "give each worker its own copy of an array that atomics only add to"),
 	optional("select-elements", opt.SelectElements, "select among the elements of a small private array, in place of gathering"),

@@ -7,6 +7,7 @@ import (
 	"gpu2cpu/cpuify/internal/pass"
 	"gpu2cpu/cpuify/internal/rewrite"
 	"gpu2cpu/internal/diag"
+	"gpu2cpu/internal/facts"
 	"gpu2cpu/parallel"
 )
 
@@ -19,7 +20,8 @@ import (
 //
 //	parts = 0; parallel threads { parts[threadIdx.x % ratio] += %v }; atomic add %p, sum(parts)
 //
-// CUDA leaves the order of atomics open, so floats are split too.
+// CUDA leaves the order of atomics open, so floats are split too. Where they end the kernel, all the blocks that a worker
+// runs in turn share the parts.
 func SplitAtomics(u *pass.Unit) {
 	a := u.Analyse()
 	s := splitting{ratio: u.VectoriserOptions().Width(), position: 1, inner: true}
@@ -28,9 +30,29 @@ func SplitAtomics(u *pass.Unit) {
 			for _, op := range atomics {
 				u.Remark(op.Pos, diag.Optimised, "the block's threads combine their values and share one atomic")
 			}
-			s.atomics(loop, atomics)
+			s.atomics(sharingScope(a, u.Func, loop, atomics), atomics)
 		}
 	}
+}
+
+// sharingScope returns the block loop if the atomics can wait until that has ended, and otherwise their thread loop. Blocks
+// that never synchronise cannot count on seeing each other's updates, but by the order of the grid's rows.
+func sharingScope(a *parallel.Analysis, f *parallel.Func, threads *parallel.Op, atomics []*parallel.Op) *parallel.Op {
+	blocks := f.BlockLoop()
+	if threads.Outer() != blocks || blocks.Outer() != nil || !threads.Next().IsTerminator() ||
+		slices.ContainsFunc(atomics, func(op *parallel.Op) bool { return !facts.IsLaunchConstant(op.Addr()) }) ||
+		f.Body.Find(func(op *parallel.Op) bool {
+			return op.Effects().Has(parallel.Synchronises) && op.Code != parallel.OpWarp
+		}) != nil {
+		return threads
+	}
+	if axes, pitches := barrier.BlockOrder(a, f); axes != 0 || len(pitches) > 0 {
+		return threads
+	}
+	for _, op := range atomics {
+		op.SetArg(0, parallel.Before(blocks).Recompute(op.Addr(), parallel.Mapping{}, parallel.Outside(blocks)))
+	}
+	return blocks
 }
 
 // deferrableAtomics returns, in order, the atomics that may as well happen when the thread loop has ended.
