@@ -150,11 +150,11 @@ func (r subscripter) bounded(s subscript) subscript {
 
 // countsBelow returns the bound of a loop's counter that rises from zero, or else nil.
 func countsBelow(v *parallel.Value) *parallel.Value {
-	if v.IsLiteral() || v.Def() != nil || v.Region().Owner() == nil {
+	if v.IsLiteral() || v.Def() != nil || facts.IsParameter(v) {
 		return nil
 	}
 	loop := v.Region().Owner()
-	if loop.Code == parallel.OpFor && v == loop.Counter() && loop.Lower().IsInt(0) {
+	if facts.IsCounter(v) && loop.Lower().IsInt(0) {
 		if raised := loop.Upper().DefinedBy(parallel.OpSMax); raised != nil && raised.Arg(1).IsInt(1) {
 			return facts.Unextended(raised.Arg(0))
 		}

@@ -91,7 +91,7 @@ func (e *evaluator) defined(v *parallel.Value) interval {
 	switch op := v.Def(); {
 	case v.IsLiteral():
 	case op == nil:
-		if loop := v.Region().Owner(); loop.Code == parallel.OpFor && v == loop.Counter() {
+		if loop := v.Region().Owner(); IsCounter(v) {
 			return e.meet(e.satisfying(parallel.SGE, e.rangeOf(loop.Lower())), e.satisfying(parallel.SLT, e.rangeOf(loop.Upper())))
 		}
 	case op.Code == parallel.OpIf:

@@ -28,7 +28,7 @@ func rangeOf(v *parallel.Value, block [3]int, depth int) Range {
 		return Range{v.Bits(), v.Bits()}
 	case op != nil && op.Code == parallel.OpThreadIdx && block[0] > 0:
 		return Range{0, uint64(block[op.Kind.Axis()] - 1)}
-	case op == nil && depth > 0 && isCounter(v):
+	case depth > 0 && IsCounter(v):
 		loop := v.Region().Owner()
 		if lower, upper := rangeOf(loop.Lower(), block, depth-1), rangeOf(loop.Upper(), block, depth-1); max(lower.Most, upper.Most) <= whole.Most/2 {
 			return Range{lower.Least, max(upper.Most, lower.Least+1) - 1}
@@ -41,11 +41,6 @@ func rangeOf(v *parallel.Value, block [3]int, depth int) Range {
 		return r
 	}
 	return whole
-}
-
-// isCounter reports whether v, which no op defines, is the counter of a for.
-func isCounter(v *parallel.Value) bool {
-	return !v.IsLiteral() && !IsParameter(v) && v.Region().Owner().Code == parallel.OpFor && v == v.Region().Owner().Counter()
 }
 
 // rangeOfResult bounds what op would give if its type had 64 bits.

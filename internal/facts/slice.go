@@ -45,6 +45,15 @@ func IsParameter(v *parallel.Value) bool {
 	return !v.IsLiteral() && v.Def() == nil && v.Region().Owner() == nil
 }
 
+// IsCounter reports whether v is the counter of a for.
+func IsCounter(v *parallel.Value) bool {
+	if v.IsLiteral() || v.Def() != nil {
+		return false
+	}
+	loop := v.Region().Owner()
+	return loop != nil && loop.Code == parallel.OpFor && v == loop.Counter()
+}
+
 // IsBlockConstant reports whether a value of a kernel is the same in all the threads of a block, for as long as it runs.
 func IsBlockConstant(v *parallel.Value) bool {
 	_, ok := SliceOf(v, maxSlice, IsParameter, func(op *parallel.Op) bool { return op.IsPure() && !readsThread(op) })

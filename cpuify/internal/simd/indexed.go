@@ -73,14 +73,10 @@ func isRough(a *parallel.Analysis, index *parallel.Value, dataIsRough bool) bool
 		}
 		seen[x] = true
 		switch {
-		case len(seen) > mostValues:
+		case len(seen) > mostValues, op == nil && !slices.Contains(x.Region().Owner().Carried(), x):
 			return true
-		case op == nil:
-			loop := x.Region().Owner()
-			i := slices.Index(loop.Carried(), x)
-			return i < 0 || rough(loop.Inits()[i]) || rough(loop.Body().Yielded()[i])
-		case len(op.Regions()) > 0:
-			return slices.ContainsFunc(op.Regions(), func(r *parallel.Region) bool { return rough(r.Yielded()[x.Index()]) })
+		case op == nil || len(op.Regions()) > 0:
+			return slices.ContainsFunc(sourcesOf(x), rough)
 		case !op.IsPure():
 			return dataIsRough
 		case op.Code == parallel.OpMul && !a.Of(op.Arg(0)).Layout.IsDynamic && !a.Of(op.Arg(1)).Layout.IsDynamic:
